@@ -1,0 +1,5 @@
+import sys
+
+from tokviz.cli.main import main
+
+sys.exit(main())

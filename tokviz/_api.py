@@ -1,0 +1,134 @@
+"""The public face of the core, for scripts and notebooks."""
+
+import operator
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tokviz.analysis.summary import Summary, summarize
+from tokviz.render import document, records
+from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.ids import decode_ids
+from tokviz.tokenizers.loading import load_named_or_path
+from tokviz.tokenizers.split import Options, Split, Token, split_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Tokenization:
+    """A text and its tokens, from `Tokenizer.tokenize`. It draws itself in a notebook."""
+
+    def __init__(self, split: Split) -> None:
+        self._split = split
+
+    @property
+    def text(self) -> str:
+        return self._split.text
+
+    @property
+    def count(self) -> int:
+        return len(self._split)
+
+    @property
+    def ids(self) -> list[int]:
+        return list(self._split.spans.ids.tolist())
+
+    @property
+    def pieces(self) -> list[str]:
+        """Each token as the vocabulary spells it, markers included."""
+        return [self._split.piece(token_id) for token_id in self.ids]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return list(self._split)
+
+    @property
+    def dropped(self) -> list[tuple[int, int]]:
+        """The ranges of UTF-8 bytes that are in no token."""
+        return [(start, end) for start, end in self._split.dropped.tolist()]
+
+    @property
+    def lossless(self) -> bool:
+        """Whether decoding the tokens gives the text back exactly."""
+        return self._summary.round_trip.lossless
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `tokviz encode --json` prints."""
+        return {
+            "tokenizer": self._split.engine.name,
+            "count": self.count,
+            "tokens": [records.record(token) for token in self._split],
+            "dropped": self._split.dropped.tolist(),
+        }
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each token, and a column for each field of `Token`."""
+        import pandas as pd
+
+        return pd.DataFrame(map(records.record, self._split), columns=list(Token.__annotations__))
+
+    def to_html(self) -> str:
+        """A whole page that needs no other file."""
+        return document.page_html(self._split, self._summary)
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return summarize(self._split)
+
+    def _repr_html_(self) -> str:
+        return document.notebook_html(self._split, self._summary)
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self._split)
+
+    def __repr__(self) -> str:
+        pieces = [token.piece[:40] for token in self._split.tokens(0, 12)]
+        more = " …" if self.count > len(pieces) else ""
+        return f"<Tokenization by {self._split.engine.name}, count {self.count}: {pieces}{more}>"
+
+
+class Tokenizer:
+    """A real tokenizer, from `tokviz.load`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @property
+    def name(self) -> str:
+        return self._engine.name
+
+    @property
+    def vocab_size(self) -> int | None:
+        """None for `words` and `treebank`, which have no vocabulary."""
+        return self._engine.vocab_size
+
+    def tokenize(
+        self, text: str, *, add_special: bool = False, parse_special: bool = False
+    ) -> Tokenization:
+        """Split `text`.
+
+        `add_special` puts the model's own tokens, such as [CLS], around it. `parse_special` reads
+        text such as "<|endoftext|>" as that special token.
+        """
+        if not isinstance(text, str):
+            raise TypeError(f"The text must be a str, not {type(text).__name__}.")
+        return Tokenization(split_text(self._engine, text, Options(add_special, parse_special)))
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """The text of `ids`, with U+FFFD where they break off inside a character."""
+        return decode_ids(self._engine, list(map(operator.index, ids))).decode(errors="replace")
+
+    def __repr__(self) -> str:
+        return f"<Tokenizer {self.name}: {self._engine.algorithm}>"
+
+
+def load(name: str | os.PathLike[str] = DEFAULT) -> Tokenizer:
+    """Load a catalogue tokenizer, an OpenAI model's, a Hub `owner/name`, or a file or folder."""
+    return Tokenizer(load_named_or_path(name if isinstance(name, str) else Path(name)))

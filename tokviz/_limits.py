@@ -1,0 +1,16 @@
+"""Stated limits. docs/limits.md lists them, and the browser is told the ones it enforces."""
+
+from tokviz.errors import InputError
+
+MB = 1_000_000
+MAX_TEXT_BYTES = 10 * MB
+MAX_TOKENIZER_BYTES = 50 * MB
+MAX_PASTED_IDS = 200_000
+MAX_HTML_TOKENS = 200_000
+# Under the 8 KB request line that common proxies accept.
+MAX_LINK_CHARS = 8_000
+
+
+def check_size(size: int, limit: int, subject: str) -> None:
+    if size > limit:
+        raise InputError(f"{subject} is over the {limit // MB} MB limit. Use a smaller one.")

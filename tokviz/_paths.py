@@ -1,0 +1,7 @@
+"""Where app.py, pages/ and assets/ are: inside an installed package, or beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+ROOT = _PACKAGE / "_bundle" if (_PACKAGE / "_bundle").is_dir() else _PACKAGE.parent
+ASSETS = ROOT / "assets"

@@ -1,0 +1,1 @@
+"""Private. Figures and findings about a split."""

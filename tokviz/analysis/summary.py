@@ -1,0 +1,93 @@
+"""The counts shown beside a split, and hints about special tokens."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from tokviz._wording import listing
+from tokviz.analysis.round_trip import RoundTrip, round_trip
+from tokviz.errors import brief
+from tokviz.tokenizers.spans import INSERTED, SPECIAL
+from tokviz.tokenizers.split import Split
+
+# A hint names a few markers, so there is no need to find them all.
+_MARKERS_SEARCHED = 1_000
+_WORD_BATCH_CHARS = 500_000
+
+
+@dataclass(frozen=True)
+class Counts:
+    tokens: int
+    characters: int
+    bytes: int
+    words: int
+    characters_per_token: float | None
+
+
+@dataclass(frozen=True)
+class Hint:
+    topic: Literal["unparsed", "matched", "nothing-added", "no-vocabulary"]
+    message: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    counts: Counts
+    round_trip: RoundTrip
+    hints: tuple[Hint, ...]
+
+
+def summarize(split: Split) -> Summary:
+    return Summary(count(split), round_trip(split), hints(split))
+
+
+def count(split: Split) -> Counts:
+    """Characters are code points, and words are runs of anything but whitespace."""
+    characters = len(split.text)
+    ratio = characters / len(split) if len(split) else None
+    return Counts(len(split), characters, len(split.data), _count_words(split.text), ratio)
+
+
+def _count_words(text: str) -> int:
+    # In batches, since a list of every word of 10 MB takes 100 MB.
+    total = 0
+    for start in range(0, len(text), _WORD_BATCH_CHARS):
+        straddles = start > 0 and re.fullmatch(r"\S\S", text[start - 1 : start + 1]) is not None
+        total += len(text[start : start + _WORD_BATCH_CHARS].split()) - straddles
+    return total
+
+
+def hints(split: Split) -> tuple[Hint, ...]:
+    engine, options = split.engine, split.options
+    found = [] if options.parse_special else _marker_hints(split)
+    if options.add_special and not (engine.opening_ids or engine.closing_ids):
+        found.append(Hint("nothing-added", f"{engine.name} adds no special tokens to plain text."))
+    if engine.vocab_size is None:
+        message = f"{engine.name} has no vocabulary: its ids number the words by first use."
+        found.append(Hint("no-vocabulary", message))
+    return tuple(found)
+
+
+def _marker_hints(split: Split) -> list[Hint]:
+    engine, spans = split.engine, split.spans
+    typed = dict.fromkeys(
+        found[0] for found in islice(engine.markers.finditer(split.text), _MARKERS_SEARCHED)
+    )
+    matched_ids = np.unique(spans.ids[(spans.flags & (SPECIAL | INSERTED)) == SPECIAL]).tolist()
+    unparsed = [marker for marker in typed if engine.specials[marker] not in matched_ids]
+    found = []
+    if unparsed:
+        names = listing([brief(marker, 40) for marker in unparsed])
+        what = "is a special token" if len(unparsed) == 1 else "are special tokens"
+        found.append(Hint("unparsed", f"{names} {what} of {engine.name}, counted as plain text."))
+    if matched_ids:
+        names = listing([brief(split.piece(token_id), 40) for token_id in matched_ids])
+        message = (
+            f"{engine.name} itself matches {names} as special, "
+            "even when special tokens are not parsed. These are its own ids."
+        )
+        found.append(Hint("matched", message))
+    return found

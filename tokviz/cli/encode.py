@@ -1,0 +1,86 @@
+"""`tokviz encode`."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from tokviz._limits import MAX_TEXT_BYTES
+from tokviz._wording import megabytes
+from tokviz.analysis.summary import summarize
+from tokviz.errors import brief
+from tokviz.files.download import no_progress
+from tokviz.files.text import TextFile, decode_text, read_bytes
+from tokviz.render.document import headline, remarks
+from tokviz.render.records import json_chunks
+from tokviz.render.terminal import terminal_chunks
+from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.loading import load_named_or_path
+from tokviz.tokenizers.split import Options, split_text
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", default="-", metavar="FILE", help="a text file, or - for standard input"
+    )
+    parser.add_argument(
+        "-t",
+        "--tokenizer",
+        default=DEFAULT,
+        metavar="NAME",
+        help=f"a name from `tokviz list`, a model, a Hub owner/name or a path (default {DEFAULT})",
+    )
+    parser.add_argument("--json", action="store_true", help="print ids, pieces and spans as JSON")
+    parser.add_argument("--add-special", action="store_true", help="add the model's special tokens")
+    parser.add_argument(
+        "--parse-special", action="store_true", help="read special-token text as special tokens"
+    )
+    parser.add_argument("--encoding", help="the file's encoding, where it is not detected right")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    # A misspelt name should not wait for someone to finish typing, nor a large file for a download.
+    engine = _load(arguments.tokenizer) if arguments.file == "-" and sys.stdin.isatty() else None
+    source = _read(arguments.file, arguments.encoding)
+    options = Options(arguments.add_special, arguments.parse_special)
+    split = split_text(engine or _load(arguments.tokenizer), source.text, options)
+    if source.guessed:
+        print(f"tokviz: read as {source.encoding}, a guess; see --encoding.", file=sys.stderr)
+    if arguments.json:
+        sys.stdout.writelines(json_chunks(split))
+        return
+    summary = summarize(split)
+    sys.stdout.writelines(terminal_chunks(split, colour=_wants_colour()))
+    print(f"\n{split.engine.name}: {headline(summary)}")
+    for line in remarks(summary):
+        print(line)
+
+
+def _read(file: str, encoding: str | None) -> TextFile:
+    if file == "-":
+        return decode_text(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1), "The input", encoding)
+    return decode_text(read_bytes(Path(file), MAX_TEXT_BYTES), Path(file).name, encoding)
+
+
+def _load(name: str) -> Engine:
+    if not sys.stderr.isatty():
+        return load_named_or_path(name, no_progress)
+    try:
+        return load_named_or_path(name, _show_progress)
+    finally:
+        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+
+def _show_progress(name: str, done: int, total: int | None) -> None:
+    amount = megabytes(done) + (f" of {megabytes(total)}" if total else "")
+    print(f"{_CLEAR_LINE}Downloading {brief(name)}: {amount}", end="", file=sys.stderr, flush=True)
+
+
+def _wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or sys.stdout.isatty()

@@ -1,0 +1,56 @@
+"""Argument parsing, and errors as one line on stderr."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from tokviz.cli import encode, listing, serve
+from tokviz.errors import TokvizError, brief
+from tokviz.files import settings
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"tokviz: {brief(message, 300)}. See `{self.prog} --help`.\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="tokviz",
+        description="See how language models split text. With no command, serve the app.",
+    )
+    parser.add_argument("--version", action="version", version=f"tokviz {version('tokviz')}")
+    serve.configure(parser)
+    commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
+    encode.configure(commands.add_parser("encode", help="split a file or standard input"))
+    listing.configure(commands.add_parser("list", help="show the catalogue of tokenizers"))
+    for each in (parser, *commands.choices.values()):
+        # No default, or a command's would overwrite the flag given before the command.
+        each.add_argument(
+            "--offline", action="store_true", default=argparse.SUPPRESS, help="download nothing"
+        )
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    if "offline" in arguments:
+        settings.go_offline()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Pieces need more than a legacy code page.
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except TokvizError as error:
+        print(f"tokviz: {brief(error, 1000)}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # As in `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return 0

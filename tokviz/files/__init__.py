@@ -1,0 +1,1 @@
+"""Private. Reading what users bring, and fetching what they need."""

@@ -1,0 +1,121 @@
+"""Files that live elsewhere: looked for in the data folder, then the cache, then downloaded."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tokviz.errors import TokenizerError
+from tokviz.files import settings
+from tokviz.files.download import Progress, RefusedError, download
+
+_REPO_PART = r"\w(?:[\w.-]{0,94}\w)?"
+HUB_REPO = re.compile(rf"{_REPO_PART}/{_REPO_PART}", re.ASCII)
+
+
+class MissingFileError(TokenizerError):
+    """The file is not to be had, though another file of its repository may be."""
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file at a `url`, or in a Hub `repo`."""
+
+    name: str
+    url: str | None = None
+    repo: str | None = None
+    revision: str = "main"
+    sha256: str | None = None
+    size: int | None = None
+
+    @property
+    def relative_path(self) -> Path:
+        """Its place under the data folder and under the cache."""
+        return Path("hub", self.repo, self.name) if self.repo else Path(self.name)
+
+    def find(self) -> Path | None:
+        """An intact copy on this computer."""
+        return next((path for path in self._copies() if self._is_intact(path)), None)
+
+    def fetch(self, progress: Progress) -> Path:
+        if found := self.find():
+            return found
+        target = settings.cache_dir() / self.relative_path
+        try:
+            self._download(target, progress)
+        except TokenizerError as error:
+            damaged = "".join(f" The copy at {path} is damaged." for path in self._copies())
+            raise type(error)(f"{error}{damaged}") from error
+        return target
+
+    def _copies(self) -> list[Path]:
+        folders = [settings.data_dir(), settings.cache_dir()]
+        paths = [folder / self.relative_path for folder in folders if folder]
+        if self.repo and not any(path.is_file() for path in paths):
+            paths += _in_hub_client_cache(self.repo, self.name)
+        return [path for path in paths if path.is_file()]
+
+    def _is_intact(self, path: Path) -> bool:
+        try:
+            with path.open("rb") as stream:
+                return not self.sha256 or (
+                    hashlib.file_digest(stream, "sha256").hexdigest() == self.sha256
+                )
+        except OSError:
+            return False
+
+    def _download(self, target: Path, progress: Progress) -> None:
+        by_hand = f"put the file at TOKVIZ_DATA_DIR/{self.relative_path.as_posix()}."
+        if settings.is_hub_offline() if self.repo else settings.is_offline():
+            raise MissingFileError(
+                f"It needs a download, and tokviz is in offline mode. Go online once, or {by_hand}"
+            )
+        if self.repo:
+            url = f"{settings.hub_endpoint()}/{self.repo}/resolve/{self.revision}/{self.name}"
+        else:
+            url = settings.mirrored(self.url or "")
+        headers = _hub_headers() if self.repo else {}
+        try:
+            download(url, target, sha256=self.sha256, headers=headers, progress=progress)
+        except RefusedError as error:
+            if self.repo and error.status in (401, 403, 404):
+                raise _explain_hub_refusal(self.repo, error) from error
+            raise TokenizerError(f"{error} Try again later, or {by_hand}") from error
+
+
+def _explain_hub_refusal(repo: str, error: RefusedError) -> TokenizerError:
+    if error.code == "GatedRepo":
+        return TokenizerError(
+            f"The repository is gated. Accept its terms at huggingface.co/{repo}, "
+            "then set HF_TOKEN to a token of that account."
+        )
+    if error.code == "RepoNotFound" or error.status == 401:
+        return TokenizerError(
+            "The Hub has no such repository, or it is private. "
+            "Check the spelling, or set HF_TOKEN to a valid token that can read it."
+        )
+    kind = MissingFileError if error.status == 404 else TokenizerError
+    return kind(
+        f"{error} The name may be misspelt, or the model cannot be reached from this network. "
+        "Check the name and HF_TOKEN, or load its tokenizer.json as a file."
+    )
+
+
+def _hub_headers() -> dict[str, str]:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import get_token
+
+    token = get_token()
+    return {"Authorization": f"Bearer {token}"} if token else {}
+
+
+def _in_hub_client_cache(repo: str, name: str) -> list[Path]:
+    """What transformers and its relatives have already fetched."""
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = try_to_load_from_cache(repo, name, cache_dir=os.environ.get("HF_HUB_CACHE"))
+    except (OSError, ValueError):
+        return []
+    return [Path(found)] if isinstance(found, str) else []

@@ -1,0 +1,1 @@
+"""Private. The one place that decides how tokens are grouped and drawn."""

@@ -1,0 +1,84 @@
+"""A split as HTML that needs nothing else: no script, no server, no font."""
+
+from functools import cache
+from html import escape
+
+from tokviz._limits import MAX_HTML_TOKENS
+from tokviz._paths import ASSETS
+from tokviz._wording import plural
+from tokviz.analysis.summary import Summary
+from tokviz.errors import InputError
+from tokviz.render.blocks import open_view
+from tokviz.render.legend import legend_html
+from tokviz.tokenizers.split import Split
+
+_NOTEBOOK_BYTES = 20_000
+
+
+@cache
+def _styles() -> str:
+    return (ASSETS / "css" / "tokens.css").read_text(encoding="utf-8")
+
+
+def headline(summary: Summary) -> str:
+    counts = summary.counts
+    parts = [
+        plural(counts.tokens, "token"),
+        plural(counts.characters, "character"),
+        plural(counts.bytes, "byte"),
+        plural(counts.words, "word"),
+    ]
+    if counts.characters_per_token is not None:
+        parts.append(f"{counts.characters_per_token:.2f} characters per token")
+    return " · ".join(parts)
+
+
+def remarks(summary: Summary) -> list[str]:
+    lines = [hint.message for hint in summary.hints]
+    if not summary.round_trip.lossless:
+        lines.append(f"The round trip is lossy: {'; '.join(summary.round_trip.changes)}.")
+    return lines
+
+
+def _view_html(split: Split, name: str, *, reveal: bool, limit: int | None = None) -> str:
+    view = open_view(split, name, reveal=reveal, titles=True)
+    parts = []
+    for block in view.blocks_from(0):
+        if limit is not None and block.start >= limit:
+            parts.append(f'<p class="tv-remark">The first {block.start:,} bytes are shown.</p>')
+            break
+        parts.append(f'<div class="tv-block">{view.html(block)}</div>')
+    return f'<div class="{"tv-text" if name == "text" else "tv-chips"}">{"".join(parts)}</div>'
+
+
+def _figure(split: Split, summary: Summary, body: str) -> str:
+    notes = "".join(f'<p class="tv-remark">{escape(line)}</p>' for line in remarks(summary))
+    return (
+        f'<style>{_styles()}</style><div class="tv tv-static">'
+        f"<p><strong>{escape(split.engine.name)}</strong> · {headline(summary)}</p>{notes}"
+        f'<p class="tv-legend">{legend_html(split)}</p>{body}</div>'
+    )
+
+
+def notebook_html(split: Split, summary: Summary) -> str:
+    return _figure(split, summary, _view_html(split, "text", reveal=False, limit=_NOTEBOOK_BYTES))
+
+
+def page_html(split: Split, summary: Summary, *, reveal: bool = False) -> str:
+    if len(split) > MAX_HTML_TOKENS:
+        raise InputError(
+            f"An HTML page holds up to {MAX_HTML_TOKENS:,} tokens, and this text has "
+            f"{len(split):,}. Use CSV or JSON."
+        )
+    body = _view_html(split, "text", reveal=reveal) + "".join(
+        f"<h2>{title}</h2>{_view_html(split, name, reveal=reveal)}"
+        for name, title in (("pieces", "Pieces"), ("ids", "Ids"))
+    )
+    return (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        '<meta name="color-scheme" content="light dark">'
+        f"<title>{plural(len(split), 'token')} under {escape(split.engine.name)}</title></head>"
+        '<body style="max-width:60rem;margin:2rem auto;padding:0 1rem;font-family:system-ui">'
+        f"{_figure(split, summary, body)}</body></html>"
+    )

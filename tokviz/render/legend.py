@@ -1,0 +1,49 @@
+"""A key to the special looks that a split uses, and to no others."""
+
+import numpy as np
+
+from tokviz.render.cells import dropped_cells
+from tokviz.tokenizers.spans import INSERTED, SHARED, SPECIAL, UNKNOWN
+from tokviz.tokenizers.split import Split
+
+_KEYS = {
+    "shared": ('<span class="tv-t tv-c0" data-n="2" style="--n:2">é</span>', "tokens in one glyph"),
+    "special": ('<span class="tv-t tv-special">abc</span>', "special"),
+    "unknown": ('<span class="tv-t tv-unknown">abc</span>', "unknown"),
+    "inserted": ('<span class="tv-t tv-inserted">abc</span>', "inserted"),
+    "dropped": ('<del class="tv-lost">abc</del>', "dropped"),
+}
+_GAPS_SEARCHED = 2_000
+
+
+def legend_html(split: Split) -> str:
+    flags = int(np.bitwise_or.reduce(split.spans.flags, initial=0))
+    used = {
+        "shared": flags & SHARED or _splits_a_character(split),
+        "special": flags & SPECIAL,
+        "unknown": flags & UNKNOWN,
+        "inserted": flags & INSERTED,
+        "dropped": _loses_text(split),
+    }
+    return "".join(
+        f'<span class="tv-key"><span aria-hidden="true">{sample}</span> {meaning}</span>'
+        for name, (sample, meaning) in _KEYS.items()
+        if used[name]
+    )
+
+
+def _splits_a_character(split: Split) -> bool:
+    if split.text.isascii():
+        return False
+    first_bytes = np.frombuffer(split.data, np.uint8).take(split.spans.starts, mode="clip")
+    inside = (first_bytes & 0xC0 == 0x80) & (split.spans.starts < len(split.data))
+    return bool(inside.any())
+
+
+def _loses_text(split: Split) -> bool:
+    return any(
+        cell.role == "lost"
+        for start, end in split.dropped[:_GAPS_SEARCHED].tolist()
+        if end - start > 1 or split.data[start] != ord(" ") or split.engine.keeps_spaces
+        for cell in dropped_cells(split, start, min(end, start + 64))
+    )

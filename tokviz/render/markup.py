@@ -1,0 +1,165 @@
+"""The HTML of each view. Users' text enters markup here alone, and always through `escape`."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from html import escape
+
+from tokviz.render.cells import COLOURS, Cell, cells, to_text
+from tokviz.render.invisibles import as_plain_text, runs
+from tokviz.tokenizers.spans import INSERTED, SHARED, SPECIAL, UNKNOWN
+from tokviz.tokenizers.split import Split, Token
+
+# An unknown token or a "word" can span a megabyte. The text view alone draws all of it.
+_SHOWN_CHARS = 120
+_SHOWN_BYTES = 48
+
+_FLAG_CLASSES = {
+    SPECIAL: " tv-special",
+    UNKNOWN: " tv-unknown",
+    INSERTED: " tv-inserted",
+    SHARED: " tv-shared",
+}
+_CLASSES = [
+    "".join(name for flag, name in _FLAG_CLASSES.items() if flags & flag) for flags in range(16)
+]
+_RUN_MARKUP = {
+    "text": "{}",
+    "space": '<span class="tv-space">{}</span>',
+    "tab": '<span class="tv-tab">{}</span>',
+    "newline": '<span class="tv-newline">{}</span>',
+    "label": '<span class="tv-label">{}</span>',
+}
+_PIECE_MARKERS = re.compile(r"(^##(?=.)|^<0x[0-9A-F]{2}>$|</w>$|▁+)")
+_BYTE_LEVEL_MARKERS = re.compile(r"([ĠĊĉč]+)")
+_COLUMNS = ("#", "Id", "Piece", "Text", "Span", "Kind")
+
+TABLE_HEAD = '<div class="tv-row tv-head" role="row">{}</div>'.format(
+    "".join(f'<span role="columnheader">{column}</span>' for column in _COLUMNS)
+)
+
+
+def text_html(text: str, *, reveal: bool) -> str:
+    if not reveal and text.isascii() and text.isprintable():
+        return escape(text, quote=False)
+    return "".join(
+        _RUN_MARKUP[kind].format(escape(part)) for kind, part in runs(text, reveal=reveal)
+    )
+
+
+def line_html(text: str, *, reveal: bool = True) -> str:
+    """Text that has to stay on one line, and short."""
+    shortened = text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS] + "…"
+    return text_html(shortened, reveal=reveal).replace("\n", "")
+
+
+def coloured_text(split: Split, start: int, end: int, *, reveal: bool, titles: bool = False) -> str:
+    flags = split.spans.flags.data
+    parts = []
+    for cell in cells(split, start, end):
+        if cell.role == "separator":
+            parts.append(text_html(cell.text, reveal=reveal))
+            continue
+        if cell.role == "lost":
+            content = text_html(cell.text, reveal=True)
+            parts.append(f'<del class="tv-lost" title="Dropped: in no token">{content}</del>')
+            continue
+        kinds, attributes = flags[cell.first], ""
+        if cell.size > 1:
+            for index in range(cell.first, cell.first + cell.size):
+                kinds |= flags[index]
+            kinds &= SPECIAL | UNKNOWN
+            attributes = f' data-n="{cell.size}" style="--n:{cell.size}"'
+        if titles:
+            attributes += f' title="{escape(_title(split, cell))}"'
+        classes = _CLASSES[kinds] + " tv-partial" * cell.partly_lost
+        content = text_html(cell.text, reveal=reveal and cell.role == "token")
+        parts.append(
+            f'<span class="tv-t tv-c{cell.first % COLOURS}{classes}" data-t="{cell.first}"'
+            f"{attributes}>{content}</span>"
+        )
+    return "".join(parts)
+
+
+def _title(split: Split, cell: Cell) -> str:
+    return "\n".join(
+        f"{token.id}  {as_plain_text(token.piece[:_SHOWN_CHARS])}  "
+        f"bytes {token.start}–{token.end}  {kind_label(token)}"
+        for token in split.tokens(cell.first, cell.first + min(cell.size, 32))
+    )
+
+
+def id_chips(split: Split, first: int, stop: int) -> str:
+    return _chips(split, first, [str(i) for i in split.spans.ids[first:stop].tolist()])
+
+
+def piece_chips(split: Split, first: int, stop: int) -> str:
+    return _chips(split, first, [piece_html(split, token) for token in split.tokens(first, stop)])
+
+
+def byte_chips(split: Split, first: int, stop: int) -> str:
+    return _chips(split, first, [hex_bytes(split, t) or "∅" for t in split.tokens(first, stop)])
+
+
+def _chips(split: Split, first: int, contents: list[str]) -> str:
+    flags = split.spans.flags.data
+    return " ".join(
+        f'<span class="tv-t tv-c{index % COLOURS}{_CLASSES[flags[index]]}" data-t="{index}">'
+        f"{content}</span>"
+        for index, content in enumerate(contents, start=first)
+    )
+
+
+def table_rows(split: Split, first: int, stop: int) -> str:
+    flags = split.spans.flags.data
+    rows = []
+    for index, token in enumerate(split.tokens(first, stop), start=first):
+        colour = f"tv-t tv-c{index % COLOURS}{_CLASSES[flags[index]]}"
+        values = (
+            f"{index + 1:,}",
+            token.id,
+            f'<span class="{colour}">{piece_html(split, token)}</span>',
+            f"<bdi>{line_html(source_text(split, token))}</bdi>",
+            f"{token.start:,}–{token.end:,}",
+            kind_label(token),
+        )
+        row = "".join(f'<span role="cell">{value}</span>' for value in values)
+        rows.append(f'<div class="tv-row" role="row" data-t="{index}">{row}</div>')
+    return "".join(rows)
+
+
+TOKEN_VIEWS: dict[str, Callable[[Split, int, int], str]] = {
+    "pieces": piece_chips,
+    "ids": id_chips,
+    "bytes": byte_chips,
+    "table": table_rows,
+}
+
+
+def piece_html(split: Split, token: Token) -> str:
+    if token.kind != "text" or not split.engine.uses_markers:
+        return line_html(token.piece)
+    return _marked_piece(token.piece[: _SHOWN_CHARS + 1], split.engine.byte_level)
+
+
+@lru_cache(maxsize=8192)
+def _marked_piece(piece: str, byte_level: bool) -> str:
+    parts = (_BYTE_LEVEL_MARKERS if byte_level else _PIECE_MARKERS).split(piece)
+    return "".join(
+        f'<b class="tv-marker">{escape(part)}</b>' if index % 2 else line_html(part)
+        for index, part in enumerate(parts)
+    )
+
+
+def source_text(split: Split, token: Token) -> str:
+    return to_text(split.data[token.start : min(token.end, token.start + 4 * _SHOWN_CHARS + 4)])
+
+
+def hex_bytes(split: Split, token: Token) -> str:
+    shown = split.data[token.start : min(token.end, token.start + _SHOWN_BYTES)]
+    return shown.hex(" ").upper() + " …" * (token.end - token.start > _SHOWN_BYTES)
+
+
+def kind_label(token: Token) -> str:
+    marks = [token.kind] * (token.kind != "text")
+    return ", ".join(marks + ["inserted"] * token.inserted + ["shared"] * token.shared) or "text"

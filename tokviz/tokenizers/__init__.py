@@ -1,0 +1,1 @@
+"""Private. One interface over the real tokenizer engines, and where each comes from."""

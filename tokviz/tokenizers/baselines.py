@@ -1,0 +1,110 @@
+"""Tokenizers with nothing learned, to hold the real ones against."""
+
+import re
+import sys
+from abc import abstractmethod
+from dataclasses import replace
+
+import numpy as np
+
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.spans import Spans, char_offsets, end_to_end, new_spans
+
+_SURROGATES = range(0xD800, 0xE000)
+
+
+class BytesEngine(Engine):
+    """The id is the byte's value."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "bytes", 256)
+
+    def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
+        return end_to_end(np.frombuffer(data, np.uint8), np.ones(len(data), np.int32))
+
+    def piece(self, token_id: int) -> str | None:
+        if not 0 <= token_id < 256:
+            return None
+        return chr(token_id) if 0x20 < token_id < 0x7F else f"<0x{token_id:02X}>"
+
+    def surface(self, token_id: int) -> bytes:
+        return bytes([token_id])
+
+
+class CharactersEngine(Engine):
+    """The id is the code point."""
+
+    uses_markers = False
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "code points", sys.maxunicode + 1)
+
+    def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
+        offsets = char_offsets(data)
+        ids = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+        return new_spans(ids, offsets[:-1], offsets[1:])
+
+    def piece(self, token_id: int) -> str | None:
+        is_character = 0 <= token_id <= sys.maxunicode and token_id not in _SURROGATES
+        return chr(token_id) if is_character else None
+
+    def surface(self, token_id: int) -> bytes:
+        return chr(token_id).encode()
+
+
+class _OpenVocabulary(Engine):
+    """No fixed vocabulary: ids number a text's distinct words in order of first use."""
+
+    uses_markers = False
+
+    @abstractmethod
+    def _split(self, text: str) -> list[str]: ...
+
+    def _width(self, word: str, text: str, position: int) -> int:
+        return len(word)
+
+    def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
+        words = self._split(text)
+        numbers: dict[str, int] = {}
+        ids = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int32)
+        edges, position = [], 0
+        for word in words:
+            while text[position].isspace():
+                position += 1
+            edges.append(position)
+            position += self._width(word, text, position)
+            edges.append(position)
+        offsets = char_offsets(data)[edges]
+        return replace(new_spans(ids, offsets[0::2], offsets[1::2]), own_pieces=list(numbers))
+
+    def piece(self, token_id: int) -> str | None:
+        return None
+
+    def surface(self, token_id: int) -> bytes:
+        return b""
+
+
+class WordsEngine(_OpenVocabulary):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "whitespace", None)
+
+    def _split(self, text: str) -> list[str]:
+        return text.split()
+
+
+class TreebankEngine(_OpenVocabulary):
+    _QUOTE = re.compile(r"\"|``|''")
+
+    def __init__(self, name: str) -> None:
+        from nltk.tokenize import TreebankWordTokenizer
+
+        super().__init__(name, "Treebank rules", None)
+        self._rules = TreebankWordTokenizer()
+
+    def _split(self, text: str) -> list[str]:
+        return list(self._rules.tokenize(text))
+
+    def _width(self, word: str, text: str, position: int) -> int:
+        # The rules rewrite a double quote as `` or ''.
+        quote = self._QUOTE.match(text, position) if word in ("``", "''") else None
+        return len(quote[0] if quote else word)

@@ -1,0 +1,17 @@
+"""GPT-2's way to spell any byte as one printable character: b" the" is "Ġthe"."""
+
+_PRINTABLE = [byte for byte in range(256) if chr(byte).isprintable() and byte != ord(" ")]
+_MOVED = [byte for byte in range(256) if byte not in _PRINTABLE]
+_TO_LETTER = {byte: 256 + index for index, byte in enumerate(_MOVED)}
+_TO_BYTE = {letter: byte for byte, letter in _TO_LETTER.items()}
+
+
+def spell(raw: bytes) -> str:
+    return raw.decode("latin-1").translate(_TO_LETTER)
+
+
+def unspell(piece: str) -> bytes:
+    try:
+        return piece.translate(_TO_BYTE).encode("latin-1")
+    except UnicodeEncodeError:  # Not in this spelling, so it stands for itself.
+        return piece.encode()

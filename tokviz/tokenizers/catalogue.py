@@ -1,0 +1,90 @@
+"""The tokenizers on offer, read from assets/catalogue.toml, and the names that lead to them."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+from tiktoken.model import MODEL_TO_ENCODING, encoding_name_for_model
+
+from tokviz._paths import ASSETS
+from tokviz.files.remote import RemoteFile
+
+DEFAULT = "cl100k_base"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    family: str
+    models: tuple[str, ...]
+    algorithm: str
+    loader: str
+    vocab_size: int | None = None
+    repo: str | None = None
+    files: tuple[RemoteFile, ...] = ()
+    packaged: str | None = None
+    packaged_lines: int | None = None
+    listed: bool = True
+
+    def download_bytes(self) -> int:
+        """How much must be downloaded before it can be used here."""
+        return sum(file.size or 0 for file in self.files if not file.find())
+
+    def openai_models(self) -> list[str]:
+        return [model for model, name in MODEL_TO_ENCODING.items() if name == self.name]
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    tables = tomllib.loads((ASSETS / "catalogue.toml").read_text(encoding="utf-8"))
+    return {
+        name: _entry(name, {**tables.get(table.pop("like", None), {}), **table})
+        for name, table in tables.items()
+    }
+
+
+def _entry(name: str, table: dict[str, Any]) -> Entry:
+    place = {"repo": table.get("repo"), "revision": table.pop("revision", "main")}
+    files = tuple(RemoteFile(**file, **place) for file in table.pop("files", []))
+    return Entry(name=name, files=files, models=tuple(table.pop("models")), **table)
+
+
+def listed() -> list[Entry]:
+    return [entry for entry in entries().values() if entry.listed]
+
+
+def find(name: str) -> Entry | None:
+    """The entry for a tokenizer's name, a model's name, or the entry's own Hub repository."""
+    try:
+        return entries().get(name) or entries().get(encoding_name_for_model(name.lower()))
+    except KeyError:
+        known = _known_names().get(_folded(name))
+        return entries()[known] if known else None
+
+
+def nearest(name: str) -> str | None:
+    """A known name that `name` may be a misspelling of."""
+    names = {**{_folded(model): model for model in MODEL_TO_ENCODING}, **_known_names()}
+    folded = _folded(name[:100])
+    close = get_close_matches(folded, names, n=1, cutoff=0.85 if "/" in name else 0.7)
+    close = close or [known for known in names if len(folded) > 2 and known.startswith(folded)]
+    return names[close[0]] if close else None
+
+
+@cache
+def _known_names() -> dict[str, str]:
+    aliases = {
+        _folded(alias): entry.name
+        for entry in reversed(listed())
+        for alias in (entry.title, *entry.models, *([entry.repo] if entry.repo else []))
+    }
+    return aliases | {_folded(name): name for name in entries()}
+
+
+def _folded(name: str) -> str:
+    # On the Hub, punctuation tells one repository from another.
+    return name.lower() if "/" in name else re.sub(r"[\s_-]", "", name.lower())

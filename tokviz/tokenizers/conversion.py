@@ -1,0 +1,55 @@
+"""Older repositories have no tokenizer.json. transformers builds one from their other files."""
+
+import json
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from tokviz.errors import TokenizerError
+from tokviz.tokenizers.engine import library_errors
+
+VOCABULARY_FILES = (
+    "vocab.txt",
+    "vocab.json",
+    "spiece.model",
+    "tokenizer.model",
+    "sentencepiece.bpe.model",
+    "spm.model",
+    "tekken.json",
+)
+# Data only: no Python file and no pickle is ever fetched or handed to transformers.
+SOURCE_FILES = (
+    *VOCABULARY_FILES,
+    "merges.txt",
+    "config.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+)
+
+
+def convert(files: Mapping[str, bytes]) -> bytes:
+    """The tokenizer.json for a repository's `files`, given by name."""
+    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "critical")
+    problem = "It has no tokenizer.json, and transformers cannot build one ({cause})."
+    with library_errors(TokenizerError, problem), tempfile.TemporaryDirectory() as folder:
+        # transformers would fall back to a built-in class, which may split differently.
+        if "auto_map" in json.loads(files.get("tokenizer_config.json", b"{}")):
+            raise TokenizerError(
+                "Its tokenizer is the repository's own code, which tokviz never runs. "
+                "Use a copy of the model that has a tokenizer.json."
+            )
+        for name, content in files.items():
+            Path(folder, name).write_bytes(content)
+        from transformers import AutoTokenizer
+
+        loaded = AutoTokenizer.from_pretrained(
+            folder, trust_remote_code=False, local_files_only=True
+        )
+        backend = getattr(loaded, "backend_tokenizer", None)
+        # Without its vocabulary file, a class still loads, holding only its special tokens.
+        if backend is None or backend.get_vocab_size() <= len(loaded.all_special_ids) + 1:
+            raise TokenizerError(problem.format(cause=f"{type(loaded).__name__} has no such form"))
+        return str(backend.to_str()).encode()

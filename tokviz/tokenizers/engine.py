@@ -1,0 +1,70 @@
+"""What every tokenizer adapter provides."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from tokviz.errors import TokvizError, brief
+from tokviz.tokenizers.markers import marker_pattern
+from tokviz.tokenizers.spans import Spans
+
+
+class Engine(ABC):
+    """Ids always come from the real library; an adapter adds byte spans and spellings."""
+
+    byte_level = False
+    """Pieces are in GPT-2's spelling of bytes."""
+    uses_markers = True
+    """`##`, `▁` and the like mean something in a piece."""
+
+    def __init__(self, name: str, algorithm: str, vocab_size: int | None) -> None:
+        self.name = name
+        self.algorithm = algorithm
+        self.vocab_size = vocab_size
+        self.specials: dict[str, int] = {}
+        """Special-token text, with its id."""
+        self.opening_ids: list[int] = []
+        self.closing_ids: list[int] = []
+        """What the model puts around a text."""
+
+    @abstractmethod
+    def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
+        """Split `text`, whose UTF-8 is `data`, adding no special tokens."""
+
+    @abstractmethod
+    def piece(self, token_id: int) -> str | None:
+        """The vocabulary's spelling, markers included, or None for an id that it lacks."""
+
+    @abstractmethod
+    def surface(self, token_id: int) -> bytes:
+        """The bytes that a token stands for, with a word-start marker as a space."""
+
+    def decode(self, ids: Sequence[int]) -> bytes:
+        """The library's own decoding, special tokens kept. It need not be valid UTF-8."""
+        return b"".join(map(self.surface, ids))
+
+    @cached_property
+    def markers(self) -> re.Pattern[str]:
+        return marker_pattern(self.specials)
+
+    @cached_property
+    def keeps_spaces(self) -> bool:
+        """False where whitespace only separates words, as in BERT."""
+        spans = self.encode("a a", b"a a", parse_special=False)
+        return bool(((spans.starts <= 1) & (spans.ends > 1)).any())
+
+
+@contextmanager
+def library_errors(kind: type[TokvizError], message: str) -> Iterator[None]:
+    """Report whatever a tokenizer library raises as `message`, with its words for `{cause}`."""
+    try:
+        yield
+    except (TokvizError, MemoryError):
+        raise
+    except BaseException as error:
+        # A panic in Rust is not an Exception, and its class cannot be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        raise kind(message.replace("{cause}", brief(error).rstrip("."))) from error

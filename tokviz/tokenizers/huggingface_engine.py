@@ -1,0 +1,177 @@
+"""Any tokenizer.json, through Hugging Face's `tokenizers`."""
+
+import json
+import re
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from tokenizers import Tokenizer, models
+
+from tokviz.tokenizers import huggingface_offsets as repairs
+from tokviz.tokenizers.alignment import Surfaces, from_content, from_offsets
+from tokviz.tokenizers.byte_spelling import spell, unspell
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Integers, Spans, char_offsets, end_to_end
+
+_BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
+
+
+class HuggingFaceEngine(Engine):
+    def __init__(self, name: str, source: str) -> None:
+        self._tokenizer = tokenizer = Tokenizer.from_str(source)
+        model = tokenizer.model
+        # Stored truncation, padding and dropout are training settings: none may reach a count.
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        if isinstance(model, models.BPE):
+            model.dropout = None
+
+        stages = (tokenizer.normalizer, tokenizer.pre_tokenizer, tokenizer.decoder)
+        pipeline = " ".join(_describe(stage) for stage in stages if stage is not None)
+        self.byte_level = '"ByteLevel"' in pipeline
+        self._word_start = "▁" if "▁" in pipeline else " "
+        self._byte_fallback = '"ByteFallback"' in pipeline or getattr(model, "byte_fallback", False)
+        self._prefix = getattr(model, "continuing_subword_prefix", None) or ""
+        self._suffix = getattr(model, "end_of_word_suffix", None) or ""
+        algorithm = ("byte-level " if self.byte_level else "") + type(model).__name__
+        super().__init__(name, algorithm, tokenizer.get_vocab_size())
+
+        self._added = tokenizer.get_added_tokens_decoder()
+        self.specials = {token.content: i for i, token in self._added.items() if token.special}
+        self._unknown_id = _unknown_id(tokenizer, source)
+        self._take_over_post_processing()
+        # Whether to parse special tokens is a setting of the tokenizer, not of a call.
+        self._lock = threading.Lock()
+
+    def _take_over_post_processing(self) -> None:
+        """Learn what the post-processor adds, then remove it: it trims spaces from offsets."""
+        probe = Tokenizer(models.WordLevel({"a": 0}, unk_token="a"))
+        probe.post_processor = self._tokenizer.post_processor
+        wrapped = probe.encode("a")
+        is_added = wrapped.special_tokens_mask
+        middle = is_added.index(0)
+        self.opening_ids, self.closing_ids = wrapped.ids[:middle], wrapped.ids[middle + 1 :]
+        self._tokenizer.post_processor = None
+
+    def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
+        with self._lock:
+            self._tokenizer.encode_special_tokens = not parse_special
+            # Unlike `encode`, the batch call releases the GIL.
+            (encoding,) = self._tokenizer.encode_batch([text], add_special_tokens=False)
+        ids = np.array(encoding.ids, np.int64)
+        surfaces = Surfaces(ids, self.surface)
+        spans = self._place_by_content(text, data, ids, surfaces)
+        if spans is None:
+            pairs = np.fromiter(chain.from_iterable(encoding.offsets), np.int64, 2 * len(ids))
+            spans = self._place_by_offsets(text, data, ids, pairs, surfaces, parse_special)
+        self._mark_kinds(spans, data)
+        return spans
+
+    def _place_by_content(
+        self, text: str, data: bytes, ids: Integers, surfaces: Surfaces
+    ) -> Spans | None:
+        if surfaces.widths.sum() == len(data) and b"".join(surfaces.items()) == data:
+            return end_to_end(ids, surfaces.widths)
+        # BPE with no unknown token skips what it lacks, and its offsets slip for the rest of the
+        # word. The tokens' own bytes are the guide then, if normalizing has moved nothing.
+        if self._unknown_id is not None or self._byte_fallback:
+            return None
+        normalized = self._normalize(text)
+        if not self._lacks_a_symbol_of(normalized):
+            return None
+        target = normalized.encode()
+        if not np.array_equal(char_offsets(target), char_offsets(data)):
+            return None
+        return from_content(ids, surfaces.items(), target, self._symbols)
+
+    def _place_by_offsets(
+        self,
+        text: str,
+        data: bytes,
+        ids: Integers,
+        pairs: Integers,
+        surfaces: Surfaces,
+        parse_special: bool,
+    ) -> Spans:
+        starts, ends = pairs[0::2], pairs[1::2]
+        if self._slips_after_removal:
+            cutters = {
+                i: token.content
+                for i, token in self._added.items()
+                if not token.normalized and (parse_special or not token.special)
+            }
+            repairs.undo_leading_slip(text, ids, starts, ends, cutters, self._normalize)
+        if self._tokenizer.normalizer is not None and not text.isascii():
+            repairs.cover_composed_marks(text, starts, ends, self._normalize)
+        offsets = char_offsets(data)
+        starts, ends = offsets.take(starts, mode="clip"), offsets.take(ends, mode="clip")
+        return from_offsets(ids, starts, ends, surfaces, data)
+
+    def _mark_kinds(self, spans: Spans, data: bytes) -> None:
+        spans.flags[np.isin(spans.ids, list(self.specials.values()))] |= SPECIAL
+        if self._unknown_id is None:
+            return
+        marker = self.surface(self._unknown_id)
+        unknown = spans.ids == self._unknown_id
+        if marker in data:  # "[UNK]" typed out and matched as a marker is not unknown text.
+            for index in np.flatnonzero(unknown & (spans.flags == SPECIAL)).tolist():
+                unknown[index] = data[spans.starts[index] : spans.ends[index]].strip() != marker
+        spans.flags[unknown] = (spans.flags[unknown] | SPECIAL | UNKNOWN) ^ SPECIAL
+
+    def _normalize(self, text: str) -> str:
+        normalizer = self._tokenizer.normalizer
+        return text if normalizer is None else str(normalizer.normalize_str(text))
+
+    def _symbols(self, raw: bytes) -> list[bytes]:
+        if self.byte_level:
+            return [bytes([byte]) for byte in raw]
+        return [char.encode() for char in raw.decode(errors="ignore")]
+
+    def _lacks_a_symbol_of(self, text: str) -> bool:
+        chars = "".join(set(text) - {" "})
+        symbols = set(spell(chars.encode()) if self.byte_level else chars)
+        return any(self._tokenizer.token_to_id(symbol) is None for symbol in symbols)
+
+    @cached_property
+    def _slips_after_removal(self) -> bool:
+        with self._lock:
+            offsets = self._tokenizer.encode("\x10\x10a").offsets
+        return not self._normalize("\x10") and bool(offsets) and offsets[-1][1] < 3
+
+    def piece(self, token_id: int) -> str | None:
+        return self._tokenizer.id_to_token(token_id) if 0 <= token_id < 2**32 else None
+
+    def surface(self, token_id: int) -> bytes:
+        if token_id in self._added:
+            return str(self._added[token_id].content).encode()
+        piece = self.piece(token_id) or ""
+        if self._byte_fallback and (found := _BYTE_PIECE.fullmatch(piece)):
+            return bytes.fromhex(found[1])
+        piece = piece.removeprefix(self._prefix).removesuffix(self._suffix) or piece
+        return unspell(piece) if self.byte_level else piece.replace(self._word_start, " ").encode()
+
+    def decode(self, ids: Sequence[int]) -> bytes:
+        decoded = str(self._tokenizer.decode(list(ids), skip_special_tokens=False))
+        if self.byte_level and "\ufffd" in decoded:  # Keep the bytes of a broken character.
+            raw = super().decode(ids)
+            if raw.decode(errors="replace") == decoded:
+                return raw
+        return decoded.encode()
+
+
+def _describe(stage: object) -> str:
+    """A pipeline stage as JSON."""
+    state = stage.__getstate__()
+    return state.decode() if isinstance(state, bytes) else ""
+
+
+def _unknown_id(tokenizer: Tokenizer, source: str) -> int | None:
+    if isinstance(tokenizer.model, models.Unigram):  # Its binding does not expose the id.
+        found = re.search(r'(?<!\\)"unk_id"\s*:\s*(\d+|null)', source)
+        unknown_id: int | None = json.loads(found[1]) if found else None
+        return unknown_id
+    unknown = getattr(tokenizer.model, "unk_token", None)
+    return tokenizer.token_to_id(unknown) if unknown else None

@@ -1,0 +1,118 @@
+"""From a name to an engine. A tokenizer that cannot be had is an error, never another tokenizer."""
+
+import importlib.util
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from tokviz._limits import MAX_TOKENIZER_BYTES
+from tokviz.errors import TokenizerError, TokvizError, brief
+from tokviz.files import settings
+from tokviz.files.download import Progress, atomic_write, no_progress
+from tokviz.files.remote import HUB_REPO, MissingFileError, RemoteFile
+from tokviz.files.text import read_bytes
+from tokviz.tokenizers import baselines, catalogue, conversion, vendors
+from tokviz.tokenizers.catalogue import Entry
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.tokenizer_files import from_bytes
+
+_BASELINES: dict[str, Callable[[str], Engine]] = {
+    "bytes": baselines.BytesEngine,
+    "characters": baselines.CharactersEngine,
+    "words": baselines.WordsEngine,
+    "treebank": baselines.TreebankEngine,
+}
+_VENDORS = {"openai": vendors.openai, "llama": vendors.llama, "tekken": vendors.tekken}
+_CONVERTED = "tokenizer.converted.json"
+
+
+def load_named(name: str, progress: Progress = no_progress) -> Engine:
+    """A catalogue tokenizer, a model's, or a Hub repository's. Never a path: pages call this."""
+    entry = catalogue.find(name)
+    if not entry and not HUB_REPO.fullmatch(name):
+        raise TokenizerError(
+            f"There is no tokenizer called “{brief(name, 60)}”.{_suggestion(name)} "
+            "Use a name from the catalogue, an OpenAI model or a Hub owner/name."
+        )
+    try:
+        return _from_entry(entry, progress) if entry else _from_hub(name, progress)
+    except TokvizError as error:
+        hint = "" if entry else _suggestion(name)
+        raise TokenizerError(f"Cannot load {brief(name)}. {error}{hint}") from error
+
+
+def load_named_or_path(name: str | Path, progress: Progress = no_progress) -> Engine:
+    """For the command line and Python, where the caller owns the files."""
+    if isinstance(name, str):
+        written_as_path = name.startswith((".", "/", "~")) or name.endswith((".json", ".model"))
+        if catalogue.find(name) or not (written_as_path or _exists(name)):
+            return load_named(name, progress)
+    path = Path(name).expanduser()
+    try:
+        return from_bytes(str(name), _read_folder(path) if path.is_dir() else _read(path))
+    except (TokvizError, OSError) as error:
+        raise TokenizerError(brief(error, 400)) from error
+
+
+def _exists(name: str) -> bool:
+    try:
+        return bool(name) and Path(name).exists()
+    except OSError:  # Too long to be a path.
+        return False
+
+
+def _suggestion(name: str) -> str:
+    nearest = catalogue.nearest(name)
+    return f" Did you mean {nearest}?" if nearest else ""
+
+
+def _read(path: Path) -> bytes:
+    return read_bytes(path, MAX_TOKENIZER_BYTES)
+
+
+def _from_entry(entry: Entry, progress: Progress) -> Engine:
+    if entry.loader in _BASELINES:
+        return _BASELINES[entry.loader](entry.name)
+    path = _packaged(entry.packaged) if entry.packaged else entry.files[0].fetch(progress)
+    if entry.loader in _VENDORS:
+        return _VENDORS[entry.loader](entry, path)
+    return from_bytes(entry.name, _read(path))
+
+
+def _packaged(relative: str) -> Path:
+    package, _, inner = relative.partition("/")
+    spec = importlib.util.find_spec(package)
+    if spec and spec.origin and (path := Path(spec.origin).parent / inner).is_file():
+        return path
+    raise TokenizerError(f"The installed packages lack {relative}. Reinstall tokviz.")
+
+
+def _from_hub(repo: str, progress: Progress) -> Engine:
+    converted = RemoteFile(_CONVERTED, repo=repo)
+    try:
+        path = converted.find() or RemoteFile("tokenizer.json", repo=repo).fetch(progress)
+    except MissingFileError:
+        files = {}
+        for name in conversion.SOURCE_FILES:
+            with suppress(MissingFileError):
+                files[name] = _read(RemoteFile(name, repo=repo).fetch(progress))
+        if files.keys().isdisjoint(conversion.VOCABULARY_FILES):
+            raise
+        content = conversion.convert(files)
+        path = settings.cache_dir() / converted.relative_path
+        with atomic_write(path) as stream:
+            stream.write(content)
+    return from_bytes(repo, _read(path))
+
+
+def _read_folder(folder: Path) -> bytes:
+    if (folder / "tokenizer.json").is_file():
+        return _read(folder / "tokenizer.json")
+    present = [name for name in conversion.SOURCE_FILES if (folder / name).is_file()]
+    if set(present).isdisjoint(conversion.VOCABULARY_FILES):
+        raise TokenizerError(
+            f"The folder {brief(folder)} has no tokenizer.json or vocabulary file."
+        )
+    if len(present) == 1:
+        return _read(folder / present[0])
+    return conversion.convert({name: _read(folder / name) for name in present})

@@ -1,0 +1,82 @@
+"""SentencePiece models, BPE and Unigram alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+
+import numpy as np
+from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
+
+from tokviz.tokenizers.alignment import Surfaces, from_offsets
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Spans, char_offsets, concatenate, new_spans
+
+_ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "words", 4: "characters"}
+
+
+class SentencePieceEngine(Engine):
+    def __init__(self, name: str, model: bytes) -> None:
+        self._processor = processor = SentencePieceProcessor(model_proto=model)
+        model_type = sentencepiece_model_pb2.ModelProto.FromString(model).trainer_spec.model_type
+        self._size = size = processor.GetPieceSize()
+        super().__init__(name, f"SentencePiece {_ALGORITHMS[model_type]}", size)
+        self._pieces: list[str] = [processor.IdToPiece(i) for i in range(size)]
+        self.specials = {
+            piece: i
+            for i, piece in enumerate(self._pieces)
+            if processor.IsControl(i) or processor.IsUnknown(i)
+        }
+        # The file does not say what its model adds. Those with a start token add it (Llama 2,
+        # Mistral, Gemma); those without add the end token (T5).
+        if processor.bos_id() >= 0:
+            self.opening_ids = [processor.bos_id()]
+        elif processor.eos_id() >= 0:
+            self.closing_ids = [processor.eos_id()]
+
+    def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
+        if not parse_special:
+            return self._encode_plain(data, 0)
+        # SentencePiece never reads control tokens from text, so the text is cut around them.
+        offsets = char_offsets(data)
+        parts, position = [], 0
+        for found in self.markers.finditer(text):
+            start, end = int(offsets[found.start()]), int(offsets[found.end()])
+            if start > position:
+                parts.append(self._encode_plain(data[position:start], position))
+            marker = new_spans(*np.array([[self.specials[found[0]]], [start], [end]]))
+            marker.flags[:] = SPECIAL
+            parts.append(marker)
+            position = end
+        return concatenate([*parts, self._encode_plain(data[position:], position)])
+
+    def _encode_plain(self, data: bytes, base: int) -> Spans:
+        result = self._processor.Encode(data, return_type="offset_mapping")
+        ids = np.array(result["ids"], np.int32)
+        pairs = np.fromiter(chain.from_iterable(result["offsets"]), np.int32, 2 * len(ids))
+        starts, ends = pairs[0::2], pairs[1::2]
+        # Of the tokens made from one character, the library gives it to the last and leaves the
+        # others empty. Laying them all on it lets the first own it, as everywhere else.
+        empty = (starts == ends) & (starts < len(data))
+        if empty.any():
+            offsets = char_offsets(data)
+            ends[empty] = offsets[np.searchsorted(offsets, starts[empty], side="right")]
+        spans = from_offsets(ids, starts, ends, Surfaces(ids, self.surface), data)
+        spans.flags[ids == self._processor.unk_id()] |= UNKNOWN
+        return replace(spans, starts=spans.starts + base, ends=spans.ends + base)
+
+    def piece(self, token_id: int) -> str | None:
+        return self._pieces[token_id] if 0 <= token_id < self._size else None
+
+    def surface(self, token_id: int) -> bytes:
+        piece = self._pieces[token_id]
+        if self._processor.IsByte(token_id):
+            return bytes.fromhex(piece[3:5])
+        return piece.replace("▁", " ").encode()
+
+    def decode(self, ids: Sequence[int]) -> bytes:
+        # The library would swallow control tokens.
+        special_ids = set(self.specials.values())
+        return "".join(
+            "".join(self._pieces[i] for i in run) if special else self._processor.Decode(list(run))
+            for special, run in groupby(ids, key=special_ids.__contains__)
+        ).encode()

@@ -1,0 +1,75 @@
+"""Tokens as columns: a megabyte of text is too many tokens for an object each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+SPECIAL = 1
+UNKNOWN = 2
+INSERTED = 4
+SHARED = 8
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Each token's id, flags and span in UTF-8 bytes. Spans ascend and never overlap."""
+
+    ids: Integers
+    starts: Integers
+    ends: Integers
+    flags: Integers
+    own_pieces: list[str] | None = None
+    """What the ids stand for, where the tokenizer has no fixed vocabulary."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+def new_spans(ids: Integers, starts: Integers, ends: Integers) -> Spans:
+    """Plain tokens. One of zero width shares the character before it, until told otherwise."""
+    flags = (starts == ends).astype(np.uint8) * np.uint8(SHARED)
+    return Spans(ids, starts.astype(np.int32), ends.astype(np.int32), flags)
+
+
+def end_to_end(ids: Integers, widths: Integers) -> Spans:
+    ends = np.cumsum(widths, dtype=np.int32)
+    return new_spans(ids, ends - widths, ends)
+
+
+def mark_inserted(spans: Spans, inserted: Mask) -> None:
+    spans.flags[inserted] = (spans.flags[inserted] | SHARED | INSERTED) ^ SHARED
+
+
+def inserted_specials(ids: list[int], at: int) -> Spans:
+    place = np.full(len(ids), at, np.int32)
+    flags = np.full(len(ids), SPECIAL | INSERTED, np.uint8)
+    return Spans(np.array(ids, np.uint32), place, place, flags)
+
+
+def concatenate(parts: list[Spans]) -> Spans:
+    return Spans(
+        np.concatenate([part.ids for part in parts], dtype=np.int64),
+        np.concatenate([part.starts for part in parts]),
+        np.concatenate([part.ends for part in parts]),
+        np.concatenate([part.flags for part in parts]),
+    )
+
+
+def gaps(spans: Spans, size: int) -> Integers:
+    """The `[start, end]` ranges of a text of `size` bytes that no token covers."""
+    wide = spans.ends > spans.starts
+    starts = np.concatenate(([0], spans.ends[wide]))
+    ends = np.concatenate((spans.starts[wide], [size]))
+    is_gap = ends > starts
+    return np.column_stack((starts[is_gap], ends[is_gap]))
+
+
+def char_offsets(data: bytes) -> Integers:
+    """The byte offset of each character of UTF-8 `data`, and of its end."""
+    octets = np.frombuffer(data + b"\0", np.uint8)
+    return np.flatnonzero((octets & 0xC0) != 0x80)

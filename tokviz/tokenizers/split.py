@@ -1,0 +1,124 @@
+"""A text with its tokens: the one result that pages, the command line and notebooks draw."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from tokviz._limits import MAX_TEXT_BYTES, check_size
+from tokviz.errors import InputError
+from tokviz.tokenizers.engine import Engine, library_errors
+from tokviz.tokenizers.spans import (
+    INSERTED,
+    SHARED,
+    SPECIAL,
+    UNKNOWN,
+    Integers,
+    Spans,
+    concatenate,
+    gaps,
+    inserted_specials,
+)
+
+Kind = Literal["text", "special", "unknown"]
+_BATCH = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """One token. `start` and `end` are offsets into the UTF-8 bytes of the text."""
+
+    id: int
+    piece: str
+    start: int
+    end: int
+    kind: Kind
+    inserted: bool
+    shared: bool
+
+
+class Options(NamedTuple):
+    add_special: bool = False
+    parse_special: bool = False
+
+
+@dataclass(frozen=True)
+class Split:
+    engine: Engine
+    text: str
+    data: bytes
+    spans: Spans
+    options: Options
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __iter__(self) -> Iterator[Token]:
+        for first in range(0, len(self), _BATCH):
+            yield from self.tokens(first, first + _BATCH)
+
+    def tokens(self, first: int, stop: int) -> list[Token]:
+        spans = self.spans
+        columns = (spans.ids, spans.starts, spans.ends, spans.flags)
+        return [
+            Token(i, self.piece(i), start, end, _kind(f), bool(f & INSERTED), bool(f & SHARED))
+            for i, start, end, f in zip(*(c[first:stop].tolist() for c in columns), strict=True)
+        ]
+
+    def touching(self, start: int, end: int) -> range:
+        """The tokens on a range of bytes.
+
+        An inserted token goes with the text after it, and a shared one with the text before it.
+        """
+        starts, ends, flags = self.spans.starts.data, self.spans.ends.data, self.spans.flags.data
+        first = bisect_right(ends, start)
+        while first and starts[first - 1] == start and not flags[first - 1] & SHARED:
+            first -= 1
+        if end == len(self.data):
+            return range(first, len(self))
+        stop = bisect_left(starts, end)
+        while stop < len(self) and starts[stop] == end and flags[stop] & SHARED:
+            stop += 1
+        return range(first, stop)
+
+    def piece(self, token_id: int) -> str:
+        own = self.spans.own_pieces
+        return own[token_id] if own is not None else self.engine.piece(token_id) or ""
+
+    def decode(self, ids: Sequence[int]) -> bytes:
+        if self.spans.own_pieces is not None:
+            return " ".join(map(self.piece, ids)).encode()
+        return self.engine.decode(ids)
+
+    @cached_property
+    def dropped(self) -> Integers:
+        return gaps(self.spans, len(self.data))
+
+
+def _kind(flags: int) -> Kind:
+    return "special" if flags & SPECIAL else "unknown" if flags & UNKNOWN else "text"
+
+
+def to_utf8(text: str) -> bytes:
+    """The bytes of a text that may be tokenized."""
+    check_size(len(text), MAX_TEXT_BYTES, "The text")
+    try:
+        data = text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"Character {error.start + 1:,} is a lone surrogate (U+{ord(text[error.start]):04X}): "
+            "half of an emoji or other character, which UTF-8 cannot hold. Delete or retype it."
+        ) from error
+    check_size(len(data), MAX_TEXT_BYTES, "The text")
+    return data
+
+
+def split_text(engine: Engine, text: str, options: Options) -> Split:
+    data = to_utf8(text)
+    with library_errors(InputError, f"{engine.name} cannot split this text: {{cause}}."):
+        spans = engine.encode(text, data, parse_special=options.parse_special)
+    if options.add_special and (engine.opening_ids or engine.closing_ids):
+        opening = inserted_specials(engine.opening_ids, 0)
+        spans = concatenate([opening, spans, inserted_specials(engine.closing_ids, len(data))])
+    return Split(engine, text, data, spans, options)

@@ -1,0 +1,66 @@
+"""Engines built from their makers' own definitions: OpenAI, Meta and Mistral."""
+
+import base64
+import hashlib
+import importlib.util
+import json
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import tiktoken
+
+from tokviz.errors import TokenizerError
+from tokviz.tokenizers.byte_spelling import unspell
+from tokviz.tokenizers.catalogue import Entry
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.tiktoken_engine import TiktokenEngine
+
+
+def openai(entry: Entry, path: Path) -> Engine:
+    """tiktoken's pattern and special tokens, over ranks that we fetched ourselves."""
+    content = path.read_bytes()
+    if entry.packaged_lines:
+        content = b"".join(content.splitlines(keepends=True)[: entry.packaged_lines])
+
+    def ranks(url: str = "", expected_hash: str = "", **gpt2_files: str) -> dict[bytes, int]:
+        if path.suffix == ".json":
+            vocabulary = json.loads(content).items()
+            return {unspell(piece): i for piece, i in vocabulary if piece != "<|endoftext|>"}
+        if hashlib.sha256(content).hexdigest() != expected_hash:
+            raise TokenizerError(f"{path} is not the file that tiktoken expects. Reinstall tokviz.")
+        fields = content.split()
+        return dict(zip(map(base64.b64decode, fields[0::2]), map(int, fields[1::2]), strict=True))
+
+    # A private copy of the module, so that its downloader (no timeout, a process-wide lock) can be
+    # swapped without touching tiktoken for the rest of the program.
+    spec = importlib.util.find_spec("tiktoken_ext.openai_public")
+    if spec is None or spec.loader is None:
+        raise TokenizerError("tiktoken's definitions are missing. Reinstall tiktoken.")
+    definitions: Any = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(definitions)
+    definitions.load_tiktoken_bpe = definitions.data_gym_to_mergeable_bpe_ranks = ranks
+    settings = definitions.ENCODING_CONSTRUCTORS[entry.name]()
+    return TiktokenEngine(entry.name, tiktoken.Encoding(**settings))
+
+
+def llama(entry: Entry, path: Path) -> Engine:
+    # The Encoding inside Meta's wrapper: the wrapper itself cuts long texts into slices.
+    wrapper = import_module(f"llama_models.{path.parent.name}.tokenizer").Tokenizer(path)
+    return TiktokenEngine(entry.name, wrapper.model, opening="<|begin_of_text|>")
+
+
+def tekken(entry: Entry, path: Path) -> Engine:
+    from mistral_common.tokens.tokenizers.tekken import Tekkenizer
+
+    maker = Tekkenizer.from_file(path)
+    reserved = maker.num_special_tokens
+    # Mistral adds the number of special tokens to each rank afterwards. Adding it beforehand
+    # keeps the order of merges, and lets one Encoding hold both kinds.
+    encoding = tiktoken.Encoding(
+        entry.name,
+        pat_str=json.loads(path.read_bytes())["config"]["pattern"],
+        mergeable_ranks={maker.id_to_byte_piece(i): i for i in range(reserved, maker.n_words)},
+        special_tokens={maker.id_to_piece(i): i for i in range(reserved)},
+    )
+    return TiktokenEngine(entry.name, encoding, opening="<s>")
