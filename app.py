@@ -1,0 +1,19 @@
+"""The entry point: navigation and routes. Start it with `tokviz` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from tokviz._paths import ASSETS
+from tokviz.ui.server import server_options
+
+
+def main() -> None:
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    explore = st.Page("pages/explore.py", title="Explore", default=True)
+    page = st.navigation({"Inspect": [explore]}, position="top")
+    st.set_page_config(page_title=f"{page.title} · tokviz")
+    page.run()
+
+
+# A callable, not a script: with a script, a deep link after a restart would skip this file.
+app = st.App(main, **server_options())

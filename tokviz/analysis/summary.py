@@ -87,7 +87,7 @@ def _marker_hints(split: Split) -> list[Hint]:
         names = listing([brief(split.piece(token_id), 40) for token_id in matched_ids])
         message = (
             f"{engine.name} itself matches {names} as special, "
-            "even when special tokens are not parsed. These are its own ids."
+            "even when special tokens are not parsed."
         )
         found.append(Hint("matched", message))
     return found

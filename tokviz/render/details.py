@@ -25,8 +25,8 @@ def details_html(split: Split, index: int) -> str:
     }
     rows = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items())
     return (
-        f'<div class="tv-detail-piece"><small>Token {index + 1:,} of {len(split):,}</small>'
-        f'<div class="tv-chips">{markup.piece_chips(split, index, index + 1)}</div></div>'
+        f'<div class="tv-detail-piece"><small>Token {index + 1:,} of {len(split):,}, as a piece</small>'
+        f'<div class="tv-chips" title="Its piece: how the vocabulary spells it">{markup.piece_chips(split, index, index + 1)}</div></div>'
         f"<dl>{rows}</dl><p>{_explanation(token, is_fragment)}{_sharers(split, index, token)}</p>"
     )
 

@@ -88,7 +88,8 @@ def from_content(
 
     `symbols` cuts a token into the units that can be dropped between. None if a token is not there.
     """
-    starts, ends, position = [], [], 0
+    starts: list[int] = []
+    ends, position = [], 0
     for raw in surfaces:
         start = position
         if data.startswith(raw, position):

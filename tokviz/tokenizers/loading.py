@@ -1,7 +1,7 @@
 """From a name to an engine. A tokenizer that cannot be had is an error, never another tokenizer."""
 
 import importlib.util
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from tokviz.tokenizers.catalogue import Entry
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
+Convert = Callable[[Mapping[str, bytes]], bytes]
+
 _BASELINES: dict[str, Callable[[str], Engine]] = {
     "bytes": baselines.BytesEngine,
     "characters": baselines.CharactersEngine,
@@ -26,7 +28,9 @@ _VENDORS = {"openai": vendors.openai, "llama": vendors.llama, "tekken": vendors.
 _CONVERTED = "tokenizer.converted.json"
 
 
-def load_named(name: str, progress: Progress = no_progress) -> Engine:
+def load_named(
+    name: str, progress: Progress = no_progress, convert: Convert = conversion.convert
+) -> Engine:
     """A catalogue tokenizer, a model's, or a Hub repository's. Never a path: pages call this."""
     entry = catalogue.find(name)
     if not entry and not HUB_REPO.fullmatch(name):
@@ -35,7 +39,7 @@ def load_named(name: str, progress: Progress = no_progress) -> Engine:
             "Use a name from the catalogue, an OpenAI model or a Hub owner/name."
         )
     try:
-        return _from_entry(entry, progress) if entry else _from_hub(name, progress)
+        return _from_entry(entry, progress) if entry else _from_hub(name, progress, convert)
     except TokvizError as error:
         hint = "" if entry else _suggestion(name)
         raise TokenizerError(f"Cannot load {brief(name)}. {error}{hint}") from error
@@ -87,7 +91,7 @@ def _packaged(relative: str) -> Path:
     raise TokenizerError(f"The installed packages lack {relative}. Reinstall tokviz.")
 
 
-def _from_hub(repo: str, progress: Progress) -> Engine:
+def _from_hub(repo: str, progress: Progress, convert: Convert) -> Engine:
     converted = RemoteFile(_CONVERTED, repo=repo)
     try:
         path = converted.find() or RemoteFile("tokenizer.json", repo=repo).fetch(progress)
@@ -98,7 +102,7 @@ def _from_hub(repo: str, progress: Progress) -> Engine:
                 files[name] = _read(RemoteFile(name, repo=repo).fetch(progress))
         if files.keys().isdisjoint(conversion.VOCABULARY_FILES):
             raise
-        content = conversion.convert(files)
+        content = convert(files)
         path = settings.cache_dir() / converted.relative_path
         with atomic_write(path) as stream:
             stream.write(content)

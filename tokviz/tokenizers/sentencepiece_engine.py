@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, groupby
+from typing import Any
 
 import numpy as np
 from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
@@ -17,7 +18,8 @@ _ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "words", 4: "characters"}
 class SentencePieceEngine(Engine):
     def __init__(self, name: str, model: bytes) -> None:
         self._processor = processor = SentencePieceProcessor(model_proto=model)
-        model_type = sentencepiece_model_pb2.ModelProto.FromString(model).trainer_spec.model_type
+        schema: Any = sentencepiece_model_pb2  # Generated at import, so it has no types.
+        model_type = schema.ModelProto.FromString(model).trainer_spec.model_type
         self._size = size = processor.GetPieceSize()
         super().__init__(name, f"SentencePiece {_ALGORITHMS[model_type]}", size)
         self._pieces: list[str] = [processor.IdToPiece(i) for i in range(size)]

@@ -1,0 +1,88 @@
+// Small DOM helpers. Strings given to `element` become text, never markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} action
+ */
+export function button(label, action, className = "") {
+  const made = element("button", { type: "button", class: className }, label);
+  made.onclick = action;
+  return made;
+}
+
+/**
+ * The element marked `data-ref="name"`.
+ * @template {HTMLElement} [T=HTMLElement]
+ * @param {HTMLElement} root
+ * @param {string} name
+ * @param {new () => T} [type]
+ * @returns {T}
+ */
+export function ref(root, name, type) {
+  const found = root.querySelector(`[data-ref="${name}"]`);
+  if (!(found instanceof (type ?? HTMLElement))) throw new Error(`The page lacks "${name}".`);
+  return /** @type {T} */ (found);
+}
+
+/**
+ * Writing the same text again would still cost a layout.
+ * @param {HTMLElement} target
+ * @param {string} text
+ */
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/**
+ * Buttons of which one is pressed. Returns the function that shows which.
+ * @param {HTMLElement} group
+ * @param {(value: string) => void} onChoose
+ */
+export function tabs(group, onChoose) {
+  const buttons = [...group.querySelectorAll("button")];
+  for (const each of buttons) each.onclick = () => onChoose(each.dataset.value ?? "");
+  return (/** @type {string} */ value) => {
+    for (const each of buttons) each.ariaPressed = String(each.dataset.value === value);
+  };
+}
+
+/**
+ * Close a popup on Escape, and on a click or focus elsewhere.
+ * @param {HTMLElement} owner
+ * @param {() => void} close
+ * @param {AbortSignal} signal
+ */
+export function dismissOutside(owner, close, signal) {
+  for (const type of ["pointerdown", "focusin"]) {
+    document.addEventListener(type, (e) => e.composedPath().includes(owner) || close(), { signal });
+  }
+  owner.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    close();
+    /** @type {HTMLElement | null} */ (owner.querySelector("summary, button"))?.focus();
+  });
+}
+
+const NUMBER = new Intl.NumberFormat("en-US");
+
+/** @param {number} value */
+export const number = (value) => NUMBER.format(value);
+
+/** @param {number} bytes */
+export const megabytes = (bytes) => `${NUMBER.format(Math.round(bytes / 1e5) / 10)} MB`;
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

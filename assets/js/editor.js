@@ -1,0 +1,118 @@
+// A plain textarea, so that caret, undo and IME stay the browser's own. Typing never writes to it.
+
+// A textarea freezes the tab for seconds on more than this, so only the opening is put in it.
+const EDITABLE_CHARS = 2_000_000;
+const PREVIEW_CHARS = 20_000;
+
+/** What a textarea makes of a text: it cannot hold a carriage return. @param {string} text */
+const withLineFeeds = (text) => text.replace(/\r\n?/g, "\n");
+
+/**
+ * @param {string} text
+ * @param {number} limit
+ */
+export function exceedsBytes(text, limit) {
+  return text.length > limit || (text.length * 3 > limit && new Blob([text]).size > limit);
+}
+
+/**
+ * The place in `text` of an offset into its textarea form, where each CRLF is one unit.
+ * @param {string} text
+ * @param {number} offset
+ */
+function trueOffset(text, offset) {
+  for (let at = text.indexOf("\r\n"); at >= 0 && at < offset; at = text.indexOf("\r\n", at + 2)) {
+    offset += 1;
+  }
+  return offset;
+}
+
+/**
+ * Repeat an edit of the textarea on the true text, keeping the line ends around it.
+ * @param {string} text
+ * @param {string} after The textarea's new value.
+ * @param {number} caret Tells which of several equal lines was touched.
+ * @param {string} lineEnd What a new line break becomes.
+ */
+function applyEdit(text, after, caret, lineEnd) {
+  const before = withLineFeeds(text);
+  let [head, tail] = [0, 0];
+  const maxTail = Math.min(before.length, after.length - caret);
+  while (tail < maxTail && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
+  const maxHead = Math.min(before.length, after.length) - tail;
+  while (head < maxHead && before[head] === after[head]) head += 1;
+  const typed = after.slice(head, after.length - tail).replaceAll("\n", lineEnd);
+  const opening = text.slice(0, trueOffset(text, head));
+  const rest = typed + text.slice(trueOffset(text, before.length - tail));
+  // A lone CR and a LF that meet are two line breaks on screen, and must not fuse into one.
+  return opening + (opening.endsWith("\r") && rest.startsWith("\n") ? "\r" : "") + rest;
+}
+
+/**
+ * @typedef {object} EditorListener
+ * @property {(text: string) => void} onEdit
+ * @property {() => void} onRefuse A paste would have passed the limit.
+ * @property {() => boolean} onUndo Offered Ctrl+Z first; true if it took it.
+ */
+
+export class Editor {
+  #area;
+  #text = "";
+  #lineEnd = "\n";
+
+  /**
+   * @param {HTMLTextAreaElement} area
+   * @param {number} limit
+   * @param {EditorListener} listener
+   */
+  constructor(area, limit, listener) {
+    this.#area = area;
+    area.addEventListener("input", () => {
+      const { value, selectionEnd } = area;
+      const keepsReturns = this.#lineEnd !== "\n" || this.#text.includes("\r");
+      this.#text = keepsReturns ? applyEdit(this.#text, value, selectionEnd, this.#lineEnd) : value;
+      listener.onEdit(this.#text);
+    });
+    area.addEventListener("paste", (event) => {
+      const pasted = event.clipboardData?.getData("text/plain") ?? "";
+      if (area.readOnly || (this.#text.length + pasted.length) * 3 <= EDITABLE_CHARS) return;
+      const [start, end] = [area.selectionStart, area.selectionEnd].map((offset) =>
+        trueOffset(this.#text, offset),
+      );
+      const added = withLineFeeds(pasted).replaceAll("\n", this.#lineEnd);
+      const whole = this.#text.slice(0, start) + added + this.#text.slice(end);
+      if (exceedsBytes(whole, limit)) {
+        event.preventDefault();
+        listener.onRefuse();
+      } else if (whole.length > EDITABLE_CHARS) {
+        event.preventDefault();
+        this.load(whole);
+        listener.onEdit(whole);
+      }
+    });
+    area.addEventListener("keydown", (event) => {
+      const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
+      if (isUndo && listener.onUndo()) event.preventDefault();
+    });
+  }
+
+  /** @param {string} text */
+  load(text, { whole = false } = {}) {
+    const area = this.#area;
+    this.#text = text;
+    this.#lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+    area.readOnly = !whole && text.length > EDITABLE_CHARS;
+    area.value = area.readOnly ? `${text.slice(0, PREVIEW_CHARS)}…` : text;
+    area.setSelectionRange(0, 0);
+    area.scrollTop = 0;
+  }
+
+  get isPreview() {
+    return this.#area.readOnly;
+  }
+
+  /** In UTF-16 units of the true text. */
+  get caret() {
+    return trueOffset(this.#text, this.#area.selectionEnd);
+  }
+}

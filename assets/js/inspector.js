@@ -1,0 +1,108 @@
+// Links one token across the panes and shows its details, by pointer, touch or keyboard.
+
+import { element } from "./dom.js";
+
+/** @import {Live} from "./live.js" */
+/** @import {Pane} from "./pane.js" */
+
+const IDLE = "Point at a token, tap it, or step through with the arrow keys, to see what it holds.";
+const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+/**
+ * The token under a pointer. In a shared glyph, that is the stripe under it.
+ * @param {MouseEvent} event
+ */
+function tokenAt({ target, clientX }) {
+  const node = target instanceof Element ? target.closest("[data-t]") : null;
+  if (!(node instanceof HTMLElement)) return null;
+  const size = Number(node.dataset.n ?? 1);
+  const box = node.getBoundingClientRect();
+  const stripe = Math.floor(((clientX - box.left) / box.width) * size) || 0;
+  return Number(node.dataset.t) + Math.max(0, Math.min(size - 1, stripe));
+}
+
+export class Inspector {
+  #card;
+  #panes;
+  #live;
+  #count = 0;
+  /** @type {number | null} */
+  #shown = null;
+  /** Chosen by a click or key. It comes back when the pointer leaves. @type {number | null} */
+  #pinned = null;
+  #idle = element("p", { class: "tv-idle" }, IDLE);
+
+  /**
+   * @param {HTMLElement} card
+   * @param {Pane[]} panes
+   * @param {Live} live
+   */
+  constructor(card, panes, live) {
+    this.#card = card;
+    this.#panes = panes;
+    this.#live = live;
+    card.append(this.#idle);
+    card.onclick = async (event) => {
+      if (!(event.target instanceof HTMLButtonElement)) return;
+      await this.#pin(Number(event.target.dataset.t));
+      /** @type {HTMLElement | null} */ (card.querySelector('[aria-pressed="true"]'))?.focus();
+    };
+    for (const pane of panes) {
+      const { scroller } = pane;
+      scroller.onpointermove = (event) => this.#show(tokenAt(event), pane);
+      scroller.onpointerleave = () => this.#show(this.#pinned, pane);
+      scroller.onclick = (event) => this.#pin(tokenAt(event), pane);
+      scroller.onkeydown = (event) => this.#onKey(event, pane);
+      scroller.onfocus = () => {
+        if (scroller.matches(":focus-visible")) this.#pin(this.#shown ?? pane.topToken);
+      };
+    }
+  }
+
+  get token() {
+    return this.#shown;
+  }
+
+  /** Start afresh on a split of `count` tokens. */
+  reset(count = 0) {
+    this.#count = count;
+    this.#shown = this.#pinned = null;
+    for (const pane of this.#panes) pane.link(null);
+    if (!this.#idle.isConnected) this.#card.replaceChildren(this.#idle);
+  }
+
+  /**
+   * @param {number | null} token
+   * @param {Pane} [origin]
+   */
+  #pin(token, origin) {
+    this.#pinned = token;
+    return this.#show(token, origin);
+  }
+
+  /**
+   * @param {number | null} token
+   * @param {Pane} [origin] The pane under the pointer, which must not move.
+   */
+  async #show(token, origin) {
+    if (token === null || token === this.#shown || token >= this.#count) return;
+    this.#shown = token;
+    for (const pane of this.#panes) pane.link(token, pane !== origin);
+    const answer = await this.#live.lookUp({ op: "inspect", token });
+    // Escaped by tokviz/render/details.py.
+    if (answer && token === this.#shown) this.#card.innerHTML = answer.html;
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {Pane} pane
+   */
+  #onKey(event, pane) {
+    if (event.key === "Escape") return this.reset(this.#count);
+    const step = { ...STEPS, Home: -Infinity, End: Infinity }[event.key];
+    if (!step || event.altKey || event.shiftKey) return;
+    event.preventDefault();
+    const from = this.#shown ?? pane.topToken - Math.sign(step);
+    this.#pin(Math.max(0, Math.min(this.#count - 1, from + step)));
+  }
+}

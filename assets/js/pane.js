@@ -1,0 +1,278 @@
+// A scrolling view that holds only the blocks near the screen. Spacers stand for the rest.
+// Blocks arrive as HTML from tokviz/render/markup.py, which has escaped the user's text.
+
+import { element } from "./dom.js";
+
+/** @import {Live} from "./live.js" */
+/** @import {ViewName, WindowAnswer, WindowRequest} from "./protocol" */
+/** @typedef {{start: number, end: number, key: string, node: HTMLElement}} Block */
+
+// Browsers cut off elements taller than about 17 million pixels.
+const MAX_HEIGHT = 8e6;
+const ROW_HEIGHT = 30;
+const COLUMN_WIDTH = 10;
+const MAX_REACH = 8;
+const VIEW_CLASSES = { text: "tv-text", table: "tv-table" };
+
+export class Pane {
+  scroller;
+  #live;
+  #head = element("div", { role: "rowgroup", style: "display: contents" });
+  #above = element("div");
+  #content = element("div");
+  #below = element("div");
+  #headHtml;
+  /** @type {ViewName} */
+  #view = "text";
+  #reveal = false;
+  /** @type {Block[]} */
+  #blocks = [];
+  #length = 0;
+  #unitHeight = 1;
+  #size = { width: 600, height: 400 };
+  /** How many screens to ask for. It grows when rows turn out shorter than the server guessed. */
+  #reach = 1.5;
+  #fetching = false;
+  #draws = 0;
+  /** @type {number | null} */
+  #linked = null;
+
+  /**
+   * @param {HTMLElement} scroller
+   * @param {Live} live
+   * @param {string} tableHeadHtml
+   * @param {AbortSignal} signal
+   */
+  constructor(scroller, live, tableHeadHtml, signal) {
+    this.scroller = scroller;
+    this.#live = live;
+    this.#headHtml = tableHeadHtml;
+    scroller.tabIndex = 0;
+    scroller.append(this.#head, this.#above, this.#content, this.#below);
+    scroller.addEventListener("scroll", () => this.#fill(), { passive: true });
+    const observer = new ResizeObserver(() => {
+      this.#size = { width: scroller.clientWidth, height: scroller.clientHeight };
+      this.#fill();
+    });
+    observer.observe(scroller);
+    signal.addEventListener("abort", () => observer.disconnect());
+  }
+
+  /**
+   * @param {ViewName} view
+   * @param {boolean} reveal
+   */
+  configure(view, reveal) {
+    this.#reveal = reveal;
+    if (view === this.#view && this.#content.className) return;
+    this.#view = view;
+    this.#reach = 1.5;
+    this.clear();
+    const look = view === "text" || view === "table" ? VIEW_CLASSES[view] : "tv-chips";
+    this.#content.className = `tv-content ${look}`;
+    this.#head.innerHTML = view === "table" ? this.#headHtml : "";
+    this.scroller.role = view === "table" ? "table" : "group";
+  }
+
+  clear() {
+    this.#draws += 1;
+    this.#blocks = [];
+    this.#length = 0;
+    this.#content.replaceChildren();
+    this.#sizeSpacers();
+  }
+
+  /**
+   * A request for what surrounds a place, or the caret if none is given. It holds on to the blocks
+   * that it claims to have, and returns the function that draws the answer.
+   * @param {{at?: number, token?: number}} place
+   */
+  prepare(place = {}) {
+    const held = new Map(this.#blocks.map((block) => [block.key, block.node]));
+    const rows = Math.ceil((this.#size.height / ROW_HEIGHT) * this.#reach);
+    /** @type {WindowRequest} */
+    const request = {
+      view: this.#view,
+      reveal: this.#reveal,
+      above: Math.min(rows, 1000),
+      below: Math.min(place.at === undefined ? rows : rows * 2, 1000),
+      columns: Math.min(Math.ceil(this.#size.width / COLUMN_WIDTH) + 1, 1000),
+      have: [...held.keys()],
+      ...place,
+    };
+    return { request, draw: (/** @type {WindowAnswer} */ answer) => this.#draw(answer, held) };
+  }
+
+  /** Where the top of the screen is. */
+  get place() {
+    return { at: this.#firstVisible()?.start ?? 0 };
+  }
+
+  /** The first token on screen. */
+  get topToken() {
+    const first = this.#firstVisible()?.node.querySelector("[data-t]");
+    return first instanceof HTMLElement ? Number(first.dataset.t) : 0;
+  }
+
+  /** @param {{at?: number, token?: number}} place */
+  async load(place) {
+    const { request, draw } = this.prepare(place);
+    const draws = ++this.#draws;
+    const answer = await this.#live.lookUp({ op: "window", ...request });
+    if (answer && draws === this.#draws) draw(answer);
+    return Boolean(answer);
+  }
+
+  /**
+   * Outline a token, and bring it on screen if asked to.
+   * @param {number | null} token
+   */
+  link(token, scroll = false) {
+    if (token === null && this.#linked === null) return;
+    this.#linked = token;
+    for (const node of this.#content.querySelectorAll(".tv-linked"))
+      node.classList.remove("tv-linked");
+    if (token === null) return;
+    const nodes = this.#nodesOf(token);
+    for (const node of nodes) node.classList.add("tv-linked");
+    if (scroll && nodes[0]) this.#scrollTo(nodes[0]);
+    else if (scroll) this.load({ token });
+  }
+
+  /** @param {number} token */
+  #nodesOf(token) {
+    /** @type {NodeListOf<HTMLElement>} */
+    const candidates = this.#content.querySelectorAll(`[data-t="${token}"], [data-n]`);
+    return [...candidates].filter(({ dataset }) => {
+      const offset = token - Number(dataset.t);
+      return offset >= 0 && offset < Number(dataset.n ?? 1);
+    });
+  }
+
+  /** @param {HTMLElement} node */
+  #scrollTo(node) {
+    const box = node.getBoundingClientRect();
+    const frame = this.scroller.getBoundingClientRect();
+    const top = frame.top + (this.#view === "table" ? ROW_HEIGHT + 4 : 12);
+    if (box.top < top) this.scroller.scrollTop -= top - box.top;
+    else if (box.bottom > frame.bottom - 8) {
+      this.scroller.scrollTop += Math.min(box.bottom - frame.bottom + 8, box.top - top);
+    }
+  }
+
+  #firstVisible() {
+    const top = this.scroller.scrollTop;
+    return this.#blocks.find(({ node }) => node.offsetTop + node.offsetHeight > top);
+  }
+
+  /**
+   * @param {WindowAnswer} answer
+   * @param {Map<string, HTMLElement>} held
+   */
+  #draw(answer, held) {
+    if (answer.view !== this.#view) return void this.load({ at: 0 });
+    this.#draws += 1;
+    const { scroller } = this;
+    const anchor = this.#isOnScreen() ? this.#firstVisible() : undefined;
+    const anchorOffset = anchor ? anchor.node.offsetTop - scroller.scrollTop : 0;
+
+    this.#length = answer.length;
+    this.#patch(answer, held);
+    this.#sizeSpacers();
+    this.#calibrate();
+
+    const kept = anchor && this.#blocks.find((block) => block.start === anchor.start);
+    const target = this.#blocks.findLast((block) => block.start <= answer.at);
+    if (kept) scroller.scrollTop = kept.node.offsetTop - anchorOffset;
+    else if (answer.at >= answer.length && answer.at > 0)
+      scroller.scrollTop = scroller.scrollHeight;
+    else scroller.scrollTop = target?.start ? target.node.offsetTop - ROW_HEIGHT : 0;
+    const followed = answer.token === null ? undefined : this.#nodesOf(answer.token)[0];
+    if (followed) this.#scrollTo(followed);
+    this.link(this.#linked);
+    this.#fill();
+  }
+
+  /**
+   * Touch only the blocks that differ.
+   * @param {WindowAnswer} answer
+   * @param {Map<string, HTMLElement>} held
+   */
+  #patch(answer, held) {
+    const used = new Set();
+    this.#blocks = answer.blocks.map(({ start, end, key, html }) => {
+      let node = held.get(key);
+      if (!node) {
+        node = element("div", {
+          class: "tv-block",
+          ...(this.#view === "table" && { role: "rowgroup" }),
+        });
+        node.innerHTML = html ?? "";
+      } else if (used.has(node)) node = /** @type {HTMLElement} */ (node.cloneNode(true));
+      used.add(node);
+      return { start, end, key, node };
+    });
+    for (const node of [...this.#content.children]) if (!used.has(node)) node.remove();
+    let next = this.#content.firstChild;
+    for (const { node } of this.#blocks) {
+      if (node === next) next = node.nextSibling;
+      else this.#content.insertBefore(node, next);
+    }
+  }
+
+  get #start() {
+    return this.#blocks[0]?.start ?? 0;
+  }
+
+  get #end() {
+    return this.#blocks.at(-1)?.end ?? 0;
+  }
+
+  #sizeSpacers() {
+    this.#above.style.height = `${Math.ceil(this.#start * this.#unitHeight)}px`;
+    this.#below.style.height = `${Math.ceil((this.#length - this.#end) * this.#unitHeight)}px`;
+  }
+
+  /** Learn the height of a byte or token from the blocks drawn. Small errors are left alone. */
+  #calibrate() {
+    const drawn = this.#end - this.#start;
+    if (drawn === this.#length) return;
+    const measured = Math.min(this.#content.offsetHeight / drawn, MAX_HEIGHT / this.#length);
+    const tooTall = this.#unitHeight * this.#length > MAX_HEIGHT * 1.5;
+    if (!tooTall && Math.abs(Math.log2(measured / this.#unitHeight)) < 1) return;
+    this.#unitHeight = measured;
+    this.#sizeSpacers();
+  }
+
+  #isOnScreen() {
+    const top = this.scroller.scrollTop - this.#content.offsetTop;
+    return top + this.#size.height > 0 && top < this.#content.offsetHeight;
+  }
+
+  /** Fetch more when the screen nears the edge of what is drawn, or has jumped past it. */
+  async #fill() {
+    if (this.#fetching || this.#end - this.#start === this.#length) return;
+    const { scrollTop, scrollHeight } = this.scroller;
+    const { height } = this.#size;
+    const roomAbove = scrollTop - this.#content.offsetTop;
+    const roomBelow = this.#content.offsetHeight - roomAbove - height;
+    const needsAbove = this.#start > 0 && roomAbove < height / 3;
+    const needsBelow = this.#end < this.#length && roomBelow < height / 3;
+    if (!needsAbove && !needsBelow) return;
+
+    const jumped = !this.#isOnScreen();
+    const share = scrollTop / (scrollHeight - height);
+    const place = jumped
+      ? { at: share > 0.9999 ? this.#length : Math.floor(share * this.#length) }
+      : this.place;
+    const [start, end] = [this.#start, this.#end];
+    this.#fetching = true;
+    const answered = await this.load(place);
+    this.#fetching = false;
+    if (!answered) return;
+    const stuck = !jumped && (needsAbove ? this.#start >= start : this.#end <= end);
+    if (stuck && this.#reach >= MAX_REACH) return;
+    if (stuck) this.#reach *= 2;
+    this.#fill();
+  }
+}

@@ -1,0 +1,252 @@
+// The one tokenizer picker: the catalogue, any typed name, and uploads.
+
+import { dismissOutside, element, megabytes, messageOf, number } from "./dom.js";
+import { Notices } from "./notices.js";
+import { onFileChosen, request, upload } from "./server.js";
+
+/** @import {CatalogueRow, Config, TokenizerInfo} from "./protocol" */
+/** @import {Store} from "./store.js" */
+
+const KEPT_EXTRAS = 8;
+let pickers = 0;
+
+/** "GPT-4o", "gpt 4o" and "gpt4o" are one name. @param {string} name */
+const fold = (name) => name.toLowerCase().replace(/[\s_-]/g, "");
+
+/** @param {TokenizerInfo} info */
+const vocabulary = (info) => (info.vocabSize ? `${number(info.vocabSize)} ids` : "no vocabulary");
+
+/**
+ * 3 for one of the row's names, 2 for the start of one, 1 for any part of the row, else 0.
+ * @param {CatalogueRow} row
+ * @param {string} query
+ */
+function relevance(row, query) {
+  const names = [row.key, row.title, ...row.models, ...row.aliases].map(fold);
+  const wanted = fold(query);
+  if (names.includes(wanted)) return 3;
+  if (names.some((name) => name.startsWith(wanted))) return 2;
+  const everything = [...names, fold(row.algorithm), fold(row.family)].join(" ");
+  return query.split(/\s+/).every((word) => everything.includes(fold(word))) ? 1 : 0;
+}
+
+export class Picker {
+  #config;
+  #store;
+  #onChoose;
+  #rows;
+  #offline = false;
+  #id = `tv-picker-${++pickers}`;
+  #title = element("strong");
+  #facts = element("small");
+  #button = element(
+    "button",
+    { type: "button", class: "tv-button tv-picker-button", "data-testid": "tokenizer-picker" },
+    this.#title,
+    this.#facts,
+  );
+  #search = element("input", {
+    role: "combobox",
+    "aria-label": "Search tokenizers",
+    "aria-controls": this.#id,
+    "aria-expanded": "true",
+    placeholder: "Search by model (GPT-4o, Llama 3, BERT), or type a Hub owner/name",
+    autocomplete: "off",
+    spellcheck: "false",
+    maxlength: "300",
+  });
+  #list = element("div", { id: this.#id, class: "tv-options", role: "listbox" });
+  #popup = element("div", { class: "tv-popup", hidden: "" });
+  #notices;
+
+  /**
+   * @param {HTMLElement} container
+   * @param {Config} config
+   * @param {Store} store
+   * @param {(name: string) => void} onChoose
+   * @param {AbortSignal} signal
+   */
+  constructor(container, config, store, onChoose, signal) {
+    this.#config = config;
+    this.#store = store;
+    this.#onChoose = onChoose;
+    this.#rows = config.catalogue;
+
+    const chooser = element("input", { type: "file", hidden: "", "data-testid": "tokenizer-file" });
+    const formats = element("small", {}, "tokenizer.json or SentencePiece .model");
+    const uploadButton = element("button", { type: "button" }, "Upload a tokenizer", formats);
+    const messages = element("div", { class: "tv-notices", role: "status" });
+    this.#notices = new Notices(messages);
+    this.#popup.append(this.#search, this.#list, messages, uploadButton);
+    container.append(this.#button, this.#popup, chooser);
+
+    this.#list.ariaLabel = "Tokenizers";
+    this.#button.ariaHasPopup = "listbox";
+    this.#button.onclick = () => (this.#popup.hidden ? this.open() : this.#close());
+    this.#search.oninput = () => this.#fill();
+    this.#search.onkeydown = (event) => this.#onKey(event);
+    uploadButton.onclick = () => chooser.click();
+    onFileChosen(chooser, (file) => this.#upload(file));
+    dismissOutside(container, () => this.#close(), signal);
+    this.#close();
+  }
+
+  /** Show the chosen name, with what is known about it so far. @param {string} name */
+  show(name) {
+    const info = [...this.#rows, ...this.#store.state.extras].find((row) => row.key === name);
+    const key = info && info.title !== name && !info.isUpload ? [name] : [];
+    const facts = info ? [...key, info.algorithm, vocabulary(info)].join(" · ") : "";
+    this.#title.textContent = info?.title ?? (name.startsWith("upload:") ? "Upload" : name);
+    this.#facts.textContent = facts;
+    this.#button.ariaLabel = `Tokenizer: ${this.#title.textContent} ${facts}`;
+  }
+
+  /** Keep a tokenizer from outside the catalogue in the list. @param {TokenizerInfo} info */
+  remember(info) {
+    const { extras } = this.#store.state;
+    if ([...this.#rows, ...extras].some((row) => row.key === info.key)) return;
+    this.#store.update({ extras: [info, ...extras].slice(0, KEPT_EXTRAS) });
+    this.show(this.#store.state.tokenizer);
+  }
+
+  async open() {
+    this.#popup.hidden = false;
+    this.#button.ariaExpanded = "true";
+    this.#search.value = "";
+    this.#notices.keepOnly();
+    this.#fill();
+    this.#search.focus();
+    try {
+      const answer = await (await request(`${this.#config.base}/catalogue`)).json();
+      [this.#rows, this.#offline] = [answer.rows, answer.offline];
+      // In place: a list drawn anew would swallow a click that is under way.
+      for (const row of this.#rows) {
+        this.#options()
+          .find((o) => o.dataset.key === row.key)
+          ?.children[3]?.replaceWith(this.#status(row));
+      }
+    } catch (error) {
+      this.#notices.show("upload", "error", messageOf(error));
+    }
+  }
+
+  #close() {
+    this.#popup.hidden = true;
+    this.#button.ariaExpanded = "false";
+  }
+
+  /** @param {string} name */
+  #choose(name) {
+    this.#close();
+    this.#button.focus();
+    this.#onChoose(name);
+  }
+
+  #fill() {
+    const query = this.#search.value.trim();
+    const yours = { family: "Yours", models: [], downloadBytes: 0 };
+    const extras = this.#store.state.extras.map((info) => ({ ...info, ...yours, aliases: [] }));
+    const ranked = [...extras, ...this.#rows]
+      .map((row) => ({ row, score: query ? relevance(row, query) : 1 }))
+      .filter(({ score }) => score)
+      .sort((a, b) => b.score - a.score);
+    const items = ranked.flatMap(({ row }, index) => {
+      const opensFamily = !query && row.family !== ranked[index - 1]?.row.family;
+      const heading = element("div", { class: "tv-family", "aria-hidden": "true" }, row.family);
+      return [...(opensFamily ? [heading] : []), this.#rowOption(row)];
+    });
+    // A repository's name must not lead to a catalogue entry that merely begins like it.
+    if (query.includes("/") && ranked[0]?.score !== 3) items.unshift(this.#typedOption(query));
+    else if (query && !ranked.length) items.push(this.#typedOption(query));
+    this.#list.replaceChildren(...items);
+    const options = this.#options();
+    options.forEach((option, index) => (option.id = `${this.#id}-${index}`));
+    const current = options.find((option) => option.ariaCurrent === "true");
+    this.#activate((!query && current) || options[0]);
+  }
+
+  #options() {
+    return [.../** @type {NodeListOf<HTMLElement>} */ (this.#list.querySelectorAll(".tv-option"))];
+  }
+
+  /** @param {CatalogueRow} row */
+  #rowOption(row) {
+    const key = row.isUpload || row.key === row.title ? "" : row.key;
+    const models = element("small", {}, row.models.join(", "));
+    return this.#option(
+      row.key,
+      element("div", {}, element("strong", {}, row.title), " ", element("samp", {}, key), models),
+      element("small", {}, row.algorithm),
+      element("small", {}, vocabulary(row)),
+      this.#status(row),
+    );
+  }
+
+  /** @param {CatalogueRow} row */
+  #status({ downloadBytes }) {
+    if (downloadBytes === null) return element("small");
+    if (downloadBytes === 0) return element("small", { class: "tv-ready" }, "Ready");
+    return element(
+      "small",
+      {},
+      this.#offline ? "Needs network" : `Download ${megabytes(downloadBytes)}`,
+    );
+  }
+
+  /** @param {string} name */
+  #typedOption(name) {
+    const hint = name.includes("/")
+      ? "From the Hugging Face Hub. Only its tokenizer files are downloaded."
+      : "Not in the list. Any OpenAI model name works, and so does a Hub owner/name.";
+    const label = element("strong", {}, `Load “${name}”`);
+    return this.#option(name, element("div", {}, label, element("small", {}, hint)));
+  }
+
+  /**
+   * @param {string} name
+   * @param {HTMLElement[]} content
+   */
+  #option(name, ...content) {
+    const option = element(
+      "div",
+      { class: "tv-option", role: "option", "data-key": name },
+      ...content,
+    );
+    option.ariaCurrent = String(name === this.#store.state.tokenizer);
+    option.onclick = () => this.#choose(name);
+    option.onpointermove = () => this.#activate(option, false);
+    return option;
+  }
+
+  /** @param {HTMLElement | undefined} active */
+  #activate(active, scroll = true) {
+    for (const option of this.#options()) option.ariaSelected = String(option === active);
+    this.#search.setAttribute("aria-activedescendant", active?.id ?? "");
+    if (scroll) active?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const options = this.#options();
+    const index = options.findIndex((option) => option.ariaSelected === "true");
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.isComposing || !(step || event.key === "Enter")) return;
+    event.preventDefault();
+    if (step) this.#activate(options.at((index + step) % options.length));
+    else options[index]?.click();
+  }
+
+  /** @param {File} file */
+  async #upload(file) {
+    const { base, limits } = this.#config;
+    this.#notices.show("upload", "info", `Reading ${file.name}…`);
+    try {
+      const info = await upload(`${base}/tokenizer`, file, limits.tokenizerBytes);
+      this.remember(info);
+      this.#choose(info.key);
+    } catch (error) {
+      if (this.#popup.hidden) this.open();
+      this.#notices.show("upload", "error", messageOf(error));
+    }
+  }
+}

@@ -1,0 +1,118 @@
+// What follows the user from page to page and across a reload. It stays in this browser tab.
+
+/** @import {TokenizerInfo, ViewName} from "./protocol" */
+
+/**
+ * @typedef {object} State
+ * @property {string} text
+ * @property {string} tokenizer
+ * @property {TokenizerInfo[]} extras Hub tokenizers and uploads, which stay in the picker.
+ * @property {boolean} addSpecial
+ * @property {boolean} parseSpecial
+ * @property {boolean} whitespace
+ * @property {ViewName} view
+ * @property {"text" | "ids"} mode
+ * @property {string} ids
+ * @property {string | null} replaced The user's own text, while an example or a file has its place.
+ */
+
+const KEY = "tokviz.state.v1";
+const OVERFLOW_KEY = "tokviz.overflow";
+const SAVE_DELAY_MS = 400;
+const OVERFLOW_KEPT_MS = 24 * 3600 * 1000;
+
+/**
+ * sessionStorage holds about 5 MB. A larger state goes to IndexedDB, under a key that only this
+ * tab knows.
+ * @template T
+ * @param {(states: IDBObjectStore) => IDBRequest<T>} action
+ * @returns {Promise<T>}
+ */
+function inOverflow(action) {
+  return new Promise((resolve, reject) => {
+    const opening = indexedDB.open("tokviz");
+    opening.onupgradeneeded = () => opening.result.createObjectStore("states");
+    opening.onerror = () => reject(opening.error);
+    opening.onsuccess = () => {
+      const transaction = opening.result.transaction("states", "readwrite");
+      const states = transaction.objectStore("states");
+      const request = action(states);
+      // Keys are times, so what closed tabs left behind is one range.
+      states.delete(IDBKeyRange.upperBound(Date.now() - OVERFLOW_KEPT_MS));
+      transaction.oncomplete = () => resolve(request.result);
+      transaction.onabort = () => reject(transaction.error);
+      opening.result.close();
+    };
+  });
+}
+
+/** @returns {Promise<Partial<State>>} */
+async function read() {
+  try {
+    const overflow = Number(sessionStorage.getItem(OVERFLOW_KEY));
+    const large = overflow ? await inOverflow((states) => states.get(overflow)) : null;
+    return large ?? JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
+  } catch {
+    return {}; // Storage is switched off.
+  }
+}
+
+/** @param {State} state */
+async function write(state) {
+  const old = Number(sessionStorage.getItem(OVERFLOW_KEY));
+  try {
+    sessionStorage.setItem(KEY, JSON.stringify(state));
+    sessionStorage.removeItem(OVERFLOW_KEY);
+  } catch {
+    const key = Date.now() + Math.random();
+    await inOverflow((states) => states.put(state, key));
+    sessionStorage.removeItem(KEY);
+    sessionStorage.setItem(OVERFLOW_KEY, String(key));
+  }
+  if (old) await inOverflow((states) => states.delete(old));
+}
+
+/**
+ * @param {string} text
+ * @param {string} tokenizer
+ * @param {AbortSignal} signal
+ * @param {() => void} onUnsaved Called when the browser refuses to store the state.
+ */
+export async function openStore(text, tokenizer, signal, onUnsaved) {
+  /** @type {State} */
+  const state = {
+    text,
+    tokenizer,
+    extras: [],
+    addSpecial: false,
+    parseSpecial: false,
+    whitespace: false,
+    view: "text",
+    mode: "text",
+    ids: "",
+    replaced: null,
+    ...(await read()),
+  };
+  let timer = 0;
+  const flush = () => {
+    if (!timer) return;
+    clearTimeout(timer);
+    timer = 0;
+    write(state).catch(onUnsaved);
+  };
+  addEventListener("pagehide", flush, { signal });
+  document.addEventListener("visibilitychange", flush, { signal });
+  signal.addEventListener("abort", flush);
+  return {
+    /** @type {Readonly<State>} */
+    state,
+    /** @param {Partial<State>} changes */
+    update(changes) {
+      Object.assign(state, changes);
+      clearTimeout(timer);
+      timer = setTimeout(flush, SAVE_DELAY_MS);
+    },
+  };
+}
+
+/** @typedef {Awaited<ReturnType<typeof openStore>>} Store */

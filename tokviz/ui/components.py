@@ -1,0 +1,59 @@
+"""Browser components, for pages to place."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+
+import streamlit as st
+
+from tokviz._limits import MAX_LINK_CHARS, MAX_TEXT_BYTES, MAX_TOKENIZER_BYTES
+from tokviz._paths import ASSETS
+from tokviz.files.text import LEGACY_ENCODINGS
+from tokviz.render.markup import TABLE_HEAD
+from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.ui.routes import catalogue_rows, route_prefix
+
+_SHARED_STYLES = ("tokens", "controls", "picker")
+
+
+@cache
+def _asset(path: str) -> str:
+    return (ASSETS / path).read_text(encoding="utf-8")
+
+
+def _place(name: str, data: Mapping[str, object]) -> None:
+    """Mount assets/js/NAME.js on assets/html/NAME.html, styled by assets/css/NAME.css."""
+    component = st.components.v2.component(
+        f"tokviz_{name}",
+        html=_asset(f"html/{name}.html"),
+        css="\n".join(_asset(f"css/{sheet}.css") for sheet in (*_SHARED_STYLES, name)),
+        js=_asset("js/loader.js"),
+        # A shadow root would hide the editor from find-in-page helpers and from Streamlit's own
+        # check for "the user is typing" before it acts on a shortcut key.
+        isolate_styles=False,
+    )
+    shared = {
+        "module": name,
+        "base": route_prefix(),
+        "defaultTokenizer": DEFAULT,
+        "catalogue": catalogue_rows(check_files=False),
+        "limits": {
+            "textBytes": MAX_TEXT_BYTES,
+            "tokenizerBytes": MAX_TOKENIZER_BYTES,
+            "linkChars": MAX_LINK_CHARS,
+        },
+    }
+    component(key=name, data={**shared, **data})
+
+
+def explorer() -> None:
+    examples = tomllib.loads(_asset("examples.toml"))
+    _place(
+        "explore",
+        {
+            "opening": examples["opening"],
+            "examples": examples["example"],
+            "encodings": LEGACY_ENCODINGS,
+            "tableHeadHtml": TABLE_HEAD,
+        },
+    )

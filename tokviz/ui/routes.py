@@ -1,0 +1,147 @@
+"""The private routes that the browser components call."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from urllib.parse import urlsplit
+
+import streamlit as st
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+from starlette.websockets import WebSocket
+
+from tokviz._limits import MAX_TEXT_BYTES, MAX_TOKENIZER_BYTES, check_size
+from tokviz._paths import ASSETS
+from tokviz.analysis.summary import Summary
+from tokviz.errors import TokvizError, brief
+from tokviz.files import settings
+from tokviz.files.text import decode_text
+from tokviz.render import document, records
+from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.split import Split
+from tokviz.ui import messages
+from tokviz.ui.live import LiveConnection
+from tokviz.ui.workshop import Workshop
+
+Handler = Callable[[Request, Workshop], Awaitable[Response]]
+
+# JSON spells a control character in six bytes.
+_MAX_REQUEST_BYTES = 7 * MAX_TEXT_BYTES
+
+
+def route_prefix() -> str:
+    """st.App adds `server.baseUrlPath` to Streamlit's routes, but not to ours."""
+    base = str(st.get_option("server.baseUrlPath")).strip("/")
+    return f"/{base}/_tokviz" if base else "/_tokviz"
+
+
+def build_routes(workshop: Workshop) -> list[BaseRoute]:
+    async def live(socket: WebSocket) -> None:
+        if _is_same_origin(socket):
+            await LiveConnection(socket, workshop).serve()
+        else:
+            await socket.close(code=1008)
+
+    def route(path: str, method: str, handler: Handler) -> Route:
+        async def endpoint(request: Request) -> Response:
+            if not _is_same_origin(request):
+                return JSONResponse({"error": "Requests from other sites are refused."}, 403)
+            try:
+                return await handler(request, workshop)
+            except TokvizError as error:
+                return JSONResponse({"error": str(error)}, 400)
+
+        return Route(path, endpoint, methods=[method])
+
+    inner = [
+        WebSocketRoute("/live", live),
+        route("/catalogue", "GET", _catalogue),
+        route("/text", "POST", _read_text),
+        route("/tokenizer", "POST", _add_tokenizer),
+        route("/export", "POST", _export),
+        Mount("/js", _Scripts(directory=ASSETS / "js")),
+    ]
+    return [Mount(route_prefix(), routes=inner)]
+
+
+class _Scripts(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        # Checked on every load, so that an upgrade never mixes old and new modules.
+        response.headers["Cache-Control"] = "no-cache"
+        # Some Windows registries call .js plain text, which browsers will not run as a module.
+        response.headers["Content-Type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+def _is_same_origin(connection: HTTPConnection) -> bool:
+    origin = connection.headers.get("origin")
+    return origin is None or urlsplit(origin).netloc == connection.headers.get("host")
+
+
+async def _body(request: Request, limit: int, name: str) -> bytes:
+    declared = request.headers.get("content-length", "")
+    check_size(int(declared) if declared.isdecimal() else 0, limit, brief(name))
+    content = bytearray()
+    async for chunk in request.stream():
+        content += chunk
+        check_size(len(content), limit, brief(name))
+    return bytes(content)
+
+
+def catalogue_rows(*, check_files: bool) -> list[dict[str, object]]:
+    return [
+        {
+            "key": entry.name,
+            "title": entry.title,
+            "family": entry.family,
+            "models": entry.models,
+            "aliases": [*entry.openai_models(), entry.repo or ""],
+            "algorithm": entry.algorithm,
+            "vocabSize": entry.vocab_size,
+            "downloadBytes": entry.download_bytes() if check_files else None,
+        }
+        for entry in catalogue.listed()
+    ]
+
+
+async def _catalogue(request: Request, workshop: Workshop) -> Response:
+    rows = await asyncio.to_thread(catalogue_rows, check_files=True)
+    return JSONResponse({"rows": rows, "offline": settings.is_offline()})
+
+
+async def _read_text(request: Request, workshop: Workshop) -> Response:
+    name = request.query_params.get("name", "The file")
+    content = await _body(request, MAX_TEXT_BYTES, name)
+    read = await asyncio.to_thread(decode_text, content, name, request.query_params.get("encoding"))
+    return JSONResponse(vars(read))
+
+
+async def _add_tokenizer(request: Request, workshop: Workshop) -> Response:
+    name = request.query_params.get("name", "The file")
+    held = await workshop.shelf.add_upload(name, await _body(request, MAX_TOKENIZER_BYTES, name))
+    return JSONResponse(held.describe())
+
+
+async def _export(request: Request, workshop: Workshop) -> Response:
+    wanted = messages.parse(messages.EXPORT, await _body(request, _MAX_REQUEST_BYTES, "The text"))
+    split, summary = await workshop.split(await workshop.shelf.get(wanted.tokenizer), wanted)
+    chunks = await asyncio.to_thread(_export_chunks, wanted, split, summary)
+    # The page names the file. This type keeps a browser from ever running it on our origin.
+    return StreamingResponse(chunks, media_type="application/octet-stream")
+
+
+def _export_chunks(wanted: messages.ExportRequest, split: Split, summary: Summary) -> Iterable[str]:
+    match wanted.format:
+        case "csv":
+            return records.csv_chunks(split)
+        case "json":
+            return records.json_chunks(split)
+        case "html":
+            return [document.page_html(split, summary, reveal=wanted.reveal)]
+        case "ids":
+            return [str(split.spans.ids.tolist())]
+        case "text":
+            return [split.text]

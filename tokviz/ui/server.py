@@ -1,0 +1,48 @@
+"""The server around the pages: routes, start-up and shut-down."""
+
+import asyncio
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import streamlit as st
+
+from tokviz.errors import TokvizError
+from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.ui.routes import build_routes
+from tokviz.ui.workshop import Workshop
+
+
+def server_options() -> dict[str, Any]:
+    """The arguments of `st.App`. app.py must make that call itself for Streamlit to find it."""
+    workshop = Workshop()
+
+    @asynccontextmanager
+    async def lifespan(app: st.App) -> AsyncIterator[None]:
+        preload = asyncio.create_task(_preload(workshop))
+        _announce()
+        yield
+        preload.cancel()
+        workshop.jobs.close()
+
+    return {"routes": build_routes(workshop), "lifespan": lifespan}
+
+
+async def _preload(workshop: Workshop) -> None:
+    with suppress(TokvizError):  # The page will say why.
+        await workshop.shelf.get(DEFAULT)
+
+
+def _announce() -> None:
+    """Streamlit's own greeting can look up the public IP, and st.App opens no browser."""
+    host = str(st.get_option("server.address") or "localhost")
+    host = {"0.0.0.0": "localhost", "::": "localhost"}.get(
+        host, f"[{host}]" if ":" in host else host
+    )
+    base = str(st.get_option("server.baseUrlPath")).strip("/")
+    url = f"http://{host}:{st.get_option('server.port')}/{base}"
+    print(f"tokviz is at {url} (Ctrl+C stops it)", flush=True)
+    if not st.get_option("server.headless"):
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

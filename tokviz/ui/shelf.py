@@ -1,0 +1,116 @@
+"""The engines that the server holds, shared by every page and route."""
+
+import asyncio
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from cachetools import TTLCache
+
+from tokviz._jobs import JobRunner
+from tokviz.analysis.measure import Recipe, measure
+from tokviz.errors import TokenizerError, TokvizError, brief
+from tokviz.tokenizers import catalogue, conversion
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.loading import load_named
+from tokviz.tokenizers.split import Options
+from tokviz.tokenizers.tokenizer_files import from_bytes
+
+UPLOAD_PREFIX = "upload:"
+KEPT_OUTSIDERS = 12
+KEPT_SECONDS = 12 * 3600
+_TRIAL_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Held:
+    engine: Engine
+    recipe: Recipe
+    entry: catalogue.Entry | None = None
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "key": self.recipe.key,
+            "title": self.entry.title if self.entry else self.engine.name,
+            "algorithm": self.engine.algorithm,
+            "vocabSize": self.engine.vocab_size,
+            "isUpload": self.recipe.key.startswith(UPLOAD_PREFIX),
+        }
+
+
+class Shelf:
+    """The catalogue stays once loaded. Hub tokenizers and uploads are bounded in number and age.
+
+    Only the event loop's thread may use it.
+    """
+
+    def __init__(self, jobs: JobRunner) -> None:
+        self._jobs = jobs
+        self._catalogue: dict[str, Held] = {}
+        self._hub: TTLCache[str, Held] = TTLCache(KEPT_OUTSIDERS, KEPT_SECONDS)
+        self._uploads: TTLCache[str, Held] = TTLCache(KEPT_OUTSIDERS, KEPT_SECONDS)
+        self._loading: dict[str, asyncio.Task[Held]] = {}
+        self._progress: dict[str, tuple[int, int | None]] = {}
+
+    def ready(self, name: str) -> Held | None:
+        key = _key(name)
+        return self._catalogue.get(key) or self._hub.get(key) or self._uploads.get(key)
+
+    def progress(self, name: str) -> tuple[int, int | None] | None:
+        """Bytes received and expected, while a download runs."""
+        return self._progress.get(_key(name))
+
+    async def get(self, name: str) -> Held:
+        if held := self.ready(name):
+            return held
+        if name.startswith(UPLOAD_PREFIX):
+            raise TokenizerError(
+                "The uploaded tokenizer has expired: uploads last 12 hours at most, and end when "
+                "the server stops. Upload it again, or choose another."
+            )
+        key = _key(name)
+        if key not in self._loading:
+            task = self._loading[key] = asyncio.create_task(self._load(key))
+            # Everyone who waited may have left, and an unread error would be logged.
+            task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return await asyncio.shield(self._loading[key])
+
+    async def add_upload(self, name: str, content: bytes) -> Held:
+        recipe = Recipe(
+            UPLOAD_PREFIX + secrets.token_urlsafe(18), partial(from_bytes, name, content)
+        )
+        # Tried first where a crash or a hang harms nobody.
+        try:
+            await self._jobs.run(measure, recipe, "", Options(), seconds=_TRIAL_SECONDS)
+        except TokenizerError:
+            raise
+        except TokvizError as error:
+            raise TokenizerError(f"{brief(name)} cannot be used. {error}") from error
+        held = self._uploads[recipe.key] = Held(await asyncio.to_thread(recipe.build), recipe)
+        return held
+
+    async def _load(self, key: str) -> Held:
+        loop = asyncio.get_running_loop()
+
+        def report(name: str, done: int, total: int | None) -> None:
+            self._progress[key] = (done, total)
+
+        def convert(files: Mapping[str, bytes]) -> bytes:
+            # In a worker, so that transformers never takes the server's memory.
+            job = self._jobs.run(conversion.convert, files)
+            return asyncio.run_coroutine_threadsafe(job, loop).result()
+
+        try:
+            engine = await asyncio.to_thread(load_named, key, report, convert)
+        finally:
+            del self._loading[key]
+            self._progress.pop(key, None)
+        held = Held(engine, Recipe(key, partial(load_named, key)), catalogue.find(key))
+        (self._catalogue if held.entry else self._hub)[key] = held
+        return held
+
+
+def _key(name: str) -> str:
+    entry = catalogue.find(name)
+    return entry.name if entry else name
