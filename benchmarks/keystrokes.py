@@ -2,6 +2,7 @@
 
 import random
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -58,7 +59,7 @@ def _open_bare(browser: Browser, like: Page) -> Page:
     return page
 
 
-def _type(page: Page, text: str, caret: int) -> float:
+def _type(page: Page, text: str, caret: int, pause: bool) -> float:
     page.locator("textarea").first.evaluate(
         """(area, [text, caret]) => {
             area.value = text;
@@ -73,28 +74,31 @@ def _type(page: Page, text: str, caret: int) -> float:
     pauses = random.Random(0)
     laps = []
     for key in _TYPED:
-        # Uneven, so that keys do not fall in step with frames.
-        time.sleep(pauses.uniform(0.06, 0.14))
+        if pause:  # Uneven, so that keys do not fall in step with frames.
+            time.sleep(pauses.uniform(0.06, 0.14))
         laps.append(timed_key(page, key))
     return median(laps[_WARM_UP_KEYS:])
 
 
+def _compare(page: Page, bare: Page, size: int, place: str, pause: bool) -> None:
+    text, caret = prose(size), size if place == "end" else size // 2
+    floor, ours = _type(bare, text, caret, pause), _type(page, text, caret, pause)
+    expected = tokviz.load().tokenize(text[:caret] + _TYPED + text[caret:]).count
+    drawn = page.get_by_test_id("main-view").text_content() or ""
+    if shown_count(page) != expected or _TYPED not in drawn:
+        raise SystemExit("The page did not show the right answer.")
+    figure = f"{ours:.1f} ms; bare textarea {floor:.1f} ms; {ours / floor:.2f}×"
+    target = _TARGETS[size]
+    report(f"{size:,} characters, {place}", figure, f"{target:g}×", met=ours <= target * floor)
+
+
 def run(browser: Browser) -> None:
-    print("Keystroke to paint (cl100k_base, median)")
-    tokenizer = tokviz.load()
     with running_server() as server:
         page = open_explore(browser, server.url)
         bare = _open_bare(browser, page)
-        for size, target in _TARGETS.items():
-            for place, caret in (("end", size), ("middle", size // 2)):
-                text = prose(size)
-                floor, ours = _type(bare, text, caret), _type(page, text, caret)
-                expected = tokenizer.tokenize(text[:caret] + _TYPED + text[caret:]).count
-                drawn = page.get_by_test_id("main-view").text_content() or ""
-                if shown_count(page) != expected or _TYPED not in drawn:
-                    raise SystemExit("The page did not show the right answer.")
-                figure = f"{ours:.1f} ms; bare textarea {floor:.1f} ms; {ours / floor:.2f}×"
-                subject = f"{size:,} characters, at the {place}"
-                report(subject, figure, f"{target:g}×", met=ours <= target * floor)
+        for pause, rhythm in ((False, "key after key"), (True, "each key after a pause")):
+            print(f"Keystroke to paint, {rhythm} (cl100k_base, median)")
+            for size, place in product(_TARGETS, ("end", "middle")):
+                _compare(page, bare, size, place, pause)
         page.context.close()
         bare.context.close()

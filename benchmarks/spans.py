@@ -29,9 +29,9 @@ def _best_seconds(work: Callable[[], object], repeats: int) -> float:
 
 def _own_encode(engine: Any) -> Callable[[str], object]:
     if hasattr(engine, "_encoding"):
-        return lambda text: engine._encoding.encode_ordinary(text)
+        return partial(engine._encoding.encode_ordinary)
     if hasattr(engine, "_processor"):
-        return lambda text: engine._processor.encode(text)
+        return partial(engine._processor.encode)
     return lambda text: engine._tokenizer.encode(text).ids
 
 

@@ -7,13 +7,17 @@
   /** @type {(milliseconds: number) => void} */
   let finish = () => {};
 
-  // A message posted from an animation frame arrives once that frame has been painted.
-  const afterPaint = () =>
-    requestAnimationFrame(() => {
-      const channel = new MessageChannel();
-      channel.port1.onmessage = () => finish(performance.now() - began);
-      channel.port2.postMessage(null);
-    });
+  // A resize is observed in the first frame to be laid out from now on, even one already under
+  // way, and a message posted from there arrives once that frame has been painted.
+  const probe = document.body.appendChild(document.createElement("div"));
+  probe.style.cssText = "position: fixed; contain: strict; width: 1px; height: 1px";
+  const channel = new MessageChannel();
+  channel.port1.onmessage = () => finish(performance.now() - began);
+  const frames = new ResizeObserver(() => {
+    frames.disconnect();
+    channel.port2.postMessage(null);
+  });
+  const afterPaint = () => frames.observe(probe);
 
   // With Ctrl+V, the last key to go down is the V.
   addEventListener("keydown", (event) => (began = event.timeStamp), true);

@@ -1,5 +1,7 @@
 // A plain textarea, so that caret, undo and IME stay the browser's own. Typing never writes to it.
 
+import { commonEnds } from "./diff.js";
+
 // A textarea freezes the tab for seconds on more than this, so only the opening is put in it.
 const EDITABLE_CHARS = 2_000_000;
 const PREVIEW_CHARS = 20_000;
@@ -36,11 +38,7 @@ function trueOffset(text, offset) {
  */
 function applyEdit(text, after, caret, lineEnd) {
   const before = withLineFeeds(text);
-  let [head, tail] = [0, 0];
-  const maxTail = Math.min(before.length, after.length - caret);
-  while (tail < maxTail && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
-  const maxHead = Math.min(before.length, after.length) - tail;
-  while (head < maxHead && before[head] === after[head]) head += 1;
+  const [head, tail] = commonEnds(before, after, after.length - caret);
   const typed = after.slice(head, after.length - tail).replaceAll("\n", lineEnd);
   const opening = text.slice(0, trueOffset(text, head));
   const rest = typed + text.slice(trueOffset(text, before.length - tail));
@@ -59,6 +57,9 @@ export class Editor {
   #area;
   #text = "";
   #lineEnd = "\n";
+  #hasReturns = false;
+  #caret = 0;
+  #unconfirmed = 0;
 
   /**
    * @param {HTMLTextAreaElement} area
@@ -67,11 +68,26 @@ export class Editor {
    */
   constructor(area, limit, listener) {
     this.#area = area;
-    area.addEventListener("input", () => {
+    /** @param {string} text @param {number} caret */
+    const update = (text, caret) => {
+      this.#caret = trueOffset(text, caret);
+      if (text !== this.#text) listener.onEdit((this.#text = text));
+    };
+    const read = () => {
+      clearTimeout(this.#unconfirmed);
       const { value, selectionEnd } = area;
-      const keepsReturns = this.#lineEnd !== "\n" || this.#text.includes("\r");
-      this.#text = keepsReturns ? applyEdit(this.#text, value, selectionEnd, this.#lineEnd) : value;
-      listener.onEdit(this.#text);
+      const text = this.#hasReturns
+        ? applyEdit(this.#text, value, selectionEnd, this.#lineEnd)
+        : value;
+      update(text, selectionEnd);
+    };
+    area.addEventListener("input", read);
+    // A plain key is reported before the browser lays it out, so the server works meanwhile.
+    area.addEventListener("beforeinput", ({ inputType, data }) => {
+      if (inputType !== "insertText" || !data || this.#hasReturns || area.readOnly) return;
+      const { selectionStart: start, selectionEnd: end } = area;
+      this.#unconfirmed = setTimeout(read); // In case no `input` follows.
+      update(this.#text.slice(0, start) + data + this.#text.slice(end), start + data.length);
     });
     area.addEventListener("paste", (event) => {
       const pasted = event.clipboardData?.getData("text/plain") ?? "";
@@ -100,6 +116,8 @@ export class Editor {
   load(text, { whole = false } = {}) {
     const area = this.#area;
     this.#text = text;
+    this.#caret = 0;
+    this.#hasReturns = text.includes("\r");
     this.#lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
     area.readOnly = !whole && text.length > EDITABLE_CHARS;
     area.value = area.readOnly ? `${text.slice(0, PREVIEW_CHARS)}…` : text;
@@ -111,8 +129,8 @@ export class Editor {
     return this.#area.readOnly;
   }
 
-  /** In UTF-16 units of the true text. */
+  /** Where the last edit ended, in UTF-16 units of the true text. */
   get caret() {
-    return trueOffset(this.#text, this.#area.selectionEnd);
+    return this.#caret;
   }
 }

@@ -141,8 +141,9 @@ class Explore {
     return { tokenizer, addSpecial, parseSpecial, text: state[mode], fromIds: mode === "ids" };
   }
 
-  /** @returns {object} */
+  /** @returns {(Source & {caret: number, windows: object[]}) | null} */
   #question() {
+    if (this.#refuseIfTooLarge()) return null;
     const prepared = this.#panes.map((pane) => pane.prepare(this.#followsCaret ? {} : pane.place));
     this.#drawers = prepared.map(({ draw }) => draw);
     return { ...this.#source(), caret: this.#input.caret, windows: prepared.map((p) => p.request) };
@@ -199,15 +200,18 @@ class Explore {
   }
 
   #ask(urgent = false) {
-    if (this.#tokenizerFailed) return;
-    const limit = this.#config.limits.textBytes;
-    if (exceedsBytes(this.#source().text, limit)) {
-      this.#live.forget();
-      return this.#showFailure({ error: `${overLimit("The text", limit)} Use a smaller one.` });
-    }
+    if (this.#tokenizerFailed || this.#refuseIfTooLarge()) return;
     this.#live.ask(urgent);
     this.#summary.wait();
     this.#inspector.reset();
+  }
+
+  #refuseIfTooLarge() {
+    const limit = this.#config.limits.textBytes;
+    if (!exceedsBytes(this.#source().text, limit)) return false;
+    this.#live.forget();
+    this.#showFailure({ error: `${overLimit("The text", limit)} Use a smaller one.` });
+    return true;
   }
 
   /** @param {SplitAnswer} answer */

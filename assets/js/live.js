@@ -1,24 +1,27 @@
 // The socket that carries keystrokes. It hands on only the answer to the newest question.
 
+import { commonEnds } from "./diff.js";
 import { UNREACHABLE } from "./server.js";
+import { Socket } from "./socket.js";
 
 /** @import {Failure, Progress, SplitAnswer} from "./protocol" */
 
 // While one split runs, newer ones wait and only the last is sent. Past this, it is overtaken.
 const PATIENCE_MS = 1500;
-const RETRY_MS = 1000;
 
 /**
  * @typedef {object} Listener
- * @property {() => object} question Builds the request, at the moment it is sent.
+ * @property {() => {text: string} | null} question Builds the request as it is sent, or declines.
  * @property {(answer: SplitAnswer) => void} onAnswer
  * @property {(failure: Failure) => void} onFailure
  * @property {(progress: Progress) => void} onProgress
  */
 
 export class Live {
-  /** @type {WebSocket | undefined} */
   #socket;
+  #isOpen = false;
+  /** The server keeps this, so only what differs from it is sent. */
+  #sentText = "";
   #listener;
   #lastId = 0;
   /** @type {{id: number, since: number} | null} */
@@ -39,15 +42,16 @@ export class Live {
    */
   constructor(base, listener, signal) {
     this.#listener = listener;
-    this.#connect(new URL(`${base}/live`, location.href.replace(/^http/, "ws")), signal);
-    signal.addEventListener("abort", () => this.#socket?.close());
+    const url = new URL(`${base}/live`, location.href.replace(/^http/, "ws"));
+    const onMessage = (/** @type {string} */ raw) => this.#receive(JSON.parse(raw));
+    this.#socket = new Socket(url, onMessage, (isOpen) => this.#onConnection(isOpen), signal);
   }
 
   /** The input has changed. `urgent` does not wait for a running split, such as a download. */
   ask(urgent = false) {
     this.forget();
     this.#outdated = true;
-    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    if (!this.#isOpen) return;
     const patience = this.#running ? this.#running.since + PATIENCE_MS - performance.now() : 0;
     if (urgent || patience <= 0) this.#sendSplit();
     else this.#overtake = setTimeout(() => this.#sendSplit(), patience);
@@ -74,35 +78,32 @@ export class Live {
     return answer && !answer.stale && of === this.#current ? answer : null;
   }
 
-  /**
-   * @param {URL} url
-   * @param {AbortSignal} signal
-   */
-  #connect(url, signal) {
-    if (signal.aborted) return;
-    const socket = (this.#socket = new WebSocket(url));
-    socket.onopen = () => this.ask(true);
-    socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = () => {
-      this.forget();
-      this.#running = null;
-      for (const resolve of this.#lookUps.values()) resolve(null);
-      this.#lookUps.clear();
-      if (signal.aborted) return;
-      this.#listener.onFailure({ error: `${UNREACHABLE} Reconnecting…` });
-      setTimeout(() => this.#connect(url, signal), RETRY_MS);
-    };
+  /** @param {boolean} isOpen */
+  #onConnection(isOpen) {
+    this.#isOpen = isOpen;
+    this.#sentText = "";
+    if (isOpen) return this.ask(true);
+    this.forget();
+    this.#running = null;
+    for (const resolve of this.#lookUps.values()) resolve(null);
+    this.#lookUps.clear();
+    this.#listener.onFailure({ error: `${UNREACHABLE} Reconnecting…` });
   }
 
   /** @param {object} request */
   #send(request) {
-    this.#socket?.send(JSON.stringify({ ...request, id: ++this.#lastId }));
+    this.#socket.send(JSON.stringify({ ...request, id: ++this.#lastId }));
     return this.#lastId;
   }
 
   #sendSplit() {
     this.forget();
-    this.#wanted = this.#send({ op: "split", ...this.#listener.question() });
+    const question = this.#listener.question();
+    if (!question) return;
+    const [head, tail] = commonEnds(this.#sentText, question.text);
+    const text = question.text.slice(head, question.text.length - tail);
+    this.#sentText = question.text;
+    this.#wanted = this.#send({ op: "split", ...question, text, keep: [head, tail] });
     this.#running = { id: this.#wanted, since: performance.now() };
   }
 

@@ -1,11 +1,11 @@
 // A scrolling view that holds only the blocks near the screen. Spacers stand for the rest.
-// Blocks arrive as HTML from tokviz/render/markup.py, which has escaped the user's text.
 
 import { element } from "./dom.js";
+import { patchBlocks } from "./patch.js";
 
 /** @import {Live} from "./live.js" */
 /** @import {ViewName, WindowAnswer, WindowRequest} from "./protocol" */
-/** @typedef {{start: number, end: number, key: string, node: HTMLElement}} Block */
+/** @import {Block} from "./patch.js" */
 
 // Browsers cut off elements taller than about 17 million pixels.
 const MAX_HEIGHT = 8e6;
@@ -88,7 +88,7 @@ export class Pane {
    * @param {{at?: number, token?: number}} place
    */
   prepare(place = {}) {
-    const held = new Map(this.#blocks.map((block) => [block.key, block.node]));
+    const held = new Map(this.#blocks.map((block) => [block.key, block.parts]));
     const rows = Math.ceil((this.#size.height / ROW_HEIGHT) * this.#reach);
     /** @type {WindowRequest} */
     const request = {
@@ -167,7 +167,7 @@ export class Pane {
 
   /**
    * @param {WindowAnswer} answer
-   * @param {Map<string, HTMLElement>} held
+   * @param {Map<string, string[]>} held
    */
   #draw(answer, held) {
     if (answer.view !== this.#view) return void this.load({ at: 0 });
@@ -177,7 +177,7 @@ export class Pane {
     const anchorOffset = anchor ? anchor.node.offsetTop - scroller.scrollTop : 0;
 
     this.#length = answer.length;
-    this.#patch(answer, held);
+    this.#blocks = patchBlocks(this.#content, this.#blocks, answer, held);
     this.#sizeSpacers();
     this.#calibrate();
 
@@ -191,33 +191,6 @@ export class Pane {
     if (followed) this.#scrollTo(followed);
     this.link(this.#linked);
     this.#fill();
-  }
-
-  /**
-   * Touch only the blocks that differ.
-   * @param {WindowAnswer} answer
-   * @param {Map<string, HTMLElement>} held
-   */
-  #patch(answer, held) {
-    const used = new Set();
-    this.#blocks = answer.blocks.map(({ start, end, key, html }) => {
-      let node = held.get(key);
-      if (!node) {
-        node = element("div", {
-          class: "tv-block",
-          ...(this.#view === "table" && { role: "rowgroup" }),
-        });
-        node.innerHTML = html ?? "";
-      } else if (used.has(node)) node = /** @type {HTMLElement} */ (node.cloneNode(true));
-      used.add(node);
-      return { start, end, key, node };
-    });
-    for (const node of [...this.#content.children]) if (!used.has(node)) node.remove();
-    let next = this.#content.firstChild;
-    for (const { node } of this.#blocks) {
-      if (node === next) next = node.nextSibling;
-      else this.#content.insertBefore(node, next);
-    }
   }
 
   get #start() {

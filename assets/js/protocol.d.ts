@@ -58,8 +58,8 @@ export interface WindowAnswer {
   length: number;
   at: number;
   token: number | null;
-  /** `html` is null for a block that the request said it has. */
-  blocks: { start: number; end: number; key: string; html: string | null }[];
+  /** `parts` is null for a block that the request said it has. */
+  blocks: { start: number; end: number; key: string; parts: string[] | null }[];
 }
 
 export interface Progress {

@@ -25,6 +25,8 @@ class RoundTrip:
 
 
 def round_trip(split: Split) -> RoundTrip:
+    if split.engine.lossless:
+        return RoundTrip(lossless=True)
     spans = split.spans
     # The special tokens that were asked for are not a change to the text.
     own = (spans.flags & (SPECIAL | INSERTED)) != (SPECIAL | INSERTED)

@@ -15,7 +15,10 @@ from tokviz.tokenizers.split import Split
 
 # A hint names a few markers, so there is no need to find them all.
 _MARKERS_SEARCHED = 1_000
-_WORD_BATCH_CHARS = 500_000
+_IS_BLANK = bytes(code < 0x80 and chr(code).isspace() for code in range(256))
+_WIDE_SPACE = re.compile(
+    b"|".join(chr(c).encode() for c in range(0x80, 0x3001) if chr(c).isspace())
+)
 
 
 @dataclass(frozen=True)
@@ -48,16 +51,14 @@ def count(split: Split) -> Counts:
     """Characters are code points, and words are runs of anything but whitespace."""
     characters = len(split.text)
     ratio = characters / len(split) if len(split) else None
-    return Counts(len(split), characters, len(split.data), _count_words(split.text), ratio)
+    return Counts(len(split), characters, len(split.data), _count_words(split), ratio)
 
 
-def _count_words(text: str) -> int:
-    # In batches, since a list of every word of 10 MB takes 100 MB.
-    total = 0
-    for start in range(0, len(text), _WORD_BATCH_CHARS):
-        straddles = start > 0 and re.fullmatch(r"\S\S", text[start - 1 : start + 1]) is not None
-        total += len(text[start : start + _WORD_BATCH_CHARS].split()) - straddles
-    return total
+def _count_words(split: Split) -> int:
+    # `len(text.split())`, without making a string of every word on every keystroke.
+    data = split.data if split.text.isascii() else _WIDE_SPACE.sub(b" ", split.data)
+    blank = np.frombuffer(data.translate(_IS_BLANK), bool)
+    return int(np.count_nonzero(blank[:-1] > blank[1:])) + (len(blank) > 0 and not blank[0])
 
 
 def hints(split: Split) -> tuple[Hint, ...]:

@@ -41,7 +41,7 @@ class View(ABC):
     def position_of(self, token: int) -> int: ...
 
     @abstractmethod
-    def html(self, block: range) -> str: ...
+    def parts(self, block: range) -> list[str]: ...
 
     @abstractmethod
     def rows(self, block: range, columns: int) -> int:
@@ -115,7 +115,7 @@ class TextView(View):
     def position_of(self, token: int) -> int:
         return int(self.split.spans.starts[token])
 
-    def html(self, block: range) -> str:
+    def parts(self, block: range) -> list[str]:
         return markup.coloured_text(
             self.split, block.start, block.stop, reveal=self.reveal, titles=self.titles
         )
@@ -149,7 +149,7 @@ class TokenView(View):
     def position_of(self, token: int) -> int:
         return token
 
-    def html(self, block: range) -> str:
+    def parts(self, block: range) -> list[str]:
         return markup.TOKEN_VIEWS[self.name](self.split, block.start, block.stop)
 
     def rows(self, block: range, columns: int) -> int:

@@ -24,9 +24,10 @@ def details_html(split: Split, index: int) -> str:
         "Code points": _code_points(characters, is_fragment),
     }
     rows = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items())
+    (piece,) = markup.piece_chips(split, index, index + 1)
     return (
-        f'<div class="tv-detail-piece"><small>Token {index + 1:,} of {len(split):,}, as a piece</small>'
-        f'<div class="tv-chips" title="Its piece: how the vocabulary spells it">{markup.piece_chips(split, index, index + 1)}</div></div>'
+        f'<div class="tv-detail-piece"><small>Token {index + 1:,} of {len(split):,}</small>'
+        f'<div class="tv-chips">{piece}</div><small>as the vocabulary spells it</small></div>'
         f"<dl>{rows}</dl><p>{_explanation(token, is_fragment)}{_sharers(split, index, token)}</p>"
     )
 

@@ -47,7 +47,7 @@ def _view_html(split: Split, name: str, *, reveal: bool, limit: int | None = Non
         if limit is not None and block.start >= limit:
             parts.append(f'<p class="tv-remark">The first {block.start:,} bytes are shown.</p>')
             break
-        parts.append(f'<div class="tv-block">{view.html(block)}</div>')
+        parts.append(f'<div class="tv-block">{"".join(view.parts(block))}</div>')
     return f'<div class="{"tv-text" if name == "text" else "tv-chips"}">{"".join(parts)}</div>'
 
 

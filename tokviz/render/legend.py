@@ -23,7 +23,7 @@ def legend_html(split: Split) -> str:
         "special": flags & SPECIAL,
         "unknown": flags & UNKNOWN,
         "inserted": flags & INSERTED,
-        "dropped": _loses_text(split),
+        "dropped": not split.engine.lossless and _loses_text(split),
     }
     return "".join(
         f'<span class="tv-key"><span aria-hidden="true">{sample}</span> {meaning}</span>'

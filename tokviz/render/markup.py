@@ -1,4 +1,7 @@
-"""The HTML of each view. Users' text enters markup here alone, and always through `escape`."""
+"""The HTML of each view. Users' text enters markup here alone, and always through `escape`.
+
+A view is a list of parts, one element each, so that the browser can replace only those that change.
+"""
 
 import re
 from collections.abc import Callable
@@ -53,12 +56,14 @@ def line_html(text: str, *, reveal: bool = True) -> str:
     return text_html(shortened, reveal=reveal).replace("\n", "")
 
 
-def coloured_text(split: Split, start: int, end: int, *, reveal: bool, titles: bool = False) -> str:
+def coloured_text(
+    split: Split, start: int, end: int, *, reveal: bool, titles: bool = False
+) -> list[str]:
     flags = split.spans.flags.data
     parts = []
     for cell in cells(split, start, end):
         if cell.role == "separator":
-            parts.append(text_html(cell.text, reveal=reveal))
+            parts.append(f"<span>{text_html(cell.text, reveal=reveal)}</span>")
             continue
         if cell.role == "lost":
             content = text_html(cell.text, reveal=True)
@@ -78,7 +83,7 @@ def coloured_text(split: Split, start: int, end: int, *, reveal: bool, titles: b
             f'<span class="tv-t tv-c{cell.first % COLOURS}{classes}" data-t="{cell.first}"'
             f"{attributes}>{content}</span>"
         )
-    return "".join(parts)
+    return parts
 
 
 def _title(split: Split, cell: Cell) -> str:
@@ -89,28 +94,28 @@ def _title(split: Split, cell: Cell) -> str:
     )
 
 
-def id_chips(split: Split, first: int, stop: int) -> str:
+def id_chips(split: Split, first: int, stop: int) -> list[str]:
     return _chips(split, first, [str(i) for i in split.spans.ids[first:stop].tolist()])
 
 
-def piece_chips(split: Split, first: int, stop: int) -> str:
+def piece_chips(split: Split, first: int, stop: int) -> list[str]:
     return _chips(split, first, [piece_html(split, token) for token in split.tokens(first, stop)])
 
 
-def byte_chips(split: Split, first: int, stop: int) -> str:
+def byte_chips(split: Split, first: int, stop: int) -> list[str]:
     return _chips(split, first, [hex_bytes(split, t) or "∅" for t in split.tokens(first, stop)])
 
 
-def _chips(split: Split, first: int, contents: list[str]) -> str:
+def _chips(split: Split, first: int, contents: list[str]) -> list[str]:
     flags = split.spans.flags.data
-    return " ".join(
+    return [
         f'<span class="tv-t tv-c{index % COLOURS}{_CLASSES[flags[index]]}" data-t="{index}">'
-        f"{content}</span>"
+        f"{content}</span> "
         for index, content in enumerate(contents, start=first)
-    )
+    ]
 
 
-def table_rows(split: Split, first: int, stop: int) -> str:
+def table_rows(split: Split, first: int, stop: int) -> list[str]:
     flags = split.spans.flags.data
     rows = []
     for index, token in enumerate(split.tokens(first, stop), start=first):
@@ -125,10 +130,10 @@ def table_rows(split: Split, first: int, stop: int) -> str:
         )
         row = "".join(f'<span role="cell">{value}</span>' for value in values)
         rows.append(f'<div class="tv-row" role="row" data-t="{index}">{row}</div>')
-    return "".join(rows)
+    return rows
 
 
-TOKEN_VIEWS: dict[str, Callable[[Split, int, int], str]] = {
+TOKEN_VIEWS: dict[str, Callable[[Split, int, int], list[str]]] = {
     "pieces": piece_chips,
     "ids": id_chips,
     "bytes": byte_chips,

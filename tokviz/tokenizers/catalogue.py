@@ -28,6 +28,7 @@ class Entry:
     files: tuple[RemoteFile, ...] = ()
     packaged: str | None = None
     packaged_lines: int | None = None
+    separable: bool = False
     listed: bool = True
 
     def download_bytes(self) -> int:

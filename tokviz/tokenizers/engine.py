@@ -16,6 +16,10 @@ class Engine(ABC):
 
     byte_level = False
     """Pieces are in GPT-2's spelling of bytes."""
+    lossless = False
+    """Its tokens are the text's own bytes, so decoding always gives the text back."""
+    separable = False
+    """A text may be encoded in parts: see `seams`. Only the catalogue vouches for this."""
     uses_markers = True
     """`##`, `▁` and the like mean something in a piece."""
 

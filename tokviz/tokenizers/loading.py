@@ -78,9 +78,10 @@ def _from_entry(entry: Entry, progress: Progress) -> Engine:
     if entry.loader in _BASELINES:
         return _BASELINES[entry.loader](entry.name)
     path = _packaged(entry.packaged) if entry.packaged else entry.files[0].fetch(progress)
-    if entry.loader in _VENDORS:
-        return _VENDORS[entry.loader](entry, path)
-    return from_bytes(entry.name, _read(path))
+    vendor = _VENDORS.get(entry.loader)
+    engine = vendor(entry, path) if vendor else from_bytes(entry.name, _read(path))
+    engine.separable = entry.separable
+    return engine
 
 
 def _packaged(relative: str) -> Path:

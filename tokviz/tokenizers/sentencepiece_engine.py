@@ -1,7 +1,6 @@
 """SentencePiece models, BPE and Unigram alike."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
@@ -64,7 +63,7 @@ class SentencePieceEngine(Engine):
             ends[empty] = offsets[np.searchsorted(offsets, starts[empty], side="right")]
         spans = from_offsets(ids, starts, ends, Surfaces(ids, self.surface), data)
         spans.flags[ids == self._processor.unk_id()] |= UNKNOWN
-        return replace(spans, starts=spans.starts + base, ends=spans.ends + base)
+        return spans.part(shift=base)
 
     def piece(self, token_id: int) -> str | None:
         return self._pieces[token_id] if 0 <= token_id < self._size else None

@@ -29,6 +29,11 @@ class Spans:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def part(self, tokens: slice = slice(None), shift: int = 0) -> "Spans":
+        """Some of the tokens, moved along by `shift` bytes."""
+        starts, ends = self.starts[tokens] + shift, self.ends[tokens] + shift
+        return Spans(self.ids[tokens], starts, ends, self.flags[tokens], self.own_pieces)
+
 
 def new_spans(ids: Integers, starts: Integers, ends: Integers) -> Spans:
     """Plain tokens. One of zero width shares the character before it, until told otherwise."""
@@ -51,9 +56,14 @@ def inserted_specials(ids: list[int], at: int) -> Spans:
     return Spans(np.array(ids, np.uint32), place, place, flags)
 
 
+NO_TOKENS = inserted_specials([], 0)
+
+
 def concatenate(parts: list[Spans]) -> Spans:
+    if len(parts) == 1:
+        return parts[0]
     return Spans(
-        np.concatenate([part.ids for part in parts], dtype=np.int64),
+        np.concatenate([part.ids for part in parts], dtype=np.uint32, casting="unsafe"),
         np.concatenate([part.starts for part in parts]),
         np.concatenate([part.ends for part in parts]),
         np.concatenate([part.flags for part in parts]),

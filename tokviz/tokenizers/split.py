@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from tokviz._limits import MAX_TEXT_BYTES, check_size
 from tokviz.errors import InputError
 from tokviz.tokenizers.engine import Engine, library_errors
+from tokviz.tokenizers.seams import edited_stretch, seam_after
 from tokviz.tokenizers.spans import (
     INSERTED,
     SHARED,
@@ -23,6 +24,8 @@ from tokviz.tokenizers.spans import (
 
 Kind = Literal["text", "special", "unknown"]
 _BATCH = 10_000
+# `tokenizers` takes 150 bytes of memory for each byte that it is given at once.
+_PART_BYTES = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,9 +119,50 @@ def to_utf8(text: str) -> bytes:
 
 def split_text(engine: Engine, text: str, options: Options) -> Split:
     data = to_utf8(text)
-    with library_errors(InputError, f"{engine.name} cannot split this text: {{cause}}."):
-        spans = engine.encode(text, data, parse_special=options.parse_special)
-    if options.add_special and (engine.opening_ids or engine.closing_ids):
-        opening = inserted_specials(engine.opening_ids, 0)
-        spans = concatenate([opening, spans, inserted_specials(engine.closing_ids, len(data))])
-    return Split(engine, text, data, spans, options)
+    return Split(engine, text, data, _encode(engine, data, range(len(data)), options), options)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A new text, and the stretch of it that must be encoded again to update an earlier split."""
+
+    earlier: Split
+    text: str
+    data: bytes
+    stretch: range
+
+    @classmethod
+    def between(cls, earlier: Split, text: str) -> "Edit":
+        data = to_utf8(text)
+        separable = earlier.engine.separable
+        stretch = edited_stretch(earlier.data, data) if separable else range(len(data))
+        return cls(earlier, text, data, stretch)
+
+    def apply(self) -> Split:
+        """The same result as `split_text` on the whole text."""
+        earlier, data, stretch = self.earlier, self.data, self.stretch
+        spans = _encode(earlier.engine, data, stretch, earlier.options)
+        if len(stretch) < len(data):
+            growth = len(data) - len(earlier.data)
+            replaced = earlier.touching(stretch.start, stretch.stop - growth)
+            before = earlier.spans.part(slice(replaced.start))
+            after = earlier.spans.part(slice(replaced.stop, None), growth)
+            spans = concatenate([before, spans, after])
+        return Split(earlier.engine, self.text, data, spans, earlier.options)
+
+
+def _encode(engine: Engine, data: bytes, stretch: range, options: Options) -> Spans:
+    parts: list[Spans] = []
+    start = stretch.start
+    while start < stretch.stop or not parts:
+        stop = seam_after(data, start + _PART_BYTES) if engine.separable else stretch.stop
+        raw = data[start : min(stop, stretch.stop)]
+        with library_errors(InputError, f"{engine.name} cannot split this text: {{cause}}."):
+            spans = engine.encode(raw.decode(), raw, parse_special=options.parse_special)
+        parts.append(spans.part(shift=start))
+        start = stop
+    if options.add_special and engine.opening_ids and stretch.start == 0:
+        parts.insert(0, inserted_specials(engine.opening_ids, 0))
+    if options.add_special and engine.closing_ids and stretch.stop == len(data):
+        parts.append(inserted_specials(engine.closing_ids, len(data)))
+    return concatenate(parts)

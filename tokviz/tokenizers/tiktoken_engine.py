@@ -14,6 +14,7 @@ from tokviz.tokenizers.spans import SPECIAL, Integers, Spans, end_to_end
 
 class TiktokenEngine(Engine):
     byte_level = True
+    lossless = True
 
     def __init__(self, name: str, encoding: tiktoken.Encoding, opening: str | None = None) -> None:
         super().__init__(name, "byte-level BPE", encoding.n_vocab)

@@ -31,16 +31,20 @@ class LiveConnection:
         self._socket = socket
         self._workshop = workshop
         self._current: tuple[int, Split] | None = None
+        self._last_typed: Split | None = None
 
     async def serve(self) -> None:
         await self._socket.accept()
         running: asyncio.Task[None] | None = None
+        text = ""
         try:
             async for raw in self._socket.iter_text():
                 request = messages.parse(messages.LIVE, raw)
                 if isinstance(request, SplitRequest):
                     if running:  # Its answer would be stale.
                         running.cancel()
+                    request = request.completed(text)
+                    text = request.text
                     running = asyncio.create_task(self._answer_split(request))
                 else:
                     await self._send(request.id, self._look_up(request))
@@ -60,7 +64,8 @@ class LiveConnection:
         try:
             held = await self._wait_for_tokenizer(request)
             answer["tokenizer"] = held.describe()
-            split, summary = await self._workshop.split(held, request)
+            split, summary = await self._workshop.split(held, request, self._last_typed)
+            self._last_typed = None if request.from_ids else split
             self._current = (request.id, split)
             token = None if request.from_ids else _token_at_caret(split, request.caret)
             windows = [_window(split, window, token) for window in request.windows]
@@ -130,6 +135,6 @@ def _window(split: Split, window: Window, caret_token: int | None) -> Answer:
     blocks = []
     for block in view.window(at, window.above, window.below, window.columns):
         key = view.fingerprint(block)
-        html = None if key in have else view.html(block)
-        blocks.append({"start": block.start, "end": block.stop, "key": key, "html": html})
+        parts = None if key in have else view.parts(block)
+        blocks.append({"start": block.start, "end": block.stop, "key": key, "parts": parts})
     return {"view": window.view, "length": view.length, "at": at, "token": token, "blocks": blocks}

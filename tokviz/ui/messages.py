@@ -6,6 +6,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
+from tokviz._limits import MAX_TEXT_BYTES, check_size
 from tokviz.errors import InputError
 from tokviz.tokenizers.split import Options
 
@@ -54,9 +55,24 @@ class Window(_Message):
 class SplitRequest(Source):
     op: Literal["split"]
     id: int
+    keep: tuple[_Place, _Place] = (0, 0)
+    """`text` goes between this much of the start and of the end of the last request's text."""
     caret: _Place = 0
-    """In UTF-16 units, as the browser counts."""
+    """Like `keep`, in UTF-16 units, as the browser counts."""
     windows: list[Window] = Field(max_length=8)
+
+    def completed(self, last_text: str) -> "SplitRequest":
+        """The request with its whole text."""
+        head, tail = self.keep
+        if last_text.isascii():
+            text = last_text[:head] + self.text + last_text[len(last_text) - tail :]
+        else:  # The cut may fall between the halves of an emoji.
+            units, middle = (t.encode("utf-16-le", "surrogatepass") for t in (last_text, self.text))
+            whole = units[: 2 * head] + middle + units[len(units) - 2 * tail :]
+            text = whole.decode("utf-16-le", "surrogatepass")
+        # The page refuses such a text itself. Without this, edits could pile up without end.
+        check_size(len(text), MAX_TEXT_BYTES, "The text")
+        return self.model_copy(update={"text": text})
 
 
 class WindowRequest(Window):

@@ -8,9 +8,11 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from tokviz.errors import TokvizError
 from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.ui.isolation import Isolation
 from tokviz.ui.routes import build_routes
 from tokviz.ui.workshop import Workshop
 
@@ -27,7 +29,11 @@ def server_options() -> dict[str, Any]:
         preload.cancel()
         workshop.jobs.close()
 
-    return {"routes": build_routes(workshop), "lifespan": lifespan}
+    return {
+        "routes": build_routes(workshop),
+        "lifespan": lifespan,
+        "middleware": [Middleware(Isolation)],
+    }
 
 
 async def _preload(workshop: Workshop) -> None:

@@ -8,13 +8,16 @@ from tokviz.analysis.round_trip import RoundTrip
 from tokviz.analysis.summary import Summary, count, summarize
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.ids import parse_ids, split_ids
-from tokviz.tokenizers.split import Split, split_text, to_utf8
+from tokviz.tokenizers.spans import NO_TOKENS
+from tokviz.tokenizers.split import Edit, Split
 from tokviz.ui.messages import Source
 from tokviz.ui.shelf import Held, Shelf
 
-# Handing a short text to a thread takes longer than splitting it.
-_INLINE_CHARS = 2_500
-_THREAD_CHARS = 250_000
+# Handing a little work to a thread takes longer than doing it.
+_INLINE_BYTES = 2_500
+_THREAD_BYTES = 250_000
+
+Result = tuple[Split, Summary]
 
 
 class Workshop:
@@ -22,20 +25,29 @@ class Workshop:
         self.jobs = JobRunner()
         self.shelf = Shelf(self.jobs)
 
-    async def split(self, held: Held, source: Source) -> tuple[Split, Summary]:
-        size = len(source.text)
-        if size <= _INLINE_CHARS and held.entry and held.engine.byte_level:
-            return _compute(held.engine, source)
-        if size <= _THREAD_CHARS or source.from_ids:
-            return await asyncio.to_thread(_compute, held.engine, source)
-        data = to_utf8(source.text)
-        spans, summary = await self.jobs.run(measure, held.recipe, source.text, source.options)
-        return Split(held.engine, source.text, data, spans, source.options), summary
+    async def split(self, held: Held, source: Source, earlier: Split | None = None) -> Result:
+        """With an `earlier` split of the same page, only what changed is encoded."""
+        engine, options = held.engine, source.options
+        if source.from_ids:
+            return await asyncio.to_thread(_decode, engine, source.text)
+        if earlier is None or earlier.engine is not engine or earlier.options != options:
+            earlier = Split(engine, "", b"", NO_TOKENS, options)
+        edit = Edit.between(earlier, source.text)
+        # Checking a round trip means decoding all of the text, however small the edit.
+        work = len(edit.stretch if engine.lossless else edit.data)
+        if engine.lossless and work <= _INLINE_BYTES and len(edit.data) <= _THREAD_BYTES:
+            return _apply(edit)
+        if work <= _THREAD_BYTES:
+            return await asyncio.to_thread(_apply, edit)
+        spans, summary = await self.jobs.run(measure, held.recipe, edit.text, options)
+        return Split(engine, edit.text, edit.data, spans, options), summary
 
 
-def _compute(engine: Engine, source: Source) -> tuple[Split, Summary]:
-    if not source.from_ids:
-        split = split_text(engine, source.text, source.options)
-        return split, summarize(split)
-    split = split_ids(engine, parse_ids(source.text))
+def _apply(edit: Edit) -> Result:
+    split = edit.apply()
+    return split, summarize(split)
+
+
+def _decode(engine: Engine, ids: str) -> Result:
+    split = split_ids(engine, parse_ids(ids))
     return split, Summary(count(split), RoundTrip(split.text.encode() == split.data), ())
