@@ -5,6 +5,7 @@ import time
 from itertools import product
 from pathlib import Path
 from statistics import median
+from urllib.parse import urljoin
 
 from playwright.sync_api import Browser, Page
 
@@ -30,7 +31,6 @@ def open_explore(browser: Browser, url: str) -> Page:
 
 def timed_key(page: Page, key: str) -> float:
     """In milliseconds."""
-    page.evaluate("arm()")
     page.keyboard.press(key)
     return float(page.evaluate("lap"))
 
@@ -53,7 +53,7 @@ def _open_bare(browser: Browser, like: Page) -> Page:
         }"""
     )
     page = browser.new_context(viewport=VIEWPORT).new_page()
-    page.goto(f"{like.url}_stcore/health")  # The app's origin, so that its font loads.
+    page.goto(urljoin(like.url, "_stcore/health"))  # The app's origin, so that its font loads.
     page.set_content(f"<!doctype html><style>{style}</style><textarea spellcheck=false></textarea>")
     page.evaluate(_STOPWATCH)
     return page

@@ -20,15 +20,16 @@
   const afterPaint = () => frames.observe(probe);
 
   // With Ctrl+V, the last key to go down is the V.
-  addEventListener("keydown", (event) => (began = event.timeStamp), true);
+  addEventListener(
+    "keydown",
+    (event) => {
+      began = event.timeStamp;
+      Object.assign(window, { lap: new Promise((resolve) => (finish = resolve)) });
+    },
+    true,
+  );
   if (results) {
     const observer = new MutationObserver(() => results.ariaBusy === "false" && afterPaint());
     observer.observe(results, { attributeFilter: ["aria-busy"] });
   } else area.addEventListener("input", afterPaint);
-
-  Object.assign(window, {
-    arm() {
-      Object.assign(window, { lap: new Promise((resolve) => (finish = resolve)) });
-    },
-  });
 })();

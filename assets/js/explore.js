@@ -19,6 +19,15 @@ import { TextInput } from "./text-input.js";
 
 const SPECIAL_SWITCHES = /** @type {const} */ (["addSpecial", "parseSpecial"]);
 
+const ROOMY = { rows: 5, columns: 40 };
+
+/** @param {string} text */
+function isShort(text) {
+  if (text.length > ROOMY.rows * ROOMY.columns) return false;
+  const rows = text.split("\n").map((line) => Math.ceil((line.length + 1) / ROOMY.columns));
+  return rows.reduce((sum, count) => sum + count) <= ROOMY.rows;
+}
+
 /**
  * @param {HTMLElement} root
  * @param {ExploreConfig} config
@@ -183,7 +192,7 @@ class Explore {
   #showState() {
     const { state } = this.#store;
     const root = this.#root;
-    root.dataset.mode = state.mode;
+    Object.assign(root.dataset, { mode: state.mode, view: state.view });
     this.#showMode(state.mode);
     this.#showView(state.view);
     this.#picker.show(state.tokenizer);
@@ -219,6 +228,7 @@ class Explore {
     this.#tokenizerFailed = false;
     this.#adopt(answer.tokenizer);
     this.#summary.show(answer, this.#store.state.mode === "ids");
+    this.#root.classList.toggle("tv-roomy", isShort(this.#source().text));
     this.#inspector.reset(answer.counts.tokens);
     answer.windows.forEach((window, index) => this.#drawers[index](window));
   }

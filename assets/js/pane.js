@@ -12,6 +12,8 @@ const MAX_HEIGHT = 8e6;
 const ROW_HEIGHT = 30;
 const COLUMN_WIDTH = 10;
 const MAX_REACH = 8;
+// While keys come faster than this, nothing beyond the screen is drawn.
+const REST_MS = 350;
 const VIEW_CLASSES = { text: "tv-text", table: "tv-table" };
 
 export class Pane {
@@ -34,6 +36,8 @@ export class Pane {
   #reach = 1.5;
   #fetching = false;
   #draws = 0;
+  #followedAt = 0;
+  #restTimer = 0;
   /** @type {number | null} */
   #linked = null;
 
@@ -99,6 +103,7 @@ export class Pane {
       columns: Math.min(Math.ceil(this.#size.width / COLUMN_WIDTH) + 1, 1000),
       have: [...held.keys()],
       ...place,
+      ...(Object.keys(place).length === 0 && { showing: this.#showing() }),
     };
     return { request, draw: (/** @type {WindowAnswer} */ answer) => this.#draw(answer, held) };
   }
@@ -160,6 +165,16 @@ export class Pane {
     }
   }
 
+  /** @returns {[number, number] | undefined} */
+  #showing() {
+    const bottom = this.scroller.scrollTop + this.#size.height;
+    const first = this.#firstVisible();
+    const last = this.#blocks.findLast(({ node }) => node.offsetTop < bottom);
+    if (!first || !last) return undefined;
+    // The server includes the block at the end, which only a text that grows at its end needs.
+    return [first.start, last.end === this.#length ? last.end : last.end - 1];
+  }
+
   #firstVisible() {
     const top = this.scroller.scrollTop;
     return this.#blocks.find(({ node }) => node.offsetTop + node.offsetHeight > top);
@@ -190,7 +205,10 @@ export class Pane {
     const followed = answer.token === null ? undefined : this.#nodesOf(answer.token)[0];
     if (followed) this.#scrollTo(followed);
     this.link(this.#linked);
+    if (answer.token !== null) this.#followedAt = performance.now();
     this.#fill();
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => this.#fill(), REST_MS + 1);
   }
 
   get #start() {
@@ -229,8 +247,9 @@ export class Pane {
     const { height } = this.#size;
     const roomAbove = scrollTop - this.#content.offsetTop;
     const roomBelow = this.#content.offsetHeight - roomAbove - height;
-    const needsAbove = this.#start > 0 && roomAbove < height / 3;
-    const needsBelow = this.#end < this.#length && roomBelow < height / 3;
+    const margin = performance.now() - this.#followedAt < REST_MS ? 0 : height / 2;
+    const needsAbove = this.#start > 0 && roomAbove < margin;
+    const needsBelow = this.#end < this.#length && roomBelow < margin;
     if (!needsAbove && !needsBelow) return;
 
     const jumped = !this.#isOnScreen();

@@ -45,6 +45,7 @@ export interface WindowRequest {
   view: ViewName;
   at?: number;
   token?: number;
+  showing?: [number, number];
   above: number;
   below: number;
   columns: number;

@@ -1,22 +1,49 @@
-"""A key to the special looks that a split uses, and to no others."""
+"""A key to a tokenizer's markers, and to the special looks that a split uses."""
+
+from html import escape
 
 import numpy as np
 
 from tokviz.render.cells import dropped_cells
+from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import INSERTED, SHARED, SPECIAL, UNKNOWN
 from tokviz.tokenizers.split import Split
 
 _KEYS = {
-    "shared": ('<span class="tv-t tv-c0" data-n="2" style="--n:2">é</span>', "tokens in one glyph"),
+    "shared": (
+        '<span class="tv-t tv-c0" data-n="3" style="--n:3">🦊</span>',
+        "tokens in one glyph",
+    ),
     "special": ('<span class="tv-t tv-special">abc</span>', "special"),
     "unknown": ('<span class="tv-t tv-unknown">abc</span>', "unknown"),
     "inserted": ('<span class="tv-t tv-inserted">abc</span>', "inserted"),
     "dropped": ('<del class="tv-lost">abc</del>', "dropped"),
 }
+_MARKER_MEANINGS = {
+    "Ġ": "a space",
+    "Ċ": "a line feed",
+    "##": "continues a word",
+    "▁": "a space, or a word’s start",
+    "</w>": "ends a word",
+    "<0x..>": "one byte",
+}
 _GAPS_SEARCHED = 2_000
 
 
 def legend_html(split: Split) -> str:
+    return _marker_keys(split.engine) + _look_keys(split)
+
+
+def _marker_keys(engine: Engine) -> str:
+    return "".join(
+        f'<span class="tv-key tv-marker-key"><b class="tv-marker">{escape(marker)}</b> '
+        f"{_MARKER_MEANINGS[marker]}</span>"
+        for marker in engine.piece_markers
+        if marker in _MARKER_MEANINGS
+    )
+
+
+def _look_keys(split: Split) -> str:
     flags = int(np.bitwise_or.reduce(split.spans.flags, initial=0))
     used = {
         "shared": flags & SHARED or _splits_a_character(split),
@@ -26,7 +53,8 @@ def legend_html(split: Split) -> str:
         "dropped": not split.engine.lossless and _loses_text(split),
     }
     return "".join(
-        f'<span class="tv-key"><span aria-hidden="true">{sample}</span> {meaning}</span>'
+        f'<span class="tv-key tv-look-key"><span aria-hidden="true">{sample}</span> '
+        f"{meaning}</span>"
         for name, (sample, meaning) in _KEYS.items()
         if used[name]
     )

@@ -33,8 +33,8 @@ _RUN_MARKUP = {
     "newline": '<span class="tv-newline">{}</span>',
     "label": '<span class="tv-label">{}</span>',
 }
-_PIECE_MARKERS = re.compile(r"(^##(?=.)|^<0x[0-9A-F]{2}>$|</w>$|▁+)")
-_BYTE_LEVEL_MARKERS = re.compile(r"([ĠĊĉč]+)")
+_MARKER_PATTERNS = {"##": "^##(?=.)", "<0x..>": "^<0x[0-9A-F]{2}>$"}
+_SPACED_WORD = re.compile(r" \S{1,24}")
 _COLUMNS = ("#", "Id", "Piece", "Text", "Span", "Kind")
 
 TABLE_HEAD = '<div class="tv-row tv-head" role="row">{}</div>'.format(
@@ -79,6 +79,9 @@ def coloured_text(
             attributes += f' title="{escape(_title(split, cell))}"'
         classes = _CLASSES[kinds] + " tv-partial" * cell.partly_lost
         content = text_html(cell.text, reveal=reveal and cell.role == "token")
+        if _SPACED_WORD.fullmatch(cell.text):
+            # A line would break after the space, leaving a sliver that looks like another token.
+            classes, content = f"{classes} tv-word", f"<wbr>{content}"
         parts.append(
             f'<span class="tv-t tv-c{cell.first % COLOURS}{classes}" data-t="{cell.first}"'
             f"{attributes}>{content}</span>"
@@ -142,14 +145,15 @@ TOKEN_VIEWS: dict[str, Callable[[Split, int, int], list[str]]] = {
 
 
 def piece_html(split: Split, token: Token) -> str:
-    if token.kind != "text" or not split.engine.uses_markers:
+    if token.kind != "text" or not split.engine.piece_markers:
         return line_html(token.piece)
-    return _marked_piece(token.piece[: _SHOWN_CHARS + 1], split.engine.byte_level)
+    return _marked_piece(token.piece[: _SHOWN_CHARS + 1], split.engine.piece_markers)
 
 
 @lru_cache(maxsize=8192)
-def _marked_piece(piece: str, byte_level: bool) -> str:
-    parts = (_BYTE_LEVEL_MARKERS if byte_level else _PIECE_MARKERS).split(piece)
+def _marked_piece(piece: str, markers: tuple[str, ...]) -> str:
+    options = "|".join(_MARKER_PATTERNS.get(marker, re.escape(marker)) for marker in markers)
+    parts = re.split(f"((?:{options})+)", piece)
     return "".join(
         f'<b class="tv-marker">{escape(part)}</b>' if index % 2 else line_html(part)
         for index, part in enumerate(parts)

@@ -16,6 +16,9 @@ _SURROGATES = range(0xD800, 0xE000)
 class BytesEngine(Engine):
     """The id is the byte's value."""
 
+    piece_markers = ("<0x..>",)
+    lossless = True
+
     def __init__(self, name: str) -> None:
         super().__init__(name, "bytes", 256)
 
@@ -34,7 +37,7 @@ class BytesEngine(Engine):
 class CharactersEngine(Engine):
     """The id is the code point."""
 
-    uses_markers = False
+    lossless = True
 
     def __init__(self, name: str) -> None:
         super().__init__(name, "code points", sys.maxunicode + 1)
@@ -54,8 +57,6 @@ class CharactersEngine(Engine):
 
 class _OpenVocabulary(Engine):
     """No fixed vocabulary: ids number a text's distinct words in order of first use."""
-
-    uses_markers = False
 
     @abstractmethod
     def _split(self, text: str) -> list[str]: ...

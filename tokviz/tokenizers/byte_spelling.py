@@ -1,5 +1,8 @@
 """GPT-2's way to spell any byte as one printable character: b" the" is "Ġthe"."""
 
+MARKERS = ("Ġ", "Ċ", "ĉ", "č")
+"""Space, line feed, tab and carriage return."""
+
 _PRINTABLE = [byte for byte in range(256) if chr(byte).isprintable() and byte != ord(" ")]
 _MOVED = [byte for byte in range(256) if byte not in _PRINTABLE]
 _TO_LETTER = {byte: 256 + index for index, byte in enumerate(_MOVED)}

@@ -14,14 +14,12 @@ from tokviz.tokenizers.spans import Spans
 class Engine(ABC):
     """Ids always come from the real library; an adapter adds byte spans and spellings."""
 
-    byte_level = False
-    """Pieces are in GPT-2's spelling of bytes."""
     lossless = False
     """Its tokens are the text's own bytes, so decoding always gives the text back."""
     separable = False
     """A text may be encoded in parts: see `seams`. Only the catalogue vouches for this."""
-    uses_markers = True
-    """`##`, `▁` and the like mean something in a piece."""
+    piece_markers: tuple[str, ...] = ()
+    """What has a meaning of its own in a piece, such as `##`. "<0x..>" is any byte token."""
 
     def __init__(self, name: str, algorithm: str, vocab_size: int | None) -> None:
         self.name = name

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, models
 
 from tokviz.tokenizers import huggingface_offsets as repairs
 from tokviz.tokenizers.alignment import Surfaces, from_content, from_offsets
-from tokviz.tokenizers.byte_spelling import spell, unspell
+from tokviz.tokenizers.byte_spelling import MARKERS, spell, unspell
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Integers, Spans, char_offsets, end_to_end
 
@@ -31,13 +31,20 @@ class HuggingFaceEngine(Engine):
 
         stages = (tokenizer.normalizer, tokenizer.pre_tokenizer, tokenizer.decoder)
         pipeline = " ".join(_describe(stage) for stage in stages if stage is not None)
-        self.byte_level = '"ByteLevel"' in pipeline
+        self._byte_level = '"ByteLevel"' in pipeline
         self._word_start = "▁" if "▁" in pipeline else " "
         self._byte_fallback = '"ByteFallback"' in pipeline or getattr(model, "byte_fallback", False)
         self._prefix = getattr(model, "continuing_subword_prefix", None) or ""
         self._suffix = getattr(model, "end_of_word_suffix", None) or ""
-        algorithm = ("byte-level " if self.byte_level else "") + type(model).__name__
+        algorithm = ("byte-level " if self._byte_level else "") + type(model).__name__
         super().__init__(name, algorithm, tokenizer.get_vocab_size())
+        markers = (
+            self._prefix,
+            self._word_start.strip(),
+            self._suffix,
+            "<0x..>" * self._byte_fallback,
+        )
+        self.piece_markers = (*(MARKERS if self._byte_level else ()), *filter(None, markers))
 
         self._added = tokenizer.get_added_tokens_decoder()
         self.specials = {token.content: i for i, token in self._added.items() if token.special}
@@ -126,13 +133,13 @@ class HuggingFaceEngine(Engine):
         return text if normalizer is None else str(normalizer.normalize_str(text))
 
     def _symbols(self, raw: bytes) -> list[bytes]:
-        if self.byte_level:
+        if self._byte_level:
             return [bytes([byte]) for byte in raw]
         return [char.encode() for char in raw.decode(errors="ignore")]
 
     def _lacks_a_symbol_of(self, text: str) -> bool:
         chars = "".join(set(text) - {" "})
-        symbols = set(spell(chars.encode()) if self.byte_level else chars)
+        symbols = set(spell(chars.encode()) if self._byte_level else chars)
         return any(self._tokenizer.token_to_id(symbol) is None for symbol in symbols)
 
     @cached_property
@@ -151,11 +158,11 @@ class HuggingFaceEngine(Engine):
         if self._byte_fallback and (found := _BYTE_PIECE.fullmatch(piece)):
             return bytes.fromhex(found[1])
         piece = piece.removeprefix(self._prefix).removesuffix(self._suffix) or piece
-        return unspell(piece) if self.byte_level else piece.replace(self._word_start, " ").encode()
+        return unspell(piece) if self._byte_level else piece.replace(self._word_start, " ").encode()
 
     def decode(self, ids: Sequence[int]) -> bytes:
         decoded = str(self._tokenizer.decode(list(ids), skip_special_tokens=False))
-        if self.byte_level and "\ufffd" in decoded:  # Keep the bytes of a broken character.
+        if self._byte_level and "\ufffd" in decoded:  # Keep the bytes of a broken character.
             raw = super().decode(ids)
             if raw.decode(errors="replace") == decoded:
                 return raw

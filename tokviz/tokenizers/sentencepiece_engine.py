@@ -22,6 +22,7 @@ class SentencePieceEngine(Engine):
         self._size = size = processor.GetPieceSize()
         super().__init__(name, f"SentencePiece {_ALGORITHMS[model_type]}", size)
         self._pieces: list[str] = [processor.IdToPiece(i) for i in range(size)]
+        self.piece_markers = ("▁", "<0x..>") if "<0x00>" in self._pieces else ("▁",)
         self.specials = {
             piece: i
             for i, piece in enumerate(self._pieces)

@@ -7,13 +7,13 @@ import numpy as np
 import tiktoken
 
 from tokviz.errors import InputError
-from tokviz.tokenizers.byte_spelling import spell
+from tokviz.tokenizers.byte_spelling import MARKERS, spell
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import SPECIAL, Integers, Spans, end_to_end
 
 
 class TiktokenEngine(Engine):
-    byte_level = True
+    piece_markers = MARKERS
     lossless = True
 
     def __init__(self, name: str, encoding: tiktoken.Encoding, opening: str | None = None) -> None:

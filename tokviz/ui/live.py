@@ -131,9 +131,13 @@ def _window(split: Split, window: Window, caret_token: int | None) -> Answer:
         at, token = window.at or 0, None
     else:
         at = view.position_of(token)
+    wanted = view.window(at, window.above, window.below, window.columns)
+    if window.showing and window.showing[0] <= at <= window.showing[1]:
+        top, bottom = window.showing
+        wanted = [block for block in wanted if block.stop > top and block.start <= bottom] or wanted
     have = set(window.have)
     blocks = []
-    for block in view.window(at, window.above, window.below, window.columns):
+    for block in wanted:
         key = view.fingerprint(block)
         parts = None if key in have else view.parts(block)
         blocks.append({"start": block.start, "end": block.stop, "key": key, "parts": parts})

@@ -44,6 +44,8 @@ class Window(_Message):
     view: Literal["text", "pieces", "ids", "bytes", "table"]
     at: _Place | None = None
     token: _Place | None = None
+    showing: tuple[_Place, _Place] | None = None
+    """What is on screen. If the token is within it, nothing more is sent."""
     above: _Rows
     below: _Rows
     columns: int = Field(ge=1, le=1_000)

@@ -1,0 +1,86 @@
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from devtools.harness import running_server
+from tests.support import SHARED
+
+_DATA_DIR = Path(os.environ.get("TOKVIZ_DATA_DIR") or SHARED / "data").resolve()
+if _DATA_DIR.is_dir():
+    os.environ["TOKVIZ_DATA_DIR"] = str(_DATA_DIR)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("TOKVIZ_TEST_EXAMPLES", "100")),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("TOKVIZ_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip here. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def server():
+    with running_server() as running:
+        yield running
+        assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def empty_machine(tmp_path, monkeypatch):
+    """No data folder and empty caches. Gives the cache folder."""
+    for name in ("TOKVIZ_DATA_DIR", "TOKVIZ_OFFLINE", "HF_HUB_OFFLINE", "HF_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TOKVIZ_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub-client"))
+    return tmp_path / "cache"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append((self.path, self.headers))
+        answer = self.server.files.get(self.path, (404, {}, b""))
+        if callable(answer):
+            answer(self)
+        else:
+            self.answer(*((200, {}, answer) if isinstance(answer, bytes) else answer))
+
+    def answer(self, status, headers, body):
+        self.send_response(status)
+        for name, value in {"Content-Length": str(len(body)), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def mirror(empty_machine, monkeypatch):
+    """A loopback server in place of OpenAI and the Hub.
+
+    `files` maps a path to bytes, to `(status, headers, body)`, or to a function of the handler.
+    """
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as fake:
+        fake.files, fake.requests = {}, []
+        fake.url = f"http://127.0.0.1:{fake.server_port}"
+        monkeypatch.setenv("TOKVIZ_MIRROR", fake.url)
+        monkeypatch.setenv("HF_ENDPOINT", fake.url)
+        threading.Thread(target=fake.serve_forever, args=(0.01,), daemon=True).start()
+        yield fake
+        fake.shutdown()

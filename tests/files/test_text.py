@@ -1,0 +1,85 @@
+import gzip
+import random
+
+import pytest
+
+from tokviz import InputError
+from tokviz.files.text import decode_text
+
+WESTERN = "Le café coûte 5 € à côté de l’hôtel.\r\nÇa dépend de la crème.\r\n"
+RUSSIAN = "Модель читает не слова, а токены, и за каждый нужно платить.\n"
+JAPANESE = "モデルは単語ではなくトークンを読みます。\n"
+
+
+@pytest.mark.parametrize("text", [WESTERN, "red\r\nblue", "मैं हर दिन पढ़ता हूँ 🦊", JAPANESE])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_unicode_files_are_read_exactly(text, encoding):
+    read = decode_text(text.encode(encoding), "a.txt")
+    assert (read.text, read.guessed) == (text, False)
+
+
+@pytest.mark.parametrize("text", [WESTERN, "hello", RUSSIAN, "मैं हर दिन पढ़ता हूँ"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_utf16_in_either_order_with_or_without_a_mark(text, encoding, mark):
+    assert decode_text((mark + text).encode(encoding), "a.txt").text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (WESTERN, "cp1252"),
+        ("café", "latin-1"),
+        ("Grüße", "latin-1"),
+        ("naïve résumé\n", "latin-1"),
+        ("Café €5 “hi”", "cp1252"),
+        ("plain line\n" * 30_000 + WESTERN, "cp1252"),
+        ("El niño pequeño comió más jamón en la estación.", "mac-roman"),
+        ("Zażółć gęślą jaźń, powiedział człowiek, który się śmiał.", "cp1250"),
+        (RUSSIAN, "cp1251"),
+        (RUSSIAN, "koi8-r"),
+        (JAPANESE, "shift_jis"),
+        ("模型读的不是单词，而是词元，每一个都要付钱。", "gbk"),
+    ],
+    ids=lambda value: ascii(value[:12]),
+)
+def test_legacy_encodings_are_read_and_flagged_as_a_guess(text, encoding):
+    read = decode_text(text.encode(encoding), "a.txt")
+    assert (read.text, read.guessed) == (text, True)
+
+
+def test_a_given_encoding_wins():
+    assert decode_text("да".encode("koi8-r"), "a.txt", "koi8-r").text == "да"
+    with pytest.raises(InputError, match="klingon is not a known text encoding"):
+        decode_text(b"a", "a.txt", "klingon")
+
+
+@pytest.mark.parametrize("text", ["", "\0", "a\0b", "a\0bc", "a\x04b", "\x1b[31mred\x1b[0m " * 9])
+def test_a_few_control_characters_are_text(text):
+    assert decode_text(text.encode(), "a.txt").text == text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\x89PNG\r\n\x1a\n" + bytes(40),
+        b"%PDF-1.7\nall ASCII",
+        b"PK\x03\x04word/document.xml",
+        gzip.compress(b"text"),
+        bytes(4096),
+        bytes(range(256)),
+        random.Random(1).randbytes(4096),
+    ],
+    ids=["png", "pdf", "docx", "gzip", "zeros", "every-byte", "random"],
+)
+def test_a_binary_file_is_refused_by_name(content):
+    with pytest.raises(InputError, match=r"^report\.txt is a binary file"):
+        decode_text(content, "report.txt")
+
+
+@pytest.mark.parametrize(
+    ("content", "place"), [(RUSSIAN.encode() + b"\xd0", "byte 108"), (b"a\xed\xa0\x80b", "byte 1")]
+)
+def test_damaged_utf8_is_located_not_misread(content, place):
+    with pytest.raises(InputError, match=f"not valid UTF-8 at {place} "):
+        decode_text(content, "a.txt")

@@ -1,0 +1,120 @@
+import json
+import os
+from functools import cache
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+from tokviz import TokenizerError
+from tokviz.files.download import no_progress
+from tokviz.files.remote import RemoteFile
+from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.loading import load_named
+from tokviz.tokenizers.split import Options, split_text
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+SHARED = REPOSITORY.parent / "shared"
+NAMES = [entry.name for entry in catalogue.listed()]
+MARKUP = '1<i>2 "q" $3 or $4 **b** :red[x] =A1 <img src=x onerror=alert(1)> </script>&amp;'
+
+
+def read_cases(path):
+    if not path.is_file():
+        pytest.skip(f"{path.name} is not in ../shared/reference")
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+HARD_CASES = read_cases(REPOSITORY / "tests" / "data" / "hard_cases.jsonl")
+HARD_CASE_IDS = [f"{case['tokenizer']}-{case['text']!a}" for case in HARD_CASES]
+
+
+def fetched(file: RemoteFile):
+    try:
+        return file.fetch(no_progress)
+    except TokenizerError as error:
+        pytest.skip(f"{file.name} cannot be fetched: {error}")
+
+
+def need(name):
+    """The file of a tokenizer, if it has one to download. Skips when that cannot be done."""
+    entry = catalogue.find(name)
+    files = entry.files if entry else [RemoteFile("tokenizer.json", repo=name)]
+    return fetched(files[0]) if files else None
+
+
+@cache
+def engine(name):
+    need(name)
+    return load_named(name)
+
+
+def split(name, text, **options):
+    return split_text(engine(name), text, Options(**options))
+
+
+def layout(result):
+    """`(piece, start, end)` for each token, with "inserted", "shared" or its kind after that."""
+    return [
+        (t.piece, t.start, t.end)
+        + ("inserted",) * t.inserted
+        + ("shared",) * t.shared
+        + (t.kind,) * (t.kind != "text")
+        for t in result
+    ]
+
+
+def assert_span_rules(result):
+    position, covered, owner_end = 0, [], None
+    for token in result:
+        assert position <= token.start <= token.end <= len(result.data)
+        assert (token.start == token.end) == (token.inserted or token.shared)
+        assert not (token.inserted and token.shared)
+        if token.shared:
+            assert token.start == owner_end
+        elif not token.inserted:
+            covered.append([token.start, token.end])
+            owner_end = token.end
+        position = token.end
+    position = 0
+    for start, end in sorted(covered + result.dropped.tolist()):
+        assert position == start < end
+        position = end
+    assert position == len(result.data)
+
+
+def toy_tokenizer_json():
+    """Character BPE with no unknown token: "abc ab" is abc|ab, and other letters are dropped."""
+    vocabulary = {"a": 0, "b": 1, "c": 2, "ab": 3, "abc": 4}
+    tokenizer = Tokenizer(models.BPE(vocabulary, [("a", "b"), ("ab", "c")]))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.decoder = decoders.Fuse()
+    return tokenizer.to_str().encode()
+
+
+def mistral_model():
+    import mistral_common
+
+    return Path(mistral_common.__file__).parent / "data" / "tokenizer.model.v1"
+
+
+def environment(**values):
+    return mock.patch.dict(os.environ, values)
+
+
+_FRAGMENTS = [
+    *["the", " token", "ization", "Café", "don't", "'S", "1234567", "...", '"', "''", "``", "a "],
+    *[" ", " ", "  ", "     ", "\n", "\n\n", "\r\n", "\t", "\xa0", "\u3000", "\u2028", "\x85"],
+    *["\0", "\x04", "\x10", "\x1c", "\x7f", "\u200b", "\u200d", "\xad", "\ufeff", "\ufffd"],
+    *["🦊", "👩‍🔬", "🇰🇪", "किताब", "हूँ", "مرحبا", "日本語", "한", "\u1112\u1161\u11ab", "ไทย"],
+    *["e\u0301", "\u0301", "\u0316\u0301", "½", "ﬁ", "ﷺ", "İ", "¨", "ｶﾞ", "\uf900", "\U00050000"],
+    *["▁", "##", "Ġ", "<0x41>", "<s>", "</s>", "<unk>", "<mask>", "[UNK]", "[CLS]", "[INST]"],
+    *["<|endoftext|>", "<|begin_of_text|>", "<|im_start|>", "<extra_id_0>", "x" * 101],
+]
+texts = st.lists(
+    st.sampled_from(_FRAGMENTS) | st.sampled_from(_FRAGMENTS[:20]) | st.text(max_size=4),
+    max_size=16,
+).map("".join)
+options = st.builds(Options, st.booleans(), st.booleans())

@@ -1,0 +1,70 @@
+import asyncio
+import os
+import sys
+import time
+
+import psutil
+import pytest
+
+from tokviz import InputError, TokvizError
+from tokviz._jobs import MEMORY_LIMIT_BYTES, JobRunner
+from tokviz.tokenizers.ids import parse_ids
+
+
+def with_runner(scenario):
+    async def run():
+        runner = JobRunner()
+        try:
+            await scenario(runner, await runner.run(os.getpid))
+        finally:
+            runner.close()
+
+    asyncio.run(run())
+
+
+def test_a_worker_is_reused_and_its_errors_come_back():
+    async def scenario(runner, pid):
+        with pytest.raises(InputError, match="“x”"):
+            await runner.run(parse_ids, "x")
+        assert await runner.run(print, "noise") is None
+        assert await runner.run(os.getpid) == pid != os.getpid()
+
+    with_runner(scenario)
+
+
+def test_overrunning_the_time_limit_kills_the_worker():
+    async def scenario(runner, pid):
+        with pytest.raises(TokvizError, match=r"took over 0\.2 s"):
+            await runner.run(time.sleep, 60, seconds=0.2)
+        assert not psutil.pid_exists(pid)
+
+    with_runner(scenario)
+
+
+def test_cancelling_really_stops_the_work():
+    async def scenario(runner, pid):
+        job = asyncio.create_task(runner.run(time.sleep, 60))
+        await asyncio.sleep(0.1)
+        job.cancel()
+        await asyncio.wait([job])
+        assert not psutil.pid_exists(pid)
+
+    with_runner(scenario)
+
+
+def test_a_crash_is_a_message_and_the_next_job_runs():
+    async def scenario(runner, pid):
+        with pytest.raises(TokvizError, match="crashed"):
+            await runner.run(os._exit, 1)
+        assert await runner.run(parse_ids, "1 2") == [1, 2]
+
+    with_runner(scenario)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory limit needs Linux")
+def test_the_memory_limit():
+    async def scenario(runner, pid):
+        with pytest.raises(TokvizError, match="ran out of memory"):
+            await runner.run(bytearray, MEMORY_LIMIT_BYTES + 1)
+
+    with_runner(scenario)

@@ -1,0 +1,92 @@
+import json
+
+import pytest
+import requests
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from tests.support import mistral_model, split
+
+WINDOW = {"view": "text", "above": 5, "below": 5, "columns": 60}
+
+
+def live(server, **options):
+    return connect(f"ws://127.0.0.1:{server.port}/_tokviz/live", **options)
+
+
+def ask(socket, **request):
+    defaults = {"op": "split", "id": 1, "tokenizer": "cl100k_base", "windows": [WINDOW]}
+    socket.send(json.dumps(defaults | request))
+    while "progress" in (answer := json.loads(socket.recv(60))):
+        pass
+    return answer
+
+
+def test_edits_are_applied_in_utf16_units(server):
+    with live(server) as socket:
+        ask(socket, text="a🦊b")
+        # The fox and the lion share their first half.
+        answer = ask(socket, text="\udd81", keep=[2, 1])
+        assert "🦁" in "".join(answer["windows"][0]["blocks"][0]["parts"])
+        assert answer["counts"]["characters"] == 3
+
+
+def test_only_what_is_visible_and_new_is_sent(server):
+    text = "one line of text\n" * 30_000
+    with live(server) as socket:
+        answer = ask(socket, text=text, caret=len(text))
+        assert answer["counts"]["tokens"] == len(split("cl100k_base", text))
+        blocks = answer["windows"][0]["blocks"]
+        assert (len(blocks), blocks[-1]["end"]) == (6, len(text))
+        window = WINDOW | {"have": [block["key"] for block in blocks]}
+        again = ask(socket, text="x", keep=[len(text), 0], caret=len(text) + 1, windows=[window])
+        sent = [block["parts"] is not None for block in again["windows"][0]["blocks"]]
+        assert sent == [False] * 5 + [True]
+
+
+def test_a_look_up_in_a_replaced_split_is_stale(server):
+    with live(server) as socket:
+        ask(socket, id=1, text="a")
+        ask(socket, id=2, text="b")
+        assert ask(socket, op="inspect", id=3, of=1, token=0) == {"id": 3, "stale": True}
+
+
+def test_a_failure_leaves_the_socket_working(server):
+    with live(server) as socket:
+        failed = ask(socket, text="a", tokenizer=str(mistral_model()))
+        assert failed["tokenizerFailed"]
+        assert "no tokenizer called" in failed["error"]
+        assert "has expired" in ask(socket, text="a", tokenizer="upload:gone")["error"]
+        assert ask(socket, text="a")["counts"]["tokens"] == 1
+
+
+@pytest.mark.parametrize("message", ["{", "[]", '{"op": "split", "text": 1}', b"\0"])
+def test_a_malformed_message_closes_the_socket(server, message):
+    with live(server) as socket:
+        socket.send(message)
+        with pytest.raises(ConnectionClosed, match="1003"):
+            socket.recv(10)
+
+
+def test_other_sites_are_refused(server):
+    origin = "http://127.0.0.1:1"
+    with pytest.raises(InvalidStatus):
+        live(server, origin=origin)
+    answer = requests.post(f"{server.url}/_tokviz/text", b"a", headers={"Origin": origin})
+    assert answer.status_code == 403
+
+
+def test_a_large_upload_is_refused_however_it_is_sent(server):
+    for body in (b"a" * 10_000_001, iter([b"a" * 1_000_000] * 11)):
+        answer = requests.post(f"{server.url}/_tokviz/text?name=big.txt", body)
+        assert answer.json()["error"].startswith("big.txt is over the 10 MB limit")
+
+
+def test_an_upload_is_listed_for_nobody_else(server):
+    content = mistral_model().read_bytes()
+    key = requests.post(f"{server.url}/_tokviz/tokenizer?name=mine.model", content).json()["key"]
+    assert "mine.model" not in requests.get(f"{server.url}/_tokviz/catalogue").text
+    text = "word " * 60_000
+    with live(server) as socket:
+        answer = ask(socket, tokenizer=key, text=text)
+    assert answer["counts"]["tokens"] == len(split("mistral-v1", text))
