@@ -66,6 +66,8 @@ export function tabs(group, onChoose) {
  * @param {AbortSignal} signal
  */
 export function dismissOutside(owner, close, signal) {
+  // Or a click on the popup's plain content would focus the page behind it, and so close it.
+  owner.querySelector(".tv-popup")?.setAttribute("tabindex", "-1");
   for (const type of ["pointerdown", "focusin"]) {
     document.addEventListener(type, (e) => e.composedPath().includes(owner) || close(), { signal });
   }

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check format bench screenshots
+
+run: .venv/app.stamp
+	$(BIN)/tokviz $(ARGS)
+
+test: .venv/dev.stamp
+	$(BIN)/pytest $(ARGS)
+
+# Needs Node.js, for the JavaScript.
+check: .venv/dev.stamp node_modules/stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	npx tsc --project jsconfig.json
+	npx prettier --check assets/js assets/css benchmarks/*.js
+
+format: .venv/dev.stamp node_modules/stamp
+	$(BIN)/ruff format .
+	npx prettier --log-level warn --write assets/js assets/css benchmarks/*.js
+
+bench: .venv/dev.stamp
+	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: .venv/dev.stamp
+	$(BIN)/python -m devtools.screenshots
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"tokviz needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/app.stamp: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable .
+	touch $@
+
+.venv/dev.stamp: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable '.[dev]'
+	touch $@ .venv/app.stamp
+
+node_modules/stamp: package.json
+	npm install --no-audit --no-fund
+	touch $@

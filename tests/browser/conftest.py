@@ -1,0 +1,47 @@
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from devtools.harness import VIEWPORT, find_chromium, running_chromium
+from tests.browser.explore_page import ExplorePage
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if find_chromium() is None:
+        pytest.skip("Chromium is not on PATH, and TOKVIZ_CHROMIUM is not set")
+    with running_chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def new_tab(browser):
+    """Opens tabs that share nothing. A script error or a request to another host fails the test."""
+    contexts, problems = [], []
+
+    def watch(request):
+        address = urlsplit(request.url)
+        if address.scheme.startswith("http") and address.hostname != "127.0.0.1":
+            problems.append(request.url)
+
+    def open_tab(**options):
+        permissions = ["clipboard-read", "clipboard-write"]
+        context = browser.new_context(**{"viewport": VIEWPORT, **options}, permissions=permissions)
+        contexts.append(context)
+        context.on("request", watch)
+        context.on("weberror", lambda event: problems.append(event.error))
+        context.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        return ExplorePage(context.new_page())
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture
+def explore(new_tab, server):
+    return lambda **query: new_tab().visit(server.url, **query)

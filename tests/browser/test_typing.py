@@ -1,0 +1,175 @@
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.sample import prose
+from devtools.harness import running_server, settle
+from tests.support import split
+
+
+def ids(text, name="cl100k_base"):
+    return split(name, text).spans.ids.tolist()
+
+
+def test_it_opens_on_an_example_with_the_result_in_view(explore):
+    app = explore()
+    app.expect_ids(ids(app.editor.input_value()))
+    for part in (app.count, app.main.locator(".tv-t").last, app.inspector):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert app.page.evaluate("crossOriginIsolated")
+
+
+def test_every_keystroke_recolours(explore):
+    app = explore(text="")
+    expect(app.page.get_by_text("No tokens yet")).to_be_visible()
+    typed = ""
+    for key in "rc tokens":
+        app.editor.press(key)
+        typed += key
+        app.expect_ids(ids(typed))
+        assert app.main.text_content() == typed
+
+
+def test_fast_typing_keeps_the_caret_and_undo(explore):
+    app = explore(text="start end")
+    app.editor.evaluate("area => { area.focus(); area.setSelectionRange(6, 6); }")
+    app.page.keyboard.type("quick brown 🦊 fox\n")
+    app.expect_ids(ids("start quick brown 🦊 fox\nend"))
+    assert app.editor.evaluate("area => area.value.slice(area.selectionStart)") == "end"
+    for _ in range(20):
+        app.page.keyboard.press("ControlOrMeta+z")
+    expect(app.editor).to_have_value("start end")
+    app.expect_ids(ids("start end"))
+
+
+def test_ime_composition_survives_recolouring(explore):
+    app = explore(text="")
+    app.editor.focus()
+    devtools = app.page.context.new_cdp_session(app.page)
+    for draft in ("に", "にほ", "にほん"):
+        caret = {"selectionStart": len(draft), "selectionEnd": len(draft)}
+        devtools.send("Input.imeSetComposition", {"text": draft, **caret})
+        app.expect_ids(ids(draft))
+    devtools.send("Input.insertText", {"text": "日本"})
+    expect(app.editor).to_have_value("日本")
+    app.expect_ids(ids("日本"))
+
+
+def test_a_slow_answer_is_never_shown_over_a_newer_one(explore):
+    app = explore(tokenizer="mistral-v1", text="")
+    shown = app.page.evaluate(
+        """() => new Promise((resolve) => {
+            const area = document.querySelector("textarea");
+            const count = document.querySelector("[data-testid=token-count]");
+            const seen = [];
+            new MutationObserver(() => {
+                seen.push(count.textContent);
+                if (count.textContent !== "…") resolve(seen);
+            }).observe(count, { childList: true });
+            for (const text of ["many words ".repeat(20000), "Hello"]) {
+                area.value = text;
+                area.dispatchEvent(new Event("input"));
+            }
+        })"""
+    )
+    assert shown[-1] == "1"
+
+
+def test_text_and_tokenizer_survive_a_reload_and_leaving(explore, server):
+    app = explore(tokenizer="llama3", text="from a link")
+    app.editor.fill("private words")
+    app.page.reload()
+    app.expect_ids(ids("private words", "llama3"))
+    app.page.goto(f"{server.url}/_stcore/health")
+    app.follow(server.url)
+    expect(app.editor).to_have_value("private words")
+    expect(app.picker).to_contain_text("Llama 3")
+    assert "?" not in app.page.url
+
+
+def test_an_example_does_not_lose_the_users_text(explore):
+    app = explore()
+    app.editor.fill("my own prompt")
+    app.click("Strawberry")
+    app.click("Hindi")
+    app.expect_ids(ids(app.editor.input_value()))
+    expect(app.notice("model-translated")).to_be_visible()
+    app.click("Restore")
+    expect(app.editor).to_have_value("my own prompt")
+    app.click("Clear")
+    app.page.keyboard.press("ControlOrMeta+z")
+    app.expect_ids(ids("my own prompt"))
+
+
+@pytest.mark.parametrize(
+    ("expression", "message"),
+    [("'ab\\ud83e'", "lone surrogate"), ("' '.repeat(1e6) + 'a'", "very long run")],
+)
+def test_bad_text_gets_a_message_and_is_kept(explore, expression, message):
+    app = explore()
+    app.editor.evaluate(f"a => {{ a.value = {expression}; a.dispatchEvent(new Event('input')); }}")
+    expect(app.alert).to_contain_text(message)
+    expect(app.count).to_have_text("–")
+    assert app.editor.evaluate(f"area => area.value === {expression}")
+    app.click("Numbers")
+    app.expect_ids(ids(app.editor.input_value()))
+
+
+def test_a_paste_over_the_limit_changes_nothing(explore):
+    app = explore(text="keep me")
+    app.paste("'word '.repeat(2_000_001)")
+    expect(app.notice("over the 10 MB limit")).to_be_visible()
+    expect(app.editor).to_have_value("keep me")
+
+
+def test_a_text_too_large_to_edit_is_counted_whole_and_survives_a_reload(explore):
+    app = explore(text="")
+    app.paste("'word '.repeat(1_200_000)")
+    app.expect_count(1_200_001)
+    expect(app.notice("its opening is shown")).to_be_visible()
+    app.page.wait_for_function("sessionStorage.getItem('tokviz.overflow')")
+    app.page.reload()
+    app.expect_count(1_200_001)
+
+
+SHOWS_TOKENS = """pane => {
+    const { x, y, height } = pane.getBoundingClientRect();
+    const isDrawn = (down) => document.elementFromPoint(x + 30, y + down).closest(".tv-content");
+    return isDrawn(45) && isDrawn(height - 15);
+}"""
+
+
+@pytest.mark.parametrize("view", ["text", "ids", "table"])
+def test_a_long_text_is_drawn_only_where_it_is_scrolled_to(explore, view):
+    app = explore(view=view)
+    text = f"FIRST {prose(400_000)} LAST"
+    total = len(ids(text))
+    app.upload("long.txt", text.encode())
+    app.expect_count(total)
+    for share in (0.5, 0.2, 1):
+        app.main.evaluate("(pane, share) => pane.scrollTop = pane.scrollHeight * share", share)
+        app.page.wait_for_function(SHOWS_TOKENS, arg=app.main.element_handle())
+        assert app.main.locator("[data-t]").count() < 2000
+    expect(app.main.locator(f'[data-t="{total - 1}"]')).to_be_in_viewport()
+    app.main.press("Home")
+    expect(app.main.locator('[data-t="0"]')).to_be_in_viewport()
+
+
+def test_the_view_follows_the_caret_through_a_long_text(explore):
+    app = explore()
+    text = prose(50_000)
+    app.editor.fill(text)
+    app.editor.evaluate("area => area.setSelectionRange(30_000, 30_000)")
+    app.page.keyboard.type(" purple ")
+    app.expect_count(len(ids(text[:30_000] + " purple " + text[30_000:])))
+    expect(app.main.get_by_text("purple")).to_be_in_viewport()
+    app.page.wait_for_function(SHOWS_TOKENS, arg=app.main.element_handle())
+
+
+def test_an_open_tab_recovers_after_a_restart(new_tab):
+    with running_server() as first:
+        app = new_tab().visit(first.url, text="before")
+    expect(app.alert).to_contain_text("not answering")
+    app.editor.evaluate("a => { a.value += ' and after'; a.dispatchEvent(new Event('input')); }")
+    with running_server(port=first.port):
+        app.expect_ids(ids("before and after"))
+        settle(app.page)
