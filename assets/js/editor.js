@@ -1,21 +1,10 @@
 // A plain textarea, so that caret, undo and IME stay the browser's own. Typing never writes to it.
 
 import { commonEnds } from "./diff.js";
-
-// A textarea freezes the tab for seconds on more than this, so only the opening is put in it.
-const EDITABLE_CHARS = 2_000_000;
-const PREVIEW_CHARS = 20_000;
+import { exceedsBytes, fitsTextarea, PREVIEW_CHARS } from "./text-size.js";
 
 /** What a textarea makes of a text: it cannot hold a carriage return. @param {string} text */
 const withLineFeeds = (text) => text.replace(/\r\n?/g, "\n");
-
-/**
- * @param {string} text
- * @param {number} limit
- */
-export function exceedsBytes(text, limit) {
-  return text.length > limit || (text.length * 3 > limit && new Blob([text]).size > limit);
-}
 
 /**
  * The place in `text` of an offset into its textarea form, where each CRLF is one unit.
@@ -49,6 +38,7 @@ function applyEdit(text, after, caret, lineEnd) {
 /**
  * @typedef {object} EditorListener
  * @property {(text: string) => void} onEdit
+ * @property {(text: string) => void} onHugePaste A paste was held back from the textarea.
  * @property {() => void} onRefuse A paste would have passed the limit.
  * @property {() => boolean} onUndo Offered Ctrl+Z first; true if it took it.
  */
@@ -91,7 +81,7 @@ export class Editor {
     });
     area.addEventListener("paste", (event) => {
       const pasted = event.clipboardData?.getData("text/plain") ?? "";
-      if (area.readOnly || (this.#text.length + pasted.length) * 3 <= EDITABLE_CHARS) return;
+      if (area.readOnly || pasted.length <= PREVIEW_CHARS) return;
       const [start, end] = [area.selectionStart, area.selectionEnd].map((offset) =>
         trueOffset(this.#text, offset),
       );
@@ -100,10 +90,9 @@ export class Editor {
       if (exceedsBytes(whole, limit)) {
         event.preventDefault();
         listener.onRefuse();
-      } else if (whole.length > EDITABLE_CHARS) {
+      } else if (!fitsTextarea(whole)) {
         event.preventDefault();
-        this.load(whole);
-        listener.onEdit(whole);
+        listener.onHugePaste(whole);
       }
     });
     area.addEventListener("keydown", (event) => {
@@ -119,7 +108,7 @@ export class Editor {
     this.#caret = 0;
     this.#hasReturns = text.includes("\r");
     this.#lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
-    area.readOnly = !whole && text.length > EDITABLE_CHARS;
+    area.readOnly = !whole && !fitsTextarea(text);
     area.value = area.readOnly ? `${text.slice(0, PREVIEW_CHARS)}…` : text;
     area.setSelectionRange(0, 0);
     area.scrollTop = 0;

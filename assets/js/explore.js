@@ -1,7 +1,6 @@
 // The Explore page: ties the input, the picker and the views to one live split.
 
 import { button, messageOf, ref, tabs } from "./dom.js";
-import { exceedsBytes } from "./editor.js";
 import { exported, setUpExports, setUpSharing } from "./hand-over.js";
 import { Inspector } from "./inspector.js";
 import { takeLink } from "./link.js";
@@ -13,20 +12,12 @@ import { overLimit } from "./server.js";
 import { openStore } from "./store.js";
 import { Summary } from "./summary.js";
 import { TextInput } from "./text-input.js";
+import { exceedsBytes, isShort } from "./text-size.js";
 
 /** @import {ExploreConfig, Failure, Source, SplitAnswer, ViewName, WindowAnswer} from "./protocol" */
 /** @import {State, Store} from "./store.js" */
 
 const SPECIAL_SWITCHES = /** @type {const} */ (["addSpecial", "parseSpecial"]);
-
-const ROOMY = { rows: 5, columns: 40 };
-
-/** @param {string} text */
-function isShort(text) {
-  if (text.length > ROOMY.rows * ROOMY.columns) return false;
-  const rows = text.split("\n").map((line) => Math.ceil((line.length + 1) / ROOMY.columns));
-  return rows.reduce((sum, count) => sum + count) <= ROOMY.rows;
-}
 
 /**
  * @param {HTMLElement} root

@@ -39,6 +39,7 @@ export class TextInput {
         notices.hide("problem", "source");
         this.#showTextNotices();
       },
+      onHugePaste: (text) => this.replace(text),
       onRefuse: () => {
         const message = overLimit("With that paste, the text", config.limits.textBytes);
         notices.show("problem", "error", `${message} Nothing was changed.`);
@@ -102,15 +103,20 @@ export class TextInput {
     this.#offer("returns", text.includes("\r"), "Line ends are counted as saved, CR included.", [
       ["Convert to LF", () => this.#set(this.#store.state.text.replace(/\r\n?/g, "\n"))],
     ]);
-    this.#offer("preview", this.#editor.isPreview, "All of it is counted; its opening is shown.", [
+    this.#offer(
+      "preview",
+      this.#editor.isPreview,
+      "Too large to edit smoothly: its opening is shown, and all of it is counted.",
       [
-        "Edit it all (slow)",
-        () => {
-          this.#editor.load(this.#store.state.text, { whole: true });
-          this.#showTextNotices();
-        },
+        [
+          "Edit it all (slow)",
+          () => {
+            this.#editor.load(this.#store.state.text, { whole: true });
+            this.#showTextNotices();
+          },
+        ],
       ],
-    ]);
+    );
     this.#offer("replaced", replaced !== null, "Your earlier text is kept.", [
       ["Restore", () => this.#restore()],
       [

@@ -131,6 +131,14 @@ def test_a_text_too_large_to_edit_is_counted_whole_and_survives_a_reload(explore
     app.expect_count(1_200_001)
 
 
+@pytest.mark.parametrize(("unit", "times"), [("\n", 1_000_000), ("مرحبا بكم ", 50_000)])
+def test_a_paste_that_would_freeze_a_textarea_is_kept_out_of_it(explore, unit, times):
+    app = explore(text="")
+    app.paste(f"{unit!a}.repeat({times})")
+    app.expect_count(len(ids(unit * times)))
+    expect(app.editor).not_to_be_editable()
+
+
 SHOWS_TOKENS = """pane => {
     const { x, y, height } = pane.getBoundingClientRect();
     const isDrawn = (down) => document.elementFromPoint(x + 30, y + down).closest(".tv-content");
