@@ -3,12 +3,12 @@
 export const PREVIEW_CHARS = 20_000;
 
 // Past any of these, Chromium takes over a second to lay out a textarea, and soon minutes. A line
-// costs the square of its length, and far more in scripts with joining letters or combining marks.
+// costs the square of its length, and far more beyond the Latin, Greek and Cyrillic letters.
 const MAX_CHARS = 2_000_000;
 const MAX_LINES = 60_000;
 const MAX_SQUARED_LENGTHS = 4e11;
-const SHAPING_WEIGHT = 250;
-const NEEDS_SHAPING = /[\u0300-\u036f\u0590-\u1cff]/;
+const SLOW_SCRIPT_WEIGHT = 250;
+const SLOW_SCRIPT = /[\u0300-\u036f\u0590-\u1cff\u2e80-\uffff]/;
 
 /** @param {string} text */
 export function fitsTextarea(text) {
@@ -16,7 +16,7 @@ export function fitsTextarea(text) {
   if (text.length > MAX_CHARS) return false;
   const lines = text.split(/\r\n?|\n/, MAX_LINES + 1);
   const costs = lines.map(
-    (line) => line.length ** 2 * (NEEDS_SHAPING.test(line) ? SHAPING_WEIGHT : 1),
+    (line) => line.length ** 2 * (SLOW_SCRIPT.test(line) ? SLOW_SCRIPT_WEIGHT : 1),
   );
   return (
     lines.length <= MAX_LINES && costs.reduce((sum, cost) => sum + cost) <= MAX_SQUARED_LENGTHS

@@ -93,6 +93,14 @@ def test_an_error_is_one_line_on_stderr(arguments, stdin, message):
     assert line.isprintable()
 
 
+def test_a_file_that_panics_the_library_is_one_line_too(tmp_path):
+    broken = {"normalizer": {"type": "Precompiled", "precompiled_charsmap": "AA=="}}
+    path = tmp_path / "mine.json"
+    path.write_text(json.dumps(json.loads(toy_tokenizer_json()) | broken))
+    (line,) = tokviz("encode", "-t", path, stdin=b"a").stderr.decode().splitlines()
+    assert "is damaged" in line
+
+
 def test_a_busy_port():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = tokviz("--no-browser", "--port", taken.getsockname()[1])

@@ -8,7 +8,7 @@ import requests
 from streamlit.testing.v1 import AppTest
 
 from devtools.harness import running_server
-from tests.support import REPOSITORY
+from tests.support import NAMES, REPOSITORY
 
 
 def test_the_explore_page_runs():
@@ -34,4 +34,4 @@ def test_a_wheel_serves_the_app_from_anywhere(tmp_path):
     env = {"PYTHONPATH": os.fspath(site)}
     with running_server(env=env, cwd=tmp_path) as installed:
         assert requests.get(f"{installed.url}/_tokviz/js/proof.js").text == "from the wheel"
-        assert len(requests.get(f"{installed.url}/_tokviz/catalogue").json()["rows"]) == 22
+        assert len(requests.get(f"{installed.url}/_tokviz/catalogue").json()["rows"]) == len(NAMES)

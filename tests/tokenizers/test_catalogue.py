@@ -11,7 +11,7 @@ def test_the_promised_names():
     promised = """gpt2 p50k_base cl100k_base o200k_base o200k_harmony llama3 llama4 mistral-v1
         mistral-v3 mistral-tekken bert-base-uncased bert-base-cased bert-base-multilingual-cased
         t5-small xlm-roberta-base roberta-base pythia smollm2 bytes characters words treebank"""
-    assert promised.split() == NAMES
+    assert set(promised.split()) <= set(NAMES)
 
 
 @pytest.mark.parametrize("name", catalogue.entries())

@@ -3,11 +3,11 @@
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from tokviz._wording import listing, plural
 from tokviz.errors import InputError
 from tokviz.tokenizers.engine import library_errors
+from tokviz.tokenizers.seams import shared_start
 from tokviz.tokenizers.spans import INSERTED, SPECIAL, UNKNOWN
 from tokviz.tokenizers.split import Split
 
@@ -35,7 +35,7 @@ def round_trip(split: Split) -> RoundTrip:
     if raw == split.data:
         return RoundTrip(lossless=True)
     decoded = raw.decode(errors="replace")
-    at = len(commonprefix([split.text, decoded]))  # noqa: RUF071 - text, not paths
+    at = len(raw[: shared_start(raw, split.data)].decode(errors="ignore"))
     return RoundTrip(False, _changes(split, decoded), _around(split.text, at), _around(decoded, at))
 
 

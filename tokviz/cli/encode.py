@@ -43,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    _mute_native_libraries()
     # A misspelt name should not wait for someone to finish typing, nor a large file for a download.
     engine = _load(arguments.tokenizer) if arguments.file == "-" and sys.stdin.isatty() else None
     source = _read(arguments.file, arguments.encoding)
@@ -58,6 +59,12 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"\n{split.engine.name}: {headline(summary)}")
     for line in remarks(summary):
         print(line)
+
+
+def _mute_native_libraries() -> None:
+    """Rust prints a panic straight to descriptor 2, before we can report it in one line."""
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def _read(file: str, encoding: str | None) -> TextFile:

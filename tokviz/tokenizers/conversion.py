@@ -19,18 +19,21 @@ VOCABULARY_FILES = (
     "tekken.json",
 )
 # Data only: no Python file and no pickle is ever fetched or handed to transformers.
+# The vocabulary is last, so that an interrupted fetch never leaves one without its settings.
 SOURCE_FILES = (
-    *VOCABULARY_FILES,
     "merges.txt",
     "config.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
     "added_tokens.json",
+    *VOCABULARY_FILES,
 )
 
 
 def convert(files: Mapping[str, bytes]) -> bytes:
-    """The tokenizer.json for a repository's `files`, given by name."""
+    """The tokenizer file for a repository's `files`, given by name."""
+    if len(files) == 1:  # With no settings to go by, only a SentencePiece model is complete.
+        return next(iter(files.values()))
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "critical")
     problem = "It has no tokenizer.json, and transformers cannot build one ({cause})."

@@ -25,7 +25,7 @@ _BASELINES: dict[str, Callable[[str], Engine]] = {
     "treebank": baselines.TreebankEngine,
 }
 _VENDORS = {"openai": vendors.openai, "llama": vendors.llama, "tekken": vendors.tekken}
-_CONVERTED = "tokenizer.converted.json"
+_CONVERTED = "tokenizer.converted"
 
 
 def load_named(
@@ -118,6 +118,4 @@ def _read_folder(folder: Path) -> bytes:
         raise TokenizerError(
             f"The folder {brief(folder)} has no tokenizer.json or vocabulary file."
         )
-    if len(present) == 1:
-        return _read(folder / present[0])
     return conversion.convert({name: _read(folder / name) for name in present})

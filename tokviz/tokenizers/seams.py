@@ -38,12 +38,15 @@ def seam_after(data: bytes, position: int) -> int:
     return len(data)
 
 
+def shared_start(first: bytes, second: bytes) -> int:
+    """How many bytes are the same from the start."""
+    size = min(len(first), len(second))
+    differs = np.frombuffer(first, np.uint8, size) != np.frombuffer(second, np.uint8, size)
+    return int(np.append(differs, True).argmax())
+
+
 def edited_stretch(old: bytes, new: bytes) -> range:
     """The bytes of `new`, from seam to seam, outside which it is the same as `old`."""
-    before, after = np.frombuffer(old, np.uint8), np.frombuffer(new, np.uint8)
-    size = min(len(old), len(new))
-    head = int(np.append(before[:size] != after[:size], True).argmax())
-    size -= head
-    differing = np.flatnonzero(before[len(old) - size :] != after[len(new) - size :])
-    tail = size - 1 - int(differing[-1]) if len(differing) else size
+    head = shared_start(old, new)
+    tail = shared_start(old[head:][::-1], new[head:][::-1])
     return range(seam_before(new, head), seam_after(new, len(new) - tail))

@@ -1,6 +1,7 @@
 """Where a request's work runs: on the spot, in a thread, or in a worker, by its size."""
 
 import asyncio
+import math
 
 from tokviz._jobs import JobRunner
 from tokviz.analysis.measure import measure
@@ -16,6 +17,8 @@ from tokviz.ui.shelf import Held, Shelf
 # Handing a little work to a thread takes longer than doing it.
 _INLINE_BYTES = 2_500
 _THREAD_BYTES = 250_000
+# Lossless engines are five times as fast and release the GIL, and a worker takes 0.7 s to start.
+_LOSSLESS_THREAD_BYTES = 1_500_000
 
 Result = tuple[Split, Summary]
 
@@ -33,11 +36,12 @@ class Workshop:
         if earlier is None or earlier.engine is not engine or earlier.options != options:
             earlier = Split(engine, "", b"", NO_TOKENS, options)
         edit = Edit.between(earlier, source.text)
-        # Checking a round trip means decoding all of the text, however small the edit.
-        work = len(edit.stretch if engine.lossless else edit.data)
-        if engine.lossless and work <= _INLINE_BYTES and len(edit.data) <= _THREAD_BYTES:
+        # Other engines decode all of the text to check the round trip, however small the edit.
+        work = len(edit.stretch) if engine.lossless else math.inf
+        is_modest = len(edit.data) <= _THREAD_BYTES
+        if work <= _INLINE_BYTES and is_modest:
             return _apply(edit)
-        if work <= _THREAD_BYTES:
+        if work <= _LOSSLESS_THREAD_BYTES or is_modest:
             return await asyncio.to_thread(_apply, edit)
         spans, summary = await self.jobs.run(measure, held.recipe, edit.text, options)
         return Split(engine, edit.text, edit.data, spans, options), summary

@@ -1,0 +1,38 @@
+import doctest
+import re
+
+from tests.support import NAMES, REPOSITORY
+from tokviz import _limits
+
+DOCS = REPOSITORY / "docs"
+
+
+def read(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def test_the_python_examples_run():
+    source = read("python.md").replace("```", "")
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(source, {}, "", "", 0))
+    assert (result.failed, result.attempted > 5) == (0, True)
+
+
+def test_every_tokenizer_is_listed():
+    assert [name for name in NAMES if f"`{name}`" not in read("tokenizers.md")] == []
+
+
+def test_the_stated_limits_are_the_real_ones():
+    stated = [
+        f"{_limits.MAX_TEXT_BYTES // _limits.MB} MB",
+        f"{_limits.MAX_TOKENIZER_BYTES // _limits.MB} MB",
+        f"{_limits.MAX_PASTED_IDS:,} ids",
+        f"{_limits.MAX_HTML_TOKENS:,} tokens",
+        f"{_limits.MAX_LINK_CHARS:,} characters",
+    ]
+    assert [limit for limit in stated if f"| {limit}" not in read("limits.md")] == []
+
+
+def test_links_lead_somewhere():
+    for page in [REPOSITORY / "README.md", *DOCS.glob("*.md")]:
+        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
