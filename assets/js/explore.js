@@ -166,7 +166,7 @@ class Explore {
 
   /** Change how it is drawn, staying at the same token. @param {Partial<State>} changes */
   #look(changes) {
-    const token = this.#inspector.token ?? this.#panes[0].topToken;
+    const token = this.#inspector.anchor;
     this.#store.update(changes);
     this.#showState();
     if (this.#summary.isWaiting) this.#ask();
@@ -221,6 +221,8 @@ class Explore {
     this.#summary.show(answer, this.#store.state.mode === "ids");
     this.#root.classList.toggle("tv-roomy", isShort(this.#source().text));
     this.#inspector.reset(answer.counts.tokens);
+    const digits = String(Math.max(answer.counts.bytes, answer.counts.tokens)).length;
+    this.#root.style.setProperty("--tv-digits", String(Math.max(digits, 3)));
     answer.windows.forEach((window, index) => this.#drawers[index](window));
   }
 

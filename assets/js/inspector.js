@@ -6,6 +6,7 @@ import { element } from "./dom.js";
 /** @import {Pane} from "./pane.js" */
 
 const IDLE = "Point at a token, tap it, or step through with the arrow keys, to see what it holds.";
+const SCROLL_REST_MS = 150;
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 /**
@@ -30,6 +31,8 @@ export class Inspector {
   #shown = null;
   /** Chosen by a click or key. It comes back when the pointer leaves. @type {number | null} */
   #pinned = null;
+  /** @type {{pane: Pane, timer: number} | null} */
+  #scrolling = null;
   #idle = element("p", { class: "tv-idle" }, IDLE);
 
   /**
@@ -53,14 +56,36 @@ export class Inspector {
       scroller.onpointerleave = () => this.#show(this.#pinned, pane);
       scroller.onclick = (event) => this.#pin(tokenAt(event), pane);
       scroller.onkeydown = (event) => this.#onKey(event, pane);
+      // Not "scroll", which the page's own scrolling sets off too.
+      for (const type of ["wheel", "pointerup", "touchend"]) {
+        scroller.addEventListener(type, () => this.#afterScrolling(pane), { passive: true });
+      }
+      scroller.onscroll = () => this.#scrolling?.pane === pane && this.#afterScrolling(pane);
       scroller.onfocus = () => {
         if (scroller.matches(":focus-visible")) this.#pin(this.#shown ?? pane.topToken);
       };
     }
   }
 
-  get token() {
-    return this.#shown;
+  /** The token to keep on screen: the one inspected, unless it has been scrolled away. */
+  get anchor() {
+    const [main] = this.#panes;
+    return this.#shown !== null && main.shows(this.#shown) ? this.#shown : main.topToken;
+  }
+
+  /** @param {Pane} pane */
+  #afterScrolling(pane) {
+    clearTimeout(this.#scrolling?.timer);
+    this.#scrolling = { pane, timer: setTimeout(() => this.#keepTogether(pane), SCROLL_REST_MS) };
+  }
+
+  /** When the user has scrolled a pane, the others go along. @param {Pane} scrolled */
+  #keepTogether(scrolled) {
+    this.#scrolling = null;
+    if (this.#shown !== null && scrolled.shows(this.#shown)) return;
+    this.reset(this.#count);
+    const token = scrolled.topToken;
+    for (const pane of this.#panes) if (pane !== scrolled) pane.bringIntoView(token);
   }
 
   /** Start afresh on a split of `count` tokens. */
@@ -87,7 +112,10 @@ export class Inspector {
   async #show(token, origin) {
     if (token === null || token === this.#shown || token >= this.#count) return;
     this.#shown = token;
-    for (const pane of this.#panes) pane.link(token, pane !== origin);
+    for (const pane of this.#panes) {
+      pane.link(token);
+      if (pane !== origin) pane.bringIntoView(token);
+    }
     const answer = await this.#live.lookUp({ op: "inspect", token });
     // Escaped by tokviz/render/details.py.
     if (answer && token === this.#shown) this.#card.innerHTML = answer.html;

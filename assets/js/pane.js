@@ -115,8 +115,33 @@ export class Pane {
 
   /** The first token on screen. */
   get topToken() {
-    const first = this.#firstVisible()?.node.querySelector("[data-t]");
-    return first instanceof HTMLElement ? Number(first.dataset.t) : 0;
+    const nodes = [
+      .../** @type {NodeListOf<HTMLElement>} */ (this.#content.querySelectorAll("[data-t]")),
+    ];
+    return Number(nodes.find((node) => this.#isVisible(node))?.dataset.t ?? 0);
+  }
+
+  /** @param {number} token */
+  shows(token) {
+    return this.#nodesOf(token).some((node) => this.#isVisible(node));
+  }
+
+  /** @param {number} token */
+  bringIntoView(token) {
+    const [node] = this.#nodesOf(token);
+    if (node) this.#scrollTo(node);
+    else this.load({ token });
+  }
+
+  /** @param {HTMLElement} node */
+  #isVisible(node) {
+    const [box, frame] = [node, this.scroller].map((each) => each.getBoundingClientRect());
+    return box.bottom > frame.top + this.#topInset && box.top < frame.bottom;
+  }
+
+  /** Room for the table's heading, or for a badge. */
+  get #topInset() {
+    return this.#view === "table" ? ROW_HEIGHT + 4 : 12;
   }
 
   /** @param {{at?: number, token?: number}} place */
@@ -128,20 +153,14 @@ export class Pane {
     return Boolean(answer);
   }
 
-  /**
-   * Outline a token, and bring it on screen if asked to.
-   * @param {number | null} token
-   */
-  link(token, scroll = false) {
+  /** Outline a token. @param {number | null} token */
+  link(token) {
     if (token === null && this.#linked === null) return;
     this.#linked = token;
     for (const node of this.#content.querySelectorAll(".tv-linked"))
       node.classList.remove("tv-linked");
     if (token === null) return;
-    const nodes = this.#nodesOf(token);
-    for (const node of nodes) node.classList.add("tv-linked");
-    if (scroll && nodes[0]) this.#scrollTo(nodes[0]);
-    else if (scroll) this.load({ token });
+    for (const node of this.#nodesOf(token)) node.classList.add("tv-linked");
   }
 
   /** @param {number} token */
@@ -158,7 +177,7 @@ export class Pane {
   #scrollTo(node) {
     const box = node.getBoundingClientRect();
     const frame = this.scroller.getBoundingClientRect();
-    const top = frame.top + (this.#view === "table" ? ROW_HEIGHT + 4 : 12);
+    const top = frame.top + this.#topInset;
     if (box.top < top) this.scroller.scrollTop -= top - box.top;
     else if (box.bottom > frame.bottom - 8) {
       this.scroller.scrollTop += Math.min(box.bottom - frame.bottom + 8, box.top - top);

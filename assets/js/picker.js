@@ -13,21 +13,31 @@ let pickers = 0;
 /** "GPT-4o", "gpt 4o" and "gpt4o" are one name. @param {string} name */
 const fold = (name) => name.toLowerCase().replace(/[\s_-]/g, "");
 
+/** @param {string} name */
+const wordsOf = (name) => name.toLowerCase().split(/[\s_-]+/);
+
+/** Words that tell models apart, but not their tokenizers: "Llama 3.1 8B Instruct". */
+const SAME_TOKENIZER = /^([\d.]+[bm]|instruct|chat)$/;
+
 /** @param {TokenizerInfo} info */
 const vocabulary = (info) => (info.vocabSize ? `${number(info.vocabSize)} ids` : "no vocabulary");
 
 /**
- * 3 for one of the row's names, 2 for the start of one, 1 for any part of the row, else 0.
+ * 3 for one of the row's names, 2 for the start of one, 1 for words of the row, else 0.
  * @param {CatalogueRow} row
  * @param {string} query
  */
 function relevance(row, query) {
   const names = [row.key, row.title, ...row.models, ...row.aliases].map(fold);
-  const wanted = fold(query);
-  if (names.includes(wanted)) return 3;
-  if (names.some((name) => name.startsWith(wanted))) return 2;
-  const everything = [...names, fold(row.algorithm), fold(row.family)].join(" ");
-  return query.split(/\s+/).every((word) => everything.includes(fold(word))) ? 1 : 0;
+  const words = wordsOf(query);
+  const wanted = [fold(query), words.filter((word) => !SAME_TOKENIZER.test(word)).join("")];
+  if (names.some((name) => name && wanted.includes(name))) return 3;
+  if (names.some((name) => name.startsWith(wanted[0]))) return 2;
+  const known = [row.key, row.title, ...row.models, row.algorithm, row.family].flatMap(wordsOf);
+  // A number must match whole: "Llama 2" is not "Llama 3.2".
+  /** @type {(word: string, each: string) => boolean} */
+  const fits = (word, each) => (/\d/.test(word) ? each === word : each.includes(word));
+  return words.every((word) => known.some((each) => fits(word, each))) ? 1 : 0;
 }
 
 export class Picker {

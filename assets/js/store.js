@@ -13,7 +13,7 @@
  * @property {ViewName} view
  * @property {"text" | "ids"} mode
  * @property {string} ids
- * @property {string | null} replaced The user's own text, while an example or a file has its place.
+ * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
 const KEY = "tokviz.state.v1";
@@ -90,7 +90,7 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     view: "text",
     mode: "text",
     ids: "",
-    replaced: null,
+    earlier: [],
     ...(await read()),
   };
   let timer = 0;

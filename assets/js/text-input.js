@@ -2,11 +2,15 @@
 
 import { button, element, messageOf, ref } from "./dom.js";
 import { Editor } from "./editor.js";
+import { withLineFeeds } from "./line-ends.js";
 import { onFileChosen, overLimit, upload } from "./server.js";
 
 /** @import {Notices} from "./notices.js" */
 /** @import {ExploreConfig} from "./protocol" */
 /** @import {Store} from "./store.js" */
+
+const KEPT_TEXTS = 20;
+const KEPT_CHARS = 20_000_000;
 
 export class TextInput {
   #config;
@@ -14,7 +18,9 @@ export class TextInput {
   #notices;
   #onChange;
   #editor;
-  #editedSinceReplacing = true;
+  #restoreButton;
+  /** The text that last took another's place. While it is unchanged, Ctrl+Z goes back. */
+  #placed = /** @type {string | null} */ (null);
   /** Counts changes, so that a slow upload cannot overwrite what came after it. */
   #version = 0;
 
@@ -32,7 +38,6 @@ export class TextInput {
     this.#onChange = onChange;
     this.#editor = new Editor(ref(root, "text", HTMLTextAreaElement), config.limits.textBytes, {
       onEdit: (text) => {
-        this.#editedSinceReplacing = true;
         this.#version += 1;
         store.update({ text });
         onChange();
@@ -44,7 +49,18 @@ export class TextInput {
         const message = overLimit("With that paste, the text", config.limits.textBytes);
         notices.show("problem", "error", `${message} Nothing was changed.`);
       },
-      onUndo: () => !this.#editedSinceReplacing && this.#restore(),
+      onReturnsDropped: (exact) => {
+        const keep = button("Count the CRs too", () => this.#set(exact));
+        notices.show("source", "info", "The pasted line ends are counted as LF.", keep);
+      },
+    });
+    this.#restoreButton = ref(root, "restore");
+    this.#restoreButton.onclick = () => this.#restore();
+    ref(root, "inputCard").addEventListener("keydown", (event) => {
+      const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
+      if (!isUndo || store.state.mode !== "text" || store.state.text !== this.#placed) return;
+      event.preventDefault();
+      this.#restore();
     });
     this.#editor.load(store.state.text);
     this.#showTextNotices();
@@ -68,14 +84,21 @@ export class TextInput {
 
   /** Put another text in the editor, keeping a way back to the user's own. @param {string} text */
   replace(text) {
-    const { state } = this.#store;
-    const stock = ["", text, this.#config.opening, ...this.#config.examples.map((e) => e.text)];
-    const isOwn = !stock.includes(state.text);
-    // Of a typed text and the file that took its place, the typed one has no other copy.
-    const keepsOlder = state.replaced !== null && !this.#editedSinceReplacing;
-    if (isOwn && !keepsOlder) this.#store.update({ replaced: state.text });
-    this.#editedSinceReplacing = false;
-    this.#set(text);
+    const { text: current, earlier } = this.#store.state;
+    this.#keep([...earlier, current].filter((kept) => kept !== text));
+    this.#set((this.#placed = text));
+  }
+
+  /** @param {string[]} texts Oldest first. */
+  #keep(texts) {
+    const stock = ["", this.#config.opening, ...this.#config.examples.map(({ text }) => text)];
+    const earlier = [...new Set(texts)].filter((text) => !stock.includes(text)).slice(-KEPT_TEXTS);
+    // The largest goes first: it came from a file or the clipboard, not from typing.
+    while (earlier.reduce((sum, text) => sum + text.length, 0) > KEPT_CHARS) {
+      const sizes = earlier.map((text) => text.length);
+      earlier.splice(sizes.indexOf(Math.max(...sizes)), 1);
+    }
+    this.#store.update({ earlier });
   }
 
   /** @param {string} text */
@@ -83,66 +106,45 @@ export class TextInput {
     this.#version += 1;
     this.#editor.load(text);
     this.#store.update({ text });
-    this.#notices.hide("problem", "source", "replaced");
+    this.#notices.hide("problem", "source");
     this.#showTextNotices();
     this.#onChange();
   }
 
+  /** Go back one text. The one on screen joins the far end of the queue, so none is lost. */
   #restore() {
-    const { replaced, text } = this.#store.state;
-    if (replaced === null) return false;
-    // A swap, when the text on screen has been worked on too.
-    this.#store.update({ replaced: this.#editedSinceReplacing && text ? text : null });
-    this.#editedSinceReplacing = true;
-    this.#set(replaced);
-    return true;
+    const { earlier, text } = this.#store.state;
+    const restored = earlier.at(-1);
+    if (restored === undefined) return;
+    this.#keep([text, ...earlier.slice(0, -1)]);
+    this.#placed = null;
+    this.#set(restored);
   }
 
   #showTextNotices() {
-    const { text, replaced } = this.#store.state;
-    this.#offer("returns", text.includes("\r"), "Line ends are counted as saved, CR included.", [
-      ["Convert to LF", () => this.#set(this.#store.state.text.replace(/\r\n?/g, "\n"))],
-    ]);
-    this.#offer(
-      "preview",
-      this.#editor.isPreview,
-      "Too large to edit smoothly: its opening is shown, and all of it is counted.",
-      [
-        [
-          "Edit it all (slow)",
-          () => {
-            this.#editor.load(this.#store.state.text, { whole: true });
-            this.#showTextNotices();
-          },
-        ],
-      ],
-    );
-    this.#offer("replaced", replaced !== null, "Your earlier text is kept.", [
-      ["Restore", () => this.#restore()],
-      [
-        "Discard",
-        () => {
-          this.#store.update({ replaced: null });
-          this.#showTextNotices();
-        },
-      ],
-    ]);
+    const { text, earlier } = this.#store.state;
+    this.#restoreButton.hidden = !earlier.length;
+    const convert = () => this.#set(withLineFeeds(this.#store.state.text));
+    const returns = "Each carriage return in the text is counted.";
+    this.#offer("returns", text.includes("\r"), returns, "Convert to LF", convert);
+    const editAll = () => {
+      this.#editor.load(this.#store.state.text, { whole: true });
+      this.#showTextNotices();
+    };
+    const preview = "Too large to edit smoothly: its opening is shown, and all of it is counted.";
+    this.#offer("preview", this.#editor.isPreview, preview, "Edit it all (slow)", editAll);
   }
 
   /**
    * @param {string} topic
    * @param {boolean} applies
    * @param {string} message
-   * @param {[string, () => void][]} actions
+   * @param {string} label
+   * @param {() => void} action
    */
-  #offer(topic, applies, message, actions) {
-    if (!applies) return this.#notices.hide(topic);
-    this.#notices.show(
-      topic,
-      "info",
-      message,
-      ...actions.map(([label, act]) => button(label, act)),
-    );
+  #offer(topic, applies, message, label, action) {
+    if (applies) this.#notices.show(topic, "info", message, button(label, action));
+    else this.#notices.hide(topic);
   }
 
   /**
@@ -160,7 +162,8 @@ export class TextInput {
         encoding ? { encoding } : {},
       );
       if (version !== this.#version) return;
-      this.replace(read.text);
+      if (encoding) this.#set(read.text);
+      else this.replace(read.text);
       if (read.guessed || encoding) this.#offerEncodings(file, read.encoding);
       else
         this.#notices.show(

@@ -1,4 +1,5 @@
 import json
+import random
 
 from playwright.sync_api import expect
 
@@ -27,6 +28,49 @@ def test_mixed_line_ends_stay_where_they_are(explore):
     for _ in range(3):
         app.page.keyboard.press("Backspace")
     app.expect_ids(b"a\nb\r\nc")
+
+
+def test_the_true_text_always_matches_the_textarea(explore):
+    generator = random.Random(0)
+    cases = []
+    for _ in range(2000):
+        text = "".join(generator.choices(["a", "\n", "\r", "\r\n"], k=generator.randint(0, 6)))
+        shown = text.replace("\r\n", "\n").replace("\r", "\n")
+        start, end = sorted(generator.choices(range(len(shown) + 1), k=2))
+        head = shown[:start] + generator.choice(["", "a", "\n", "a\n\n"])
+        cases.append([text, head + shown[end:], start, len(head)])
+    edited = explore().page.evaluate(
+        """async (cases) => {
+            const { applyEdit } = await import("/_tokviz/js/line-ends.js");
+            return cases.map((each) => applyEdit(...each));
+        }""",
+        cases,
+    )
+    assert [t.replace("\r\n", "\n").replace("\r", "\n") for t in edited] == [c[1] for c in cases]
+
+
+def test_undo_brings_back_the_same_line_ends(explore):
+    app = explore(tokenizer="bytes", text="a\nb\r\nc")
+    app.editor.press("ControlOrMeta+a")
+    app.editor.press("Delete")
+    app.expect_count(0)
+    app.editor.press("ControlOrMeta+z")
+    app.expect_ids(b"a\nb\r\nc")
+
+
+def test_a_files_line_ends_leave_with_its_text(explore):
+    app = explore(tokenizer="bytes", text="a\r\nb\r\n")
+    app.editor.press("ControlOrMeta+a")
+    app.paste("'a\\nb\\nc'")
+    app.expect_ids(b"a\nb\nc")
+
+
+def test_pasted_carriage_returns_are_offered(explore):
+    app = explore(tokenizer="bytes", text="")
+    app.paste("'a\\r\\nb'")
+    app.expect_ids(b"a\nb")
+    app.click("Count the CRs too")
+    app.expect_ids(b"a\r\nb")
 
 
 def test_a_guessed_encoding_can_be_corrected(explore):

@@ -93,11 +93,38 @@ def test_an_example_does_not_lose_the_users_text(explore):
     app.click("Hindi")
     app.expect_ids(ids(app.editor.input_value()))
     expect(app.notice("model-translated")).to_be_visible()
-    app.click("Restore")
+    app.click("Restore my text")
     expect(app.editor).to_have_value("my own prompt")
     app.click("Clear")
     app.page.keyboard.press("ControlOrMeta+z")
     app.expect_ids(ids("my own prompt"))
+
+
+def test_an_edited_example_does_not_push_out_the_users_text(explore):
+    app = explore()
+    app.editor.fill("mine")
+    app.click("Strawberry")
+    app.editor.press("x")
+    app.click("Emoji")
+    app.click("Restore my text")
+    assert "x" in app.editor.input_value()
+    app.click("Restore my text")
+    expect(app.editor).to_have_value("mine")
+
+
+def test_undo_never_splices_in_a_replaced_text(explore):
+    app = explore()
+    app.editor.press("ControlOrMeta+a")
+    app.paste("'mine'")
+    app.click("Code")
+    for _ in range(3):
+        app.page.keyboard.press("ControlOrMeta+z")
+        expect(app.editor).to_have_value("mine")
+    app.click("Clear")
+    app.page.keyboard.type("ab")
+    for _ in range(4):
+        app.page.keyboard.press("ControlOrMeta+z")
+    expect(app.editor).to_have_value("mine")
 
 
 @pytest.mark.parametrize(
@@ -137,6 +164,8 @@ def test_a_paste_that_would_freeze_a_textarea_is_kept_out_of_it(explore, unit, t
     app.paste(f"{unit!a}.repeat({times})")
     app.expect_count(len(ids(unit * times)))
     expect(app.editor).not_to_be_editable()
+    app.paste("'small'")
+    app.expect_ids(ids("small"))
 
 
 SHOWS_TOKENS = """pane => {
@@ -160,6 +189,18 @@ def test_a_long_text_is_drawn_only_where_it_is_scrolled_to(explore, view):
     expect(app.main.locator(f'[data-t="{total - 1}"]')).to_be_in_viewport()
     app.main.press("Home")
     expect(app.main.locator('[data-t="0"]')).to_be_in_viewport()
+
+
+def test_panes_and_views_stay_at_the_place_scrolled_to(explore):
+    app = explore()
+    app.upload("long.txt", ("word " * 30 + "\n").encode() * 300 + b"the purple end")
+    app.main.locator('[data-t="1"]').click()
+    app.page.mouse.wheel(0, 1_000_000)
+    expect(app.main.get_by_text("purple")).to_be_in_viewport()
+    expect(app.inspector).to_contain_text("Point at a token")
+    expect(app.second.locator('[data-t="1"]')).to_have_count(0)
+    app.click("Pieces")
+    expect(app.main.get_by_text("Ġpurple")).to_be_attached()
 
 
 def test_the_view_follows_the_caret_through_a_long_text(explore):

@@ -28,7 +28,7 @@ def details_html(split: Split, index: int) -> str:
     return (
         f'<div class="tv-detail-piece"><small>Token {index + 1:,} of {len(split):,}</small>'
         f'<div class="tv-chips">{piece}</div><small>as the vocabulary spells it</small></div>'
-        f"<dl>{rows}</dl><p>{_explanation(token, is_fragment)}{_sharers(split, index, token)}</p>"
+        f"<dl>{rows}</dl><p>{_explanation(token)}{_sharers(split, index, token)}</p>"
     )
 
 
@@ -54,7 +54,7 @@ def _code_points(characters: str, is_fragment: bool) -> str:
     return ("<small>part of</small> " * is_fragment + points) if real else "none"
 
 
-def _explanation(token: Token, is_fragment: bool) -> str:
+def _explanation(token: Token) -> str:
     if token.kind == "unknown":
         return "Unknown: the vocabulary cannot spell this text. "
     if token.inserted:
@@ -63,7 +63,7 @@ def _explanation(token: Token, is_fragment: bool) -> str:
         return "A special token: a signal to the model, not ordinary text. "
     if token.shared:
         return "Shared: normalizing made several tokens of one character. "
-    return "It holds only some bytes of a character. " if is_fragment else ""
+    return ""
 
 
 def _sharers(split: Split, index: int, token: Token) -> str:

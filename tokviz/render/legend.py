@@ -5,7 +5,6 @@ from html import escape
 import numpy as np
 
 from tokviz.render.cells import dropped_cells
-from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import INSERTED, SHARED, SPECIAL, UNKNOWN
 from tokviz.tokenizers.split import Split
 
@@ -22,6 +21,7 @@ _KEYS = {
 _MARKER_MEANINGS = {
     "Ġ": "a space",
     "Ċ": "a line feed",
+    "Ã¤": "a letter for each byte",
     "##": "continues a word",
     "▁": "a space, or a word’s start",
     "</w>": "ends a word",
@@ -31,14 +31,17 @@ _GAPS_SEARCHED = 2_000
 
 
 def legend_html(split: Split) -> str:
-    return _marker_keys(split.engine) + _look_keys(split)
+    return _marker_keys(split) + _look_keys(split)
 
 
-def _marker_keys(engine: Engine) -> str:
+def _marker_keys(split: Split) -> str:
+    markers = split.engine.piece_markers
+    if "Ġ" in markers and not split.text.isascii():
+        markers += ("Ã¤",)
     return "".join(
         f'<span class="tv-key tv-marker-key"><b class="tv-marker">{escape(marker)}</b> '
         f"{_MARKER_MEANINGS[marker]}</span>"
-        for marker in engine.piece_markers
+        for marker in markers
         if marker in _MARKER_MEANINGS
     )
 

@@ -10,7 +10,7 @@ from html import escape
 
 from tokviz.render.cells import COLOURS, Cell, cells, to_text
 from tokviz.render.invisibles import as_plain_text, runs
-from tokviz.tokenizers.spans import INSERTED, SHARED, SPECIAL, UNKNOWN
+from tokviz.tokenizers.spans import INSERTED, SPECIAL, UNKNOWN
 from tokviz.tokenizers.split import Split, Token
 
 # An unknown token or a "word" can span a megabyte. The text view alone draws all of it.
@@ -21,7 +21,6 @@ _FLAG_CLASSES = {
     SPECIAL: " tv-special",
     UNKNOWN: " tv-unknown",
     INSERTED: " tv-inserted",
-    SHARED: " tv-shared",
 }
 _CLASSES = [
     "".join(name for flag, name in _FLAG_CLASSES.items() if flags & flag) for flags in range(16)
@@ -124,11 +123,11 @@ def table_rows(split: Split, first: int, stop: int) -> list[str]:
     for index, token in enumerate(split.tokens(first, stop), start=first):
         colour = f"tv-t tv-c{index % COLOURS}{_CLASSES[flags[index]]}"
         values = (
-            f"{index + 1:,}",
+            index + 1,
             token.id,
             f'<span class="{colour}">{piece_html(split, token)}</span>',
             f"<bdi>{line_html(source_text(split, token))}</bdi>",
-            f"{token.start:,}–{token.end:,}",
+            f"{token.start}–{token.end}",
             kind_label(token),
         )
         row = "".join(f'<span role="cell">{value}</span>' for value in values)
