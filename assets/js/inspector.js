@@ -54,7 +54,12 @@ export class Inspector {
       const { scroller } = pane;
       scroller.onpointermove = (event) => this.#show(tokenAt(event), pane);
       scroller.onpointerleave = () => this.#show(this.#pinned, pane);
-      scroller.onclick = (event) => this.#pin(tokenAt(event), pane);
+      scroller.onclick = async (event) => {
+        await this.#pin(tokenAt(event), pane);
+        // On a phone, the details lie over the bottom of the screen.
+        if (parseFloat(getComputedStyle(scroller).scrollMarginBottom))
+          scroller.scrollIntoView({ block: "nearest" });
+      };
       scroller.onkeydown = (event) => this.#onKey(event, pane);
       // Not "scroll", which the page's own scrolling sets off too.
       for (const type of ["wheel", "pointerup", "touchend"]) {

@@ -5,6 +5,7 @@ import requests
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from devtools.harness import running_server
 from tests.support import mistral_model, split
 
 WINDOW = {"view": "text", "above": 5, "below": 5, "columns": 60}
@@ -90,3 +91,12 @@ def test_an_upload_is_listed_for_nobody_else(server):
     with live(server) as socket:
         answer = ask(socket, tokenizer=key, text=text)
     assert answer["counts"]["tokens"] == len(split("mistral-v1", text))
+
+
+def test_a_repository_with_only_sentencepiece_files_is_converted_in_a_worker(mirror):
+    mirror.files["/someone/old/resolve/main/tokenizer.model"] = mistral_model().read_bytes()
+    config = b'{"tokenizer_class": "LlamaTokenizer"}'
+    mirror.files["/someone/old/resolve/main/tokenizer_config.json"] = config
+    with running_server() as server, live(server) as socket:
+        answer = ask(socket, tokenizer="someone/old", text="Hello 🦊")
+    assert answer["counts"]["tokens"] == len(split("mistral-v1", "Hello 🦊"))

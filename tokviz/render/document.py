@@ -9,7 +9,7 @@ from tokviz._wording import plural
 from tokviz.analysis.summary import Summary
 from tokviz.errors import InputError
 from tokviz.render.blocks import open_view
-from tokviz.render.legend import legend_html
+from tokviz.render.legend import legend_html, look_keys
 from tokviz.tokenizers.split import Split
 
 _NOTEBOOK_BYTES = 20_000
@@ -51,17 +51,18 @@ def _view_html(split: Split, name: str, *, reveal: bool, limit: int | None = Non
     return f'<div class="{"tv-text" if name == "text" else "tv-chips"}">{"".join(parts)}</div>'
 
 
-def _figure(split: Split, summary: Summary, body: str) -> str:
+def _figure(split: Split, summary: Summary, legend: str, body: str) -> str:
     notes = "".join(f'<p class="tv-remark">{escape(line)}</p>' for line in remarks(summary))
     return (
         f'<style>{_styles()}</style><div class="tv tv-static">'
         f"<p><strong>{escape(split.engine.name)}</strong> · {headline(summary)}</p>{notes}"
-        f'<p class="tv-legend">{legend_html(split)}</p>{body}</div>'
+        f'<p class="tv-legend">{legend}</p>{body}</div>'
     )
 
 
 def notebook_html(split: Split, summary: Summary) -> str:
-    return _figure(split, summary, _view_html(split, "text", reveal=False, limit=_NOTEBOOK_BYTES))
+    body = _view_html(split, "text", reveal=False, limit=_NOTEBOOK_BYTES)
+    return _figure(split, summary, look_keys(split), body)
 
 
 def page_html(split: Split, summary: Summary, *, reveal: bool = False) -> str:
@@ -80,5 +81,5 @@ def page_html(split: Split, summary: Summary, *, reveal: bool = False) -> str:
         '<meta name="color-scheme" content="light dark">'
         f"<title>{plural(len(split), 'token')} under {escape(split.engine.name)}</title></head>"
         '<body style="max-width:60rem;margin:2rem auto;padding:0 1rem;font-family:system-ui">'
-        f"{_figure(split, summary, body)}</body></html>"
+        f"{_figure(split, summary, legend_html(split), body)}</body></html>"
     )

@@ -10,7 +10,7 @@ from tokviz.tokenizers.split import Split
 
 _KEYS = {
     "shared": (
-        '<span class="tv-t tv-c0" data-n="3" style="--n:3">🦊</span>',
+        '<span class="tv-t tv-c0" data-n="3" style="--n:3">&emsp;&emsp;</span>',
         "tokens in one glyph",
     ),
     "special": ('<span class="tv-t tv-special">abc</span>', "special"),
@@ -31,7 +31,7 @@ _GAPS_SEARCHED = 2_000
 
 
 def legend_html(split: Split) -> str:
-    return _marker_keys(split) + _look_keys(split)
+    return _marker_keys(split) + look_keys(split)
 
 
 def _marker_keys(split: Split) -> str:
@@ -46,7 +46,7 @@ def _marker_keys(split: Split) -> str:
     )
 
 
-def _look_keys(split: Split) -> str:
+def look_keys(split: Split) -> str:
     flags = int(np.bitwise_or.reduce(split.spans.flags, initial=0))
     used = {
         "shared": flags & SHARED or _splits_a_character(split),
