@@ -86,3 +86,10 @@ def test_an_edit_encodes_only_its_neighbourhood():
 @pytest.mark.parametrize("name", SEPARABLE)
 def test_no_marker_holds_a_seam(name):
     assert not [marker for marker in engine(name).specials if " " in marker]
+
+
+@pytest.mark.parametrize("name", ["mistral-v1", "mistral-v3"])
+def test_no_sentencepiece_token_holds_a_seam(name):
+    # With no pre-tokenizer, nothing else keeps these engines from merging across one.
+    surfaces = map(engine(name).surface, range(engine(name).vocab_size))
+    assert not [raw for raw in surfaces if b" " in raw.lstrip(b" ")]

@@ -156,10 +156,13 @@ def _encode(engine: Engine, data: bytes, stretch: range, options: Options) -> Sp
     start = stretch.start
     while start < stretch.stop or not parts:
         stop = seam_after(data, start + _PART_BYTES) if engine.separable else stretch.stop
-        raw = data[start : min(stop, stretch.stop)]
+        # SentencePiece marks the start of a text, so a later part is given a word to follow.
+        lead = b"a" if start else b""
+        raw = lead + data[start : min(stop, stretch.stop)]
         with library_errors(InputError, f"{engine.name} cannot split this text: {{cause}}."):
             spans = engine.encode(raw.decode(), raw, parse_special=options.parse_special)
-        parts.append(spans.part(shift=start))
+        first = bisect_left(spans.starts.data, len(lead))
+        parts.append(spans.part(slice(first, None), start - len(lead)))
         start = stop
     if options.add_special and engine.opening_ids and stretch.start == 0:
         parts.insert(0, inserted_specials(engine.opening_ids, 0))
