@@ -15,7 +15,7 @@ from benchmarks.sample import prose
 from devtools.harness import VIEWPORT, running_server, settle
 
 _TARGETS = {200: 2.0, 2_000: 2.0, 20_000: 1.5, 100_000: 1.5}
-_TYPED = " and then somebody types a few more words"
+_TYPED = " and then somebody types a few more words, to see how long each of them takes"
 _WARM_UP_KEYS = 5
 _STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
 

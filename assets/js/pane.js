@@ -14,7 +14,6 @@ const COLUMN_WIDTH = 10;
 const MAX_REACH = 8;
 // While keys come faster than this, nothing beyond the screen is drawn.
 const REST_MS = 350;
-const VIEW_CLASSES = { text: "tv-text", table: "tv-table" };
 
 export class Pane {
   scroller;
@@ -72,7 +71,7 @@ export class Pane {
     this.#view = view;
     this.#reach = 1.5;
     this.clear();
-    const look = view === "text" || view === "table" ? VIEW_CLASSES[view] : "tv-chips";
+    const look = view === "text" || view === "table" ? `tv-${view}` : `tv-chips tv-${view}`;
     this.#content.className = `tv-content ${look}`;
     this.#head.innerHTML = view === "table" ? this.#headHtml : "";
     this.scroller.role = view === "table" ? "table" : "group";

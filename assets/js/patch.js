@@ -49,7 +49,10 @@ function patchParts(node, before, after) {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shorter && before[head] === after[head]) head += 1;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
+  for (let child = node.lastElementChild; child && head + tail < shorter; tail += 1) {
+    if (!renumber(child, before[before.length - 1 - tail], after[after.length - 1 - tail])) break;
+    child = child.previousElementSibling;
+  }
   const kept = node.children[before.length - tail] ?? null;
   /** @type {ChildNode | null} */
   let child = node.children[head] ?? null;
@@ -62,4 +65,23 @@ function patchParts(node, before, after) {
   const html = after.slice(head, after.length - tail).join("");
   if (kept) kept.insertAdjacentHTML("beforebegin", html);
   else node.insertAdjacentHTML("beforeend", html);
+}
+
+const NUMBERED = /^<span class="tv-t (tv-c\d)([^"]*)" data-t="(\d+)"/;
+
+/**
+ * A token more or less changes the colour and index of all that follow, and nothing else about
+ * them. Setting those two saves laying the text out again. False if the parts differ otherwise.
+ * @param {Element} child
+ * @param {string} before
+ * @param {string} after
+ */
+function renumber(child, before, after) {
+  if (before === after) return true;
+  const [old, wanted] = [NUMBERED.exec(before), NUMBERED.exec(after)];
+  if (!old || !wanted || old[2] !== wanted[2]) return false;
+  if (before.slice(old[0].length) !== after.slice(wanted[0].length)) return false;
+  child.classList.replace(old[1], wanted[1]);
+  child.setAttribute("data-t", wanted[3]);
+  return true;
 }

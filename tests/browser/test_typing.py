@@ -31,6 +31,18 @@ def test_every_keystroke_recolours(explore):
         assert app.main.text_content() == typed
 
 
+def test_patched_views_equal_freshly_drawn_ones(explore):
+    app = explore(text="one two 🦊 three\n\nfour four four किताब end")
+    app.editor.evaluate("area => { area.focus(); area.setSelectionRange(3, 3); }")
+    for key in [*"x, 12345", "Enter", "Backspace", "Backspace", "Delete"]:
+        app.page.keyboard.press(key)
+        settle(app.page)
+    patched = [pane.locator(".tv-content").inner_html() for pane in (app.main, app.second)]
+    app.page.reload()
+    settle(app.page)
+    assert [pane.locator(".tv-content").inner_html() for pane in (app.main, app.second)] == patched
+
+
 def test_fast_typing_keeps_the_caret_and_undo(explore):
     app = explore(text="start end")
     app.editor.evaluate("area => { area.focus(); area.setSelectionRange(6, 6); }")

@@ -20,6 +20,7 @@ _PART_BYTES = 2048
 _LOOK_BACK_BYTES = 256
 _PART_TOKENS = 240
 _TABLE_ROWS = 8
+_ID_COLUMNS = 10  # As in the grid of tokens.css.
 _CHIP_COLUMNS = 7
 
 
@@ -136,7 +137,10 @@ class TokenView(View):
         if self.name == "table":
             tokens, size = range(self.length), _TABLE_ROWS
         else:
-            tokens, size = self._line_of(position), _PART_TOKENS
+            tokens, size = (
+                self._line_of(position),
+                _ID_COLUMNS if self.name == "ids" else _PART_TOKENS,
+            )
         start = position - (position - tokens.start) % size
         return range(start, min(start + size, tokens.stop))
 
@@ -153,7 +157,9 @@ class TokenView(View):
         return markup.TOKEN_VIEWS[self.name](self.split, block.start, block.stop)
 
     def rows(self, block: range, columns: int) -> int:
-        return len(block) if self.name == "table" else 1 + len(block) * _CHIP_COLUMNS // columns
+        if self.name in ("table", "ids"):
+            return len(block) if self.name == "table" else 1
+        return 1 + len(block) * _CHIP_COLUMNS // columns
 
     def _extent(self, block: range) -> tuple[range, int, int]:
         spans = self.split.spans

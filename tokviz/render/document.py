@@ -48,7 +48,8 @@ def _view_html(split: Split, name: str, *, reveal: bool, limit: int | None = Non
             parts.append(f'<p class="tv-remark">The first {block.start:,} bytes are shown.</p>')
             break
         parts.append(f'<div class="tv-block">{"".join(view.parts(block))}</div>')
-    return f'<div class="{"tv-text" if name == "text" else "tv-chips"}">{"".join(parts)}</div>'
+    look = "tv-text" if name == "text" else f"tv-chips tv-{name}"
+    return f'<div class="{look}">{"".join(parts)}</div>'
 
 
 def _figure(split: Split, summary: Summary, legend: str, body: str) -> str:
