@@ -9,7 +9,8 @@ from tests.browser.explore_page import ExplorePage
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="package")
+# Not for the whole run: Playwright keeps an event loop going, which would block `asyncio.run`.
+@pytest.fixture(scope="module")
 def browser():
     if find_chromium() is None:
         pytest.skip("Chromium is not on PATH, and TOKVIZ_CHROMIUM is not set")
