@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from devtools.harness import VIEWPORT, find_chromium, running_chromium
 from tests.browser.explore_page import ExplorePage
 
+LOOPBACK = ("127.0.0.1", "classroom.localhost")
+
 expect.set_options(timeout=30_000)
 
 
@@ -25,7 +27,7 @@ def new_tab(browser):
 
     def watch(request):
         address = urlsplit(request.url)
-        if address.scheme.startswith("http") and address.hostname != "127.0.0.1":
+        if address.scheme.startswith("http") and address.hostname not in LOOPBACK:
             problems.append(request.url)
 
     def open_tab(**options):

@@ -81,6 +81,19 @@ def test_a_guessed_encoding_can_be_corrected(explore):
     expect(app.editor).to_have_value("cafй")
 
 
+def test_a_dropped_file(explore):
+    app = explore()
+    files = app.page.evaluate_handle(
+        """() => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File(["hello world"], "dropped.txt"));
+            return transfer;
+        }"""
+    )
+    app.editor.dispatch_event("drop", {"dataTransfer": files})
+    app.expect_ids([15339, 1917])
+
+
 def test_a_binary_or_huge_file_is_refused_by_name(explore):
     app = explore(text="keep me")
     app.upload("<i>photo.png", b"\x89PNG\r\n\x1a\n\0\0")

@@ -31,6 +31,13 @@ def test_every_keystroke_recolours(explore):
         assert app.main.text_content() == typed
 
 
+def test_typing_works_without_shared_memory(new_tab, server):
+    app = new_tab().visit(f"http://classroom.localhost:{server.port}", text="")
+    assert not app.page.evaluate("crossOriginIsolated")
+    app.editor.press_sequentially("hello world")
+    app.expect_ids([15339, 1917])
+
+
 def test_patched_views_equal_freshly_drawn_ones(explore):
     app = explore(text="one two 🦊 three\n\nfour four four किताब end")
     app.editor.evaluate("area => { area.focus(); area.setSelectionRange(3, 3); }")

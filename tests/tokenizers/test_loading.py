@@ -13,13 +13,16 @@ import tokviz
 from benchmarks.sample import prose
 from tests.support import (
     assert_span_rules,
+    fetched,
     layout,
     mistral_model,
     need,
+    split,
     texts,
     toy_tokenizer_json,
 )
 from tokviz import TokenizerError
+from tokviz.files.remote import RemoteFile
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named
 from tokviz.tokenizers.split import Options, split_text
@@ -267,3 +270,10 @@ def test_byte_fallback_in_a_tokenizer_json_is_exact_to_the_byte():
         ("<0xA9>", 1, 2),
         ("▁a", 2, 4),
     ]
+
+
+@pytest.mark.parametrize("text", ["the aﬃx é", "a½ 日本 ﬁt", "xﬀy ™b", "No…x ㍿"])
+def test_a_sentencepiece_model_gives_the_spans_of_its_tokenizer_json(text):
+    path = fetched(RemoteFile("spiece.model", repo="google-t5/t5-small"))
+    result = split_text(from_bytes("spiece.model", path.read_bytes()), text, Options())
+    assert layout(result) == layout(split("t5-small", text))

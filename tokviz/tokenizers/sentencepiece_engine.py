@@ -9,7 +9,16 @@ from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
 
 from tokviz.tokenizers.alignment import Surfaces, from_offsets
 from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Spans, char_offsets, concatenate, new_spans
+from tokviz.tokenizers.spans import (
+    SPECIAL,
+    UNKNOWN,
+    Integers,
+    Mask,
+    Spans,
+    char_offsets,
+    concatenate,
+    new_spans,
+)
 
 _ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "words", 4: "characters"}
 
@@ -18,9 +27,10 @@ class SentencePieceEngine(Engine):
     def __init__(self, name: str, model: bytes) -> None:
         self._processor = processor = SentencePieceProcessor(model_proto=model)
         schema: Any = sentencepiece_model_pb2  # Generated at import, so it has no types.
-        model_type = schema.ModelProto.FromString(model).trainer_spec.model_type
+        proto = schema.ModelProto.FromString(model)
+        self._rewrites_characters = bool(proto.normalizer_spec.precompiled_charsmap)
         self._size = size = processor.GetPieceSize()
-        super().__init__(name, f"SentencePiece {_ALGORITHMS[model_type]}", size)
+        super().__init__(name, f"SentencePiece {_ALGORITHMS[proto.trainer_spec.model_type]}", size)
         self._pieces: list[str] = [processor.IdToPiece(i) for i in range(size)]
         self.piece_markers = ("▁", "<0x..>") if "<0x00>" in self._pieces else ("▁",)
         self.specials = {
@@ -56,15 +66,27 @@ class SentencePieceEngine(Engine):
         ids = np.array(result["ids"], np.int32)
         pairs = np.fromiter(chain.from_iterable(result["offsets"]), np.int32, 2 * len(ids))
         starts, ends = pairs[0::2], pairs[1::2]
-        # Of the tokens made from one character, the library gives it to the last and leaves the
-        # others empty. Laying them all on it lets the first own it, as everywhere else.
-        empty = (starts == ends) & (starts < len(data))
-        if empty.any():
+        # Of the tokens made from one character, the library gives it to the last and ends the
+        # others short. Laying them all on it lets the first own it, as everywhere else.
+        short = starts == ends
+        if self._rewrites_characters and len(ids) and not data.isascii():
+            short |= self._ends_inside_a_character(data, ids, result["pieces"])
+        short &= ends < len(data)
+        if short.any():
             offsets = char_offsets(data)
-            ends[empty] = offsets[np.searchsorted(offsets, starts[empty], side="right")]
+            ends[short] = offsets[np.searchsorted(offsets, ends[short], side="right")]
         spans = from_offsets(ids, starts, ends, Surfaces(ids, self.surface), data)
         spans.flags[ids == self._processor.unk_id()] |= UNKNOWN
         return spans.part(shift=base)
+
+    def _ends_inside_a_character(self, data: bytes, ids: Integers, pieces: list[bytes]) -> Mask:
+        """As "of" does in "oﬃce", whose ligature is normalized to three letters."""
+        _, origins = self._processor.Normalize(data, with_offsets=True)
+        is_byte = self._processor.IsByte
+        widths = [1 if is_byte(i) else len(p) for i, p in zip(ids.tolist(), pieces, strict=True)]
+        ends, sources = np.cumsum(widths), np.array(origins)
+        inside: Mask = sources.take(ends - 1, mode="clip") == sources.take(ends, mode="clip")
+        return inside
 
     def piece(self, token_id: int) -> str | None:
         return self._pieces[token_id] if 0 <= token_id < self._size else None

@@ -28,8 +28,7 @@ def _place(name: str, data: Mapping[str, object]) -> None:
         html=_asset(f"html/{name}.html"),
         css="\n".join(_asset(f"css/{sheet}.css") for sheet in (*_SHARED_STYLES, name)),
         js=_asset("js/loader.js"),
-        # A shadow root would hide the editor from find-in-page helpers and from Streamlit's own
-        # check for "the user is typing" before it acts on a shortcut key.
+        # No shadow root: controls.css sets Streamlit's margins, and all else is scoped by `tv-`.
         isolate_styles=False,
     )
     shared = {
