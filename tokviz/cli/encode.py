@@ -9,7 +9,6 @@ from tokviz._limits import MAX_TEXT_BYTES
 from tokviz._wording import megabytes
 from tokviz.analysis.summary import summarize
 from tokviz.errors import brief
-from tokviz.files.download import no_progress
 from tokviz.files.text import TextFile, decode_text, read_bytes
 from tokviz.render.document import headline, remarks
 from tokviz.render.records import json_chunks
@@ -75,7 +74,7 @@ def _read(file: str, encoding: str | None) -> TextFile:
 
 def _load(name: str) -> Engine:
     if not sys.stderr.isatty():
-        return load_named_or_path(name, no_progress)
+        return load_named_or_path(name)
     try:
         return load_named_or_path(name, _show_progress)
     finally:

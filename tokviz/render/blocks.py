@@ -8,12 +8,14 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from tokviz.render import markup
 from tokviz.render.cells import glyph_edges
 from tokviz.tokenizers.split import Split
 
-VIEWS = ("text", *markup.TOKEN_VIEWS)
+ViewName = Literal["text", "pieces", "ids", "bytes", "table"]
+VIEWS = get_args(ViewName)
 
 _WHOLE_LINE_BYTES = 4096
 _PART_BYTES = 2048
@@ -157,8 +159,10 @@ class TokenView(View):
         return markup.TOKEN_VIEWS[self.name](self.split, block.start, block.stop)
 
     def rows(self, block: range, columns: int) -> int:
-        if self.name in ("table", "ids"):
-            return len(block) if self.name == "table" else 1
+        if self.name == "table":
+            return len(block)
+        if self.name == "ids":
+            return 1
         return 1 + len(block) * _CHIP_COLUMNS // columns
 
     def _extent(self, block: range) -> tuple[range, int, int]:

@@ -1,10 +1,9 @@
 """A split as HTML that needs nothing else: no script, no server, no font."""
 
-from functools import cache
 from html import escape
 
 from tokviz._limits import MAX_HTML_TOKENS
-from tokviz._paths import ASSETS
+from tokviz._paths import read_asset
 from tokviz._wording import plural
 from tokviz.analysis.summary import Summary
 from tokviz.errors import InputError
@@ -13,11 +12,6 @@ from tokviz.render.legend import legend_html, look_keys
 from tokviz.tokenizers.split import Split
 
 _NOTEBOOK_BYTES = 20_000
-
-
-@cache
-def _styles() -> str:
-    return (ASSETS / "css" / "tokens.css").read_text(encoding="utf-8")
 
 
 def headline(summary: Summary) -> str:
@@ -55,7 +49,7 @@ def _view_html(split: Split, name: str, *, reveal: bool, limit: int | None = Non
 def _figure(split: Split, summary: Summary, legend: str, body: str) -> str:
     notes = "".join(f'<p class="tv-remark">{escape(line)}</p>' for line in remarks(summary))
     return (
-        f'<style>{_styles()}</style><div class="tv tv-static">'
+        f'<style>{read_asset("css/tokens.css")}</style><div class="tv tv-static">'
         f"<p><strong>{escape(split.engine.name)}</strong> · {headline(summary)}</p>{notes}"
         f'<p class="tv-legend">{legend}</p>{body}</div>'
     )

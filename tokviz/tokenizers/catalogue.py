@@ -9,7 +9,7 @@ from typing import Any
 
 from tiktoken.model import MODEL_TO_ENCODING, encoding_name_for_model
 
-from tokviz._paths import ASSETS
+from tokviz._paths import read_asset
 from tokviz.files.remote import RemoteFile
 
 DEFAULT = "cl100k_base"
@@ -41,7 +41,7 @@ class Entry:
 
 @cache
 def entries() -> dict[str, Entry]:
-    tables = tomllib.loads((ASSETS / "catalogue.toml").read_text(encoding="utf-8"))
+    tables = tomllib.loads(read_asset("catalogue.toml"))
     return {
         name: _entry(name, {**tables.get(table.pop("like", None), {}), **table})
         for name, table in tables.items()

@@ -2,12 +2,11 @@
 
 import tomllib
 from collections.abc import Mapping
-from functools import cache
 
 import streamlit as st
 
 from tokviz._limits import MAX_LINK_CHARS, MAX_TEXT_BYTES, MAX_TOKENIZER_BYTES
-from tokviz._paths import ASSETS
+from tokviz._paths import read_asset
 from tokviz.files.text import LEGACY_ENCODINGS
 from tokviz.render.markup import TABLE_HEAD
 from tokviz.tokenizers.catalogue import DEFAULT
@@ -16,18 +15,13 @@ from tokviz.ui.routes import catalogue_rows, route_prefix
 _SHARED_STYLES = ("tokens", "controls", "picker")
 
 
-@cache
-def _asset(path: str) -> str:
-    return (ASSETS / path).read_text(encoding="utf-8")
-
-
 def _place(name: str, data: Mapping[str, object]) -> None:
     """Mount assets/js/NAME.js on assets/html/NAME.html, styled by assets/css/NAME.css."""
     component = st.components.v2.component(
         f"tokviz_{name}",
-        html=_asset(f"html/{name}.html"),
-        css="\n".join(_asset(f"css/{sheet}.css") for sheet in (*_SHARED_STYLES, name)),
-        js=_asset("js/loader.js"),
+        html=read_asset(f"html/{name}.html"),
+        css="\n".join(read_asset(f"css/{sheet}.css") for sheet in (*_SHARED_STYLES, name)),
+        js=read_asset("js/loader.js"),
         # No shadow root: controls.css sets Streamlit's margins, and all else is scoped by `tv-`.
         isolate_styles=False,
     )
@@ -46,7 +40,7 @@ def _place(name: str, data: Mapping[str, object]) -> None:
 
 
 def explorer() -> None:
-    examples = tomllib.loads(_asset("examples.toml"))
+    examples = tomllib.loads(read_asset("examples.toml"))
     _place(
         "explore",
         {

@@ -8,6 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from tokviz._limits import MAX_TEXT_BYTES, check_size
 from tokviz.errors import InputError
+from tokviz.render.blocks import ViewName
 from tokviz.tokenizers.split import Options
 
 _T = TypeVar("_T")
@@ -41,7 +42,7 @@ class Source(_Message):
 class Window(_Message):
     """The part of a view around a position, or else around a token."""
 
-    view: Literal["text", "pieces", "ids", "bytes", "table"]
+    view: ViewName
     at: _Place | None = None
     token: _Place | None = None
     showing: tuple[_Place, _Place] | None = None

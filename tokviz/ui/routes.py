@@ -31,10 +31,14 @@ Handler = Callable[[Request, Workshop], Awaitable[Response]]
 _MAX_REQUEST_BYTES = 7 * MAX_TEXT_BYTES
 
 
+def base_path() -> str:
+    """`server.baseUrlPath`, as "" or "/like/this"."""
+    return ("/" + str(st.get_option("server.baseUrlPath")).strip("/")).rstrip("/")
+
+
 def route_prefix() -> str:
     """st.App adds `server.baseUrlPath` to Streamlit's routes, but not to ours."""
-    base = str(st.get_option("server.baseUrlPath")).strip("/")
-    return f"/{base}/_tokviz" if base else "/_tokviz"
+    return f"{base_path()}/_tokviz"
 
 
 def build_routes(workshop: Workshop) -> list[BaseRoute]:

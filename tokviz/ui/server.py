@@ -13,7 +13,7 @@ from starlette.middleware import Middleware
 from tokviz.errors import TokvizError
 from tokviz.tokenizers.catalogue import DEFAULT
 from tokviz.ui.isolation import Isolation
-from tokviz.ui.routes import build_routes
+from tokviz.ui.routes import base_path, build_routes
 from tokviz.ui.workshop import Workshop
 
 
@@ -47,8 +47,7 @@ def _announce() -> None:
     host = {"0.0.0.0": "localhost", "::": "localhost"}.get(
         host, f"[{host}]" if ":" in host else host
     )
-    base = str(st.get_option("server.baseUrlPath")).strip("/")
-    url = f"http://{host}:{st.get_option('server.port')}/{base}"
+    url = f"http://{host}:{st.get_option('server.port')}{base_path() or '/'}"
     print(f"tokviz is at {url} (Ctrl+C stops it)", flush=True)
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
