@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check format bench screenshots
+.PHONY: run test check format bench screenshots figures published
 
 run: .venv/app.stamp
 	$(BIN)/tokviz $(ARGS)
@@ -26,6 +26,13 @@ bench: .venv/dev.stamp
 
 screenshots: .venv/dev.stamp
 	$(BIN)/python -m devtools.screenshots
+
+# Both need FLORES-200, which they find in TOKVIZ_DATA_DIR or download.
+figures: .venv/dev.stamp
+	$(BIN)/python -m devtools.flores_figures
+
+published: .venv/dev.stamp
+	$(BIN)/python -m devtools.published_totals $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -12,8 +12,9 @@ def main() -> None:
     explore = st.Page("pages/explore.py", title="Explore", default=True)
     compare = st.Page("pages/compare.py", title="Compare")
     train = st.Page("pages/train.py", title="Train")
+    languages = st.Page("pages/languages.py", title="Languages")
     # Flat while every page fits in the bar: a group would hide its pages in a menu.
-    page = st.navigation([explore, compare, train], position="top")
+    page = st.navigation([explore, compare, train, languages], position="top")
     st.set_page_config(page_title=f"{page.title} · tokviz")
     page.run()
 

@@ -54,6 +54,7 @@ class JobRunner:
     """Workers start when needed, stay warm for a while, and die with a cancelled job."""
 
     def __init__(self, workers: int = 2) -> None:
+        self.workers = workers
         self._slots = asyncio.Semaphore(workers)
         self._idle: dict[_Worker, asyncio.TimerHandle] = {}
 

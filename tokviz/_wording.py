@@ -1,7 +1,7 @@
 """Small helpers for the sentences that users read."""
 
 from collections.abc import Sequence
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 from tokviz._limits import MB
 
@@ -23,7 +23,8 @@ def joined(items: Sequence[str]) -> str:
 
 def rounded(value: float | Decimal, places: int) -> str:
     """Halves round up, as they do at school and in the browser."""
-    return f"{Decimal(str(value)).quantize(Decimal(10) ** -places, ROUND_HALF_UP):,}"
+    exact = Decimal(str(value))
+    return f"{exact.quantize(Decimal(10) ** -places, context=Context(60, ROUND_HALF_UP)):,}"
 
 
 def percent(share: float) -> str:
@@ -34,6 +35,29 @@ def percent(share: float) -> str:
         return ">99.9%"
     has_decimal = 0 < share < 0.0995 or 0.99 < share < 1
     return rounded(Decimal(str(share)) * 100, int(has_decimal)) + "%"
+
+
+def times(ratio: float, places: int = 2) -> str:
+    return f"{rounded(ratio, places)}×"
+
+
+def dollars(amount: Decimal | float, like: Decimal | None = None) -> str:
+    """As precise as suits the amount `like`, so that a column agrees. Never rounded to nothing."""
+    size = abs(Decimal(str(amount)))
+    scale = size if like is None else like
+    places = 0 if scale >= 100 or not size else 2 if scale >= 1 else 4
+    least = Decimal(10) ** -places
+    figure = f"<${least}" if 0 < size < least / 2 else f"${rounded(size, places)}"
+    return "−" * (amount < 0) + figure
+
+
+def roughly(count: int) -> str:
+    """`580 million`: two figures, for a number that is itself an estimate."""
+    near = float(f"{count:.2g}")
+    for size, name in ((10**9, "billion"), (10**6, "million")):
+        if near >= size:
+            return f"{near / size:g} {name}"
+    return f"{near:,.0f}"
 
 
 def signed(amount: int) -> str:

@@ -8,7 +8,15 @@ import { request } from "./server.js";
 /** @import {Config} from "./protocol" */
 /** @import {LinkParts} from "./link.js" */
 
+/**
+ * @typedef {object} Download
+ * @property {object} source
+ * @property {string} name
+ * @property {(response: Response) => Promise<Blob>} [finish] Where the browser has work left to do.
+ */
+
 const CONFIRMATION_MS = 1500;
+const SLOW_MS = 1000;
 
 /**
  * @param {string} base
@@ -55,7 +63,7 @@ function save(content, name) {
 /**
  * @param {HTMLElement} root
  * @param {Config} config
- * @param {(format: string) => {source: object, name: string}} subject
+ * @param {(format: string) => Download} subject
  * @param {Notices} notices
  * @param {AbortSignal} signal
  */
@@ -67,9 +75,18 @@ export function setUpDownloads(root, { base }, subject, notices, signal) {
     choice.onclick = () =>
       notices.attempt(async () => {
         menu.open = false;
-        const { source, name } = subject(format);
+        const { source, name, finish = (response) => response.blob() } = subject(format);
         const safeName = name.replace(/upload:.*/, "upload").replace(/[^\w.-]+/g, "-");
-        save(await (await exported(base, source, format)).blob(), `${safeName}.${format}`);
+        const slow = setTimeout(
+          () => notices.show("saving", "info", "Preparing the file…"),
+          SLOW_MS,
+        );
+        try {
+          save(await finish(await exported(base, source, format)), `${safeName}.${format}`);
+        } finally {
+          clearTimeout(slow);
+          notices.hide("saving");
+        }
       });
   }
 }
@@ -86,7 +103,8 @@ export function setUpSharing(root, { limits }, parts, signal) {
   const notices = new Notices(ref(root, "shareNotices"));
   dismissOutside(menu, () => (menu.open = false), signal);
   menu.querySelector("summary")?.addEventListener("click", () => {
-    const { href, tooLong } = makeLink(parts(), limits.linkChars);
+    const link = parts();
+    const { href, tooLong } = makeLink(link, limits.linkChars);
     field.value = href;
     notices.keepOnly();
     if (tooLong) {
@@ -96,9 +114,12 @@ export function setUpSharing(root, { limits }, parts, signal) {
         "warning",
         `${limit}, so this one leaves it out. Download the HTML to share it all.`,
       );
-    } else
-      notices.show("text", "info", "The link holds your text: anyone who gets it can read it.");
-    if (parts().tokenizers.some((name) => name.startsWith("upload:"))) {
+    } else {
+      const holds = link.holds ?? "your text";
+      notices.show("text", "info", `The link holds ${holds}: anyone who gets it can read it.`);
+    }
+    if (link.warning) notices.show("own", "warning", link.warning);
+    if (link.tokenizers.some((name) => name.startsWith("upload:"))) {
       const lasting = "The link works only on this server, until the upload expires";
       notices.show(
         "upload",

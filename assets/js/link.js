@@ -10,6 +10,8 @@ import { catalogueKey } from "./picker.js";
  * @property {string[]} tokenizers
  * @property {Record<string, string | boolean | null>} settings Left out when null or false.
  * @property {Record<string, string>} texts
+ * @property {string} [holds] What of the user's is in it, if that is not a text.
+ * @property {string} [warning]
  */
 
 const VIEWS = /** @type {const} */ (["text", "pieces", "ids", "bytes", "table"]);

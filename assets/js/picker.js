@@ -197,14 +197,30 @@ export class Picker {
       const heading = element("div", { class: "tv-family", "aria-hidden": "true" }, row.family);
       return [...(opensFamily ? [heading] : []), this.#rowOption(row)];
     });
+    const closed = ranked[0]?.score === 3 ? null : this.#closedMaker(query);
+    if (closed) {
+      const why = `No exact count exists for ${closed.title}. ${closed.reason}`;
+      this.#notices.show("closed", "info", `${why} The Languages page gives a range for its bill.`);
+    } else this.#notices.hide("closed");
     // A repository's name must not lead to a catalogue entry that merely begins like it.
     if (query.includes("/") && ranked[0]?.score !== 3) items.unshift(this.#typedOption(query));
-    else if (query && !ranked.length) items.push(this.#typedOption(query));
+    else if (query && !ranked.length && !closed) items.push(this.#typedOption(query));
     this.#list.replaceChildren(...items);
     const options = this.#options();
     options.forEach((option, index) => (option.id = `${this.#id}-${index}`));
     const current = options.find((option) => option.ariaCurrent === "true");
     this.#activate((!query && current) || options[0]);
+  }
+
+  /** @param {string} query */
+  #closedMaker(query) {
+    const wanted = fold(query);
+    /** @type {(name: string) => boolean} */
+    const fits = (name) =>
+      wanted.startsWith(name) || (wanted.length > 3 && name.startsWith(wanted));
+    return this.#config.closedMakers.find(
+      ({ names }) => !query.includes("/") && names.map(fold).some(fits),
+    );
   }
 
   #options() {

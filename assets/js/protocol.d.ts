@@ -32,9 +32,18 @@ export interface Config {
   defaultTokenizer: string;
   catalogue: CatalogueRow[];
   limits: Record<
-    "textBytes" | "tokenizerBytes" | "linkChars" | "compared" | "versionBytes" | "corpusBytes",
+    | "textBytes"
+    | "tokenizerBytes"
+    | "linkChars"
+    | "compared"
+    | "versionBytes"
+    | "corpusBytes"
+    | "translationBytes"
+    | "typedBytes",
     number
   >;
+  /** Makers of models that have no public tokenizer. */
+  closedMakers: { title: string; names: string[]; reason: string }[];
   opening: string;
   examples: Example[];
   /** Every text that tokviz supplies. None of them is the user's work. */

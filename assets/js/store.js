@@ -23,6 +23,7 @@
  * @property {string | null} corpus
  * @property {string[]} earlierCorpora
  * @property {import("./train/script").Lesson | null} training
+ * @property {import("./languages/choices.js").Choices | null} languages
  * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
@@ -111,6 +112,7 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     corpus: null,
     earlierCorpora: [],
     training: null,
+    languages: null,
     ...(await read()),
   };
   let timer = 0;

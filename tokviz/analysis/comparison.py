@@ -10,7 +10,7 @@ import regex
 from tokviz._wording import joined, percent, rounded
 from tokviz.analysis.summary import Summary
 from tokviz.tokenizers.engine import splitting_errors
-from tokviz.tokenizers.spans import SHARED, UNKNOWN, char_offsets, char_start
+from tokviz.tokenizers.spans import SHARED, UNKNOWN, Mask, char_offsets, char_start
 from tokviz.tokenizers.split import Split
 
 # One unknown token can stand for a whole sentence, so past this share a count looks too cheap.
@@ -57,7 +57,7 @@ class Row:
 
 def measured(split: Split, summary: Summary) -> Measured:
     words = summary.counts.words
-    per_word = len(split) / words if words and _has_spaced_words(split.text) else None
+    per_word = len(split) / words if words and has_spaced_words(split.text) else None
     unknown = int(np.count_nonzero(split.spans.flags & UNKNOWN))
     share = _unknown_share(split) if unknown else 0.0
     return Measured(split, summary, per_word, unknown, share, _drops_text(split))
@@ -70,12 +70,19 @@ def _drops_text(split: Split) -> bool:
     return int((ends - starts - 1).sum()) > DROPPED_SHARE_FLAGGED * len(split.data)
 
 
-def _has_spaced_words(text: str) -> bool:
+def has_spaced_words(text: str) -> bool:
     sample = text[:: 1 + len(text) // _SAMPLED_CHARS]
     return text.isascii() or len(_SPACELESS.findall(sample)) * 4 < len(sample)
 
 
 def _unknown_share(split: Split) -> float:
+    visible = ~np.strings.isspace(np.frombuffer(split.text.encode("utf-32-le"), "<U1"))
+    unknown = unknown_characters(split) & visible
+    return int(np.count_nonzero(unknown)) / max(1, int(np.count_nonzero(visible)))
+
+
+def unknown_characters(split: Split) -> Mask:
+    """For each character, whether an unknown token stands on it."""
     spans = split.spans
     unknown = (spans.flags & UNKNOWN) != 0
     offsets = char_offsets(split.data)
@@ -84,9 +91,7 @@ def _unknown_share(split: Split) -> float:
     depth = np.zeros(len(offsets), np.int32)
     np.add.at(depth, np.searchsorted(offsets, starts, side="right") - 1, 1)
     np.add.at(depth, np.searchsorted(offsets, spans.ends[unknown]), -1)
-    visible = ~np.strings.isspace(np.frombuffer(split.text.encode("utf-32-le"), "<U1"))
-    covered = np.cumsum(depth[:-1]) > 0
-    return int(np.count_nonzero(covered & visible)) / max(1, int(np.count_nonzero(visible)))
+    return np.cumsum(depth[:-1]) > 0
 
 
 def encode_speeds(rows: Sequence[Row]) -> list[float | None]:

@@ -19,10 +19,11 @@ class Recipe:
 
 
 @lru_cache(maxsize=1)
-def _engine(recipe: Recipe) -> Engine:
+def engine_for(recipe: Recipe) -> Engine:
+    """In a worker, which keeps the last one."""
     return recipe.build()
 
 
 def measure(recipe: Recipe, text: str, options: Options) -> tuple[Spans, Summary]:
-    split = split_text(_engine(recipe), text, options)
+    split = split_text(engine_for(recipe), text, options)
     return split.spans, summarize(split)

@@ -6,20 +6,15 @@ import sys
 from functools import cache
 
 from tokviz._limits import MAX_COMPARED
-from tokviz._wording import megabytes
 from tokviz.analysis.summary import summarize
-from tokviz.cli import compare
+from tokviz.cli import compare, loading
 from tokviz.cli.source import add_file_arguments, read_source
-from tokviz.errors import InputError, brief
+from tokviz.errors import InputError
 from tokviz.render.document import headline, remarks
 from tokviz.render.records import json_chunks
 from tokviz.render.terminal import terminal_chunks
 from tokviz.tokenizers.catalogue import DEFAULT
-from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.loading import load_named_or_path
 from tokviz.tokenizers.split import Options, split_text
-
-_CLEAR_LINE = "\r\x1b[K"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,11 +36,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    _mute_native_libraries()
+    loading.mute_native_libraries()
     names = arguments.tokenizer or [DEFAULT]
     if len(names) > MAX_COMPARED:
         raise InputError(f"At most {MAX_COMPARED} tokenizers can be compared at once.")
-    load = cache(_load)
+    load = cache(loading.load)
     # A misspelt name should not wait for someone to finish typing, nor a large file for a download.
     if arguments.file == "-" and sys.stdin.isatty():
         for name in names:
@@ -65,26 +60,6 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"\n{split.engine.name}: {headline(summary)}")
     for line in remarks(summary):
         print(line)
-
-
-def _mute_native_libraries() -> None:
-    """Rust prints a panic straight to descriptor 2, before we can report it in one line."""
-    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-
-
-def _load(name: str) -> Engine:
-    if not sys.stderr.isatty():
-        return load_named_or_path(name)
-    try:
-        return load_named_or_path(name, _show_progress)
-    finally:
-        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
-
-
-def _show_progress(name: str, done: int, total: int | None) -> None:
-    amount = megabytes(done) + (f" of {megabytes(total)}" if total else "")
-    print(f"{_CLEAR_LINE}Downloading {brief(name)}: {amount}", end="", file=sys.stderr, flush=True)
 
 
 def _wants_colour() -> bool:

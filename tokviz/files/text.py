@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,6 +70,7 @@ class TextFile:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
+        check_size(path.stat().st_size, limit, brief(path.name))
         with path.open("rb") as stream:
             content = stream.read(limit + 1)
     except OSError as error:
@@ -77,10 +79,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
-def decode_text(content: bytes, name: str, encoding: str | None = None) -> TextFile:
+def decode_text(
+    content: bytes, name: str, encoding: str | None = None, limit: int = MAX_TEXT_BYTES
+) -> TextFile:
     """Decode a file's bytes, in the given `encoding` or the one that they appear to have."""
     name = brief(name)
-    check_size(len(content), MAX_TEXT_BYTES, name)
+    check_size(len(content), limit, name)
     if encoding is None:
         for signature, kind in _SIGNATURES.items():
             if content.startswith(signature):
@@ -89,13 +93,16 @@ def decode_text(content: bytes, name: str, encoding: str | None = None) -> TextF
         encoding = next(marked, None) or _unmarked_utf16(content[:_SAMPLE_BYTES])
     if encoding:
         return TextFile(_decode(content, name, encoding), encoding)
+    with suppress(UnicodeDecodeError):  # The usual case, without the copies below.
+        if not _is_binary(content[:_SAMPLE_BYTES], is_utf8=True):
+            return TextFile(content.decode(), "utf-8")
     lenient = content.decode("utf-8", "surrogateescape")
     stray = len(content) - len(lenient.encode("utf-8", "ignore"))
     if _is_binary(content[:_SAMPLE_BYTES], is_utf8=not stray):
         raise InputError(f"{name} is a binary file, not text. Save it as plain text first.")
     # Damaged UTF-8 is refused: read as a legacy encoding, every accent would be miscounted.
     well_formed = len(content) - stray - len(lenient.encode("ascii", "ignore"))
-    if not stray or well_formed > 2 * stray or _has_encoded_surrogate(content):
+    if well_formed > 2 * stray or _has_encoded_surrogate(content):
         return TextFile(_decode(content, name, "utf-8"), "utf-8")
     encoding = _guess_legacy(content, name)
     return TextFile(_decode(content, name, encoding), encoding, guessed=True)

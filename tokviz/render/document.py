@@ -34,7 +34,7 @@ def remarks(summary: Summary) -> list[str]:
     return lines
 
 
-def _view_html(split: Split, name: str, *, reveal: bool, limit: int | None = None) -> str:
+def view_html(split: Split, name: str, *, reveal: bool, limit: int | None = None) -> str:
     view = open_view(split, name, reveal=reveal, titles=True)
     parts = []
     for block in view.blocks_from(0):
@@ -56,14 +56,14 @@ def _figure(split: Split, summary: Summary, legend: str, body: str) -> str:
 
 
 def notebook_html(split: Split, summary: Summary) -> str:
-    body = _view_html(split, "text", reveal=False, limit=_NOTEBOOK_BYTES)
+    body = view_html(split, "text", reveal=False, limit=_NOTEBOOK_BYTES)
     return _figure(split, summary, look_keys(split), body)
 
 
 def page_html(split: Split, summary: Summary, *, reveal: bool = False) -> str:
     check_page_size(len(split), "CSV or JSON")
-    body = _view_html(split, "text", reveal=reveal) + "".join(
-        f"<h2>{title}</h2>{_view_html(split, name, reveal=reveal)}"
+    body = view_html(split, "text", reveal=reveal) + "".join(
+        f"<h2>{title}</h2>{view_html(split, name, reveal=reveal)}"
         for name, title in (("pieces", "Pieces"), ("ids", "Ids"))
     )
     title = f"{plural(len(split), 'token')} under {split.engine.name}"

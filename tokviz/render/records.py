@@ -58,11 +58,14 @@ def _csv_row(split: Split, token: Token) -> tuple[object, ...]:
     return (token.id, piece, token.start, token.end, *marks, text, octets)
 
 
-def csv_text(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+def csv_text(
+    columns: Iterable[str], rows: Iterable[Iterable[object]], *, for_pipe: bool = False
+) -> str:
     """A small table, with each value made safe for a spreadsheet."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows([columns, *(map(_csv_value, row) for row in rows)])
-    return _BYTE_ORDER_MARK + buffer.getvalue()
+    writer = csv.writer(buffer, lineterminator="\n" if for_pipe else "\r\n")
+    writer.writerows([columns, *(map(_csv_value, row) for row in rows)])
+    return _BYTE_ORDER_MARK * (not for_pipe) + buffer.getvalue()
 
 
 def _csv_value(value: object) -> object:

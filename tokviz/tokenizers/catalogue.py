@@ -31,6 +31,10 @@ class Entry:
     separable: bool = False
     listed: bool = True
 
+    @property
+    def is_subword(self) -> bool:
+        return self.family != "Baselines"
+
     def download_bytes(self) -> int:
         """How much must be downloaded before it can be used here."""
         return sum(file.size or 0 for file in self.files if not file.find())

@@ -5,10 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
+from itertools import chain
+
+import numpy as np
 
 from tokviz.errors import InputError, TokenizerError, TokvizError, brief
 from tokviz.tokenizers.markers import marker_pattern
-from tokviz.tokenizers.spans import Spans
+from tokviz.tokenizers.spans import Integers, Spans
 from tokviz.tokenizers.workings.base import Workings
 
 
@@ -21,6 +24,7 @@ class Engine(ABC):
     """A text may be encoded in parts: see `seams`. Only the catalogue vouches for this."""
     piece_markers: tuple[str, ...] = ()
     """What has a meaning of its own in a piece, such as `##`. "<0x..>" is any byte token."""
+    unknown_id: int | None = None
 
     def __init__(self, name: str, algorithm: str, vocab_size: int | None) -> None:
         self.name = name
@@ -51,6 +55,14 @@ class Engine(ABC):
         """The library's own call for ids alone: what is timed when speed is compared."""
         return self.encode(text, text.encode(), parse_special=False)
 
+    def encode_many(self, texts: Sequence[str]) -> tuple[Integers, Integers]:
+        """The ids of all the texts, each encoded alone as plain text, and how many each has."""
+        runs = [self._ids(text) for text in texts]
+        return np.concatenate([np.zeros(0, np.uint32), *runs]), np.array([*map(len, runs)], int)
+
+    def _ids(self, text: str) -> Integers:
+        return self.encode(text, text.encode(), parse_special=False).ids
+
     def decode(self, ids: Sequence[int]) -> bytes:
         """The library's own decoding, special tokens kept. It need not be valid UTF-8."""
         return b"".join(map(self.surface, ids))
@@ -70,6 +82,11 @@ class Engine(ABC):
         """False where whitespace only separates words, as in BERT."""
         spans = self.encode("a a", b"a a", parse_special=False)
         return bool(((spans.starts <= 1) & (spans.ends > 1)).any())
+
+
+def flattened(runs: Sequence[Sequence[int]]) -> tuple[Integers, Integers]:
+    counts = np.array([*map(len, runs)], int)
+    return np.fromiter(chain.from_iterable(runs), np.int64, int(counts.sum())), counts
 
 
 def splitting_errors(engine: Engine) -> AbstractContextManager[None]:

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, models
 from tokviz.tokenizers import huggingface_offsets as repairs
 from tokviz.tokenizers.alignment import Surfaces, from_content, from_offsets
 from tokviz.tokenizers.byte_spelling import MARKERS, spell, unspell
-from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.engine import Engine, flattened
 from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Integers, Spans, char_offsets, end_to_end
 from tokviz.tokenizers.workings.base import Workings
 from tokviz.tokenizers.workings.of_huggingface import HuggingFaceWorkings
@@ -50,7 +50,7 @@ class HuggingFaceEngine(Engine):
 
         self._added = tokenizer.get_added_tokens_decoder()
         self.specials = {token.content: i for i, token in self._added.items() if token.special}
-        self._unknown_id = _unknown_id(tokenizer, source)
+        self.unknown_id = _unknown_id(tokenizer, source)
         self._take_over_post_processing()
         # Whether to parse special tokens is a setting of the tokenizer, not of a call.
         self._lock = threading.Lock()
@@ -86,7 +86,7 @@ class HuggingFaceEngine(Engine):
             return end_to_end(ids, surfaces.widths)
         # BPE with no unknown token skips what it lacks, and its offsets slip for the rest of the
         # word. The tokens' own bytes are the guide then, if normalizing has moved nothing.
-        if self._unknown_id is not None or self._byte_fallback:
+        if self.unknown_id is not None or self._byte_fallback:
             return None
         normalized = self._normalize(text)
         if not self._lacks_a_symbol_of(normalized):
@@ -121,10 +121,10 @@ class HuggingFaceEngine(Engine):
 
     def _mark_kinds(self, spans: Spans, data: bytes) -> None:
         spans.flags[np.isin(spans.ids, list(self.specials.values()))] |= SPECIAL
-        if self._unknown_id is None:
+        if self.unknown_id is None:
             return
-        marker = self.surface(self._unknown_id)
-        unknown = spans.ids == self._unknown_id
+        marker = self.surface(self.unknown_id)
+        unknown = spans.ids == self.unknown_id
         if marker in data:  # "[UNK]" typed out and matched as a marker is not unknown text.
             for index in np.flatnonzero(unknown & (spans.flags == SPECIAL)).tolist():
                 unknown[index] = data[spans.starts[index] : spans.ends[index]].strip() != marker
@@ -156,8 +156,14 @@ class HuggingFaceEngine(Engine):
             ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
         return ids
 
+    def encode_many(self, texts: Sequence[str]) -> tuple[Integers, Integers]:
+        with self._lock:
+            self._tokenizer.encode_special_tokens = True
+            encodings = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+        return flattened([encoding.ids for encoding in encodings])
+
     def _disclose(self) -> Workings:
-        return HuggingFaceWorkings(self._tokenizer, self._unknown_id, byte_level=self._byte_level)
+        return HuggingFaceWorkings(self._tokenizer, self.unknown_id, byte_level=self._byte_level)
 
     def piece(self, token_id: int) -> str | None:
         return self._tokenizer.id_to_token(token_id) if 0 <= token_id < 2**32 else None

@@ -14,6 +14,7 @@ from tokviz.files.text import read_bytes
 from tokviz.tokenizers import baselines, catalogue, conversion, vendors
 from tokviz.tokenizers.catalogue import Entry
 from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.models import closed_maker
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
 Convert = Callable[[Mapping[str, bytes]], bytes]
@@ -33,6 +34,11 @@ def load_named(
 ) -> Engine:
     """A catalogue tokenizer, a model's, or a Hub repository's. Never a path: pages call this."""
     entry = catalogue.find(name)
+    if not entry and "/" not in name and (maker := closed_maker(name)):
+        raise TokenizerError(
+            f"No exact count exists for {brief(name, 60)}. {maker.reason} "
+            "The Languages page gives a range for its bill."
+        )
     if not entry and not HUB_REPO.fullmatch(name):
         raise TokenizerError(
             f"There is no tokenizer called “{brief(name, 60)}”.{_suggestion(name)} "

@@ -8,7 +8,7 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
 
 from tokviz.tokenizers.alignment import Surfaces, from_offsets
-from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.engine import Engine, flattened
 from tokviz.tokenizers.spans import (
     SPECIAL,
     UNKNOWN,
@@ -35,6 +35,7 @@ class SentencePieceEngine(Engine):
         super().__init__(name, f"SentencePiece {_ALGORITHMS[proto.trainer_spec.model_type]}", size)
         self._pieces: list[str] = [processor.IdToPiece(i) for i in range(size)]
         self.piece_markers = ("▁", "<0x..>") if "<0x00>" in self._pieces else ("▁",)
+        self.unknown_id = processor.unk_id()
         self.specials = {
             piece: i
             for i, piece in enumerate(self._pieces)
@@ -78,7 +79,7 @@ class SentencePieceEngine(Engine):
             offsets = char_offsets(data)
             ends[short] = offsets[np.searchsorted(offsets, ends[short], side="right")]
         spans = from_offsets(ids, starts, ends, Surfaces(ids, self.surface), data)
-        spans.flags[ids == self._processor.unk_id()] |= UNKNOWN
+        spans.flags[ids == self.unknown_id] |= UNKNOWN
         return spans.part(shift=base)
 
     def _ends_inside_a_character(self, data: bytes, ids: Integers, pieces: list[bytes]) -> Mask:
@@ -93,6 +94,9 @@ class SentencePieceEngine(Engine):
     def encode_bare(self, text: str) -> Sized:
         ids: list[int] = self._processor.Encode(text)
         return ids
+
+    def encode_many(self, texts: Sequence[str]) -> tuple[Integers, Integers]:
+        return flattened([self._processor.Encode(text) for text in texts])
 
     def _disclose(self) -> Workings:
         return SentencePieceWorkings(self._processor, self.markers, self.specials)

@@ -1,6 +1,6 @@
 """Byte-level BPE through tiktoken: OpenAI, Llama and Tekken."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence, Set, Sized
 from functools import cached_property
 
 import numpy as np
@@ -30,8 +30,15 @@ class TiktokenEngine(Engine):
 
     def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
         allowed = set(self.markers.findall(text)) if parse_special else set()
+        ids = self._ids(text, allowed)
+        spans = end_to_end(ids, self._widths[ids])
+        if allowed:
+            spans.flags[self._is_special[ids]] |= SPECIAL
+        return spans
+
+    def _ids(self, text: str, allowed: Set[str] = frozenset()) -> Integers:
         try:
-            ids = self._encoding.encode_to_numpy(
+            return self._encoding.encode_to_numpy(
                 text, allowed_special=allowed, disallowed_special=()
             )
         except ValueError as error:
@@ -39,10 +46,6 @@ class TiktokenEngine(Engine):
                 f"{self.name} cannot split this text: a very long run of whitespace or of one "
                 "kind of character overflows tiktoken's pattern. Shorten the run."
             ) from error
-        spans = end_to_end(ids, self._widths[ids])
-        if allowed:
-            spans.flags[self._is_special[ids]] |= SPECIAL
-        return spans
 
     def encode_bare(self, text: str) -> Sized:
         return self._encoding.encode_ordinary(text)

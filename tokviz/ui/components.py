@@ -2,18 +2,24 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
 from typing import Any
 
 import streamlit as st
 
 from tokviz import _limits
 from tokviz._paths import read_asset
+from tokviz.analysis.languages.registry import WIDELY_SPOKEN, known
 from tokviz.files.text import LEGACY_ENCODINGS
 from tokviz.render.markup import TABLE_HEAD
 from tokviz.render.savings import SAVINGS_HEAD
 from tokviz.render.scoreboard import COLUMNS
 from tokviz.render.templates import fill_template
-from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.tokenizers.catalogue import DEFAULT, entries
+from tokviz.tokenizers.models import makers, models
+from tokviz.ui.desks.languages import language_row
+from tokviz.ui.messages import LanguagesSource
 from tokviz.ui.routes import catalogue_rows, route_prefix
 
 _SHARED_STYLES = ("tokens", "controls", "picker", "page")
@@ -35,12 +41,15 @@ def _place(name: str, styles: Sequence[str], data: Mapping[str, object]) -> None
         "base": route_prefix(),
         "defaultTokenizer": DEFAULT,
         "catalogue": catalogue_rows(check_files=False),
+        "closedMakers": [*map(asdict, makers().values())],
         "limits": {
             "textBytes": _limits.MAX_TEXT_BYTES,
             "tokenizerBytes": _limits.MAX_TOKENIZER_BYTES,
             "linkChars": _limits.MAX_LINK_CHARS,
             "compared": _limits.MAX_COMPARED,
             "corpusBytes": _limits.MAX_ANIMATED_BYTES,
+            "translationBytes": _limits.MAX_TRANSLATION_BYTES,
+            "typedBytes": _limits.MAX_TYPED_BYTES,
             "versionBytes": _limits.MAX_VERSION_BYTES,
         },
         "opening": _table("examples")["opening"],
@@ -92,3 +101,22 @@ def comparer() -> None:
 
 def trainer() -> None:
     _place("train", ["steps", "training-parts", "stage"], {"corpora": _table("corpora")["corpus"]})
+
+
+def language_costs() -> None:
+    defaults = LanguagesSource(text="", tokenizer=DEFAULT)
+    data = {
+        "plotly": version("plotly"),
+        "languages": [*map(language_row, known().values())],
+        "widelySpoken": WIDELY_SPOKEN,
+        "models": [
+            {
+                "key": model.key,
+                "title": model.title,
+                "tokenizer": None if model.maker else entries()[model.tokenizers[0]].title,
+            }
+            for model in models().values()
+        ],
+        "defaults": defaults.model_dump(include={"before", "after", "money"}),
+    }
+    _place("languages", ["figures"], data)

@@ -10,7 +10,15 @@ from tokviz.render.savings import savings_csv
 from tokviz.tokenizers.split import Split, to_utf8
 from tokviz.ui.desks.shortening import weigh_versions
 from tokviz.ui.lanes import Lane
-from tokviz.ui.messages import ComparisonExport, Export, SplitExport, TrainingExport, VersionsExport
+from tokviz.ui.languages import downloads
+from tokviz.ui.messages import (
+    ComparisonExport,
+    Export,
+    LanguagesExport,
+    SplitExport,
+    TrainingExport,
+    VersionsExport,
+)
 from tokviz.ui.training_jobs import training_answer
 from tokviz.ui.workshop import Workshop
 
@@ -18,7 +26,9 @@ from tokviz.ui.workshop import Workshop
 _TOY_CORPUS_CHARS = 4_000
 
 
-async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str]:
+async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str | bytes]:
+    if isinstance(wanted, LanguagesExport):
+        return [await downloads.download(wanted, workshop)]
     if isinstance(wanted, ComparisonExport):
         return [await _comparison(wanted, workshop)]
     if isinstance(wanted, VersionsExport):

@@ -13,6 +13,7 @@ from tokviz.ui import messages
 from tokviz.ui.desks.base import STALE, Answer, Desk
 from tokviz.ui.desks.comparing import CompareDesk
 from tokviz.ui.desks.exploring import ExploreDesk
+from tokviz.ui.desks.languages import LanguagesDesk
 from tokviz.ui.desks.shortening import VersionsDesk
 from tokviz.ui.failures import message_for
 from tokviz.ui.messages import LookUp, Question
@@ -22,6 +23,7 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "split": ExploreDesk,
     "compare": CompareDesk,
     "versions": VersionsDesk,
+    "languages": LanguagesDesk,
 }
 
 

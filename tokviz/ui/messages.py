@@ -6,17 +6,21 @@ from typing import Annotated, ClassVar, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
-from tokviz._limits import MAX_COMPARED, MAX_TEXT_BYTES, check_size
+from tokviz._limits import MAX_COMPARED, MAX_LANGUAGES, MAX_TEXT_BYTES, check_size
 from tokviz.analysis.training import Setup
 from tokviz.errors import InputError
 from tokviz.render.blocks import ViewName
 from tokviz.render.columns import AlignedName
+from tokviz.tokenizers.models import default_model
 from tokviz.tokenizers.split import Options
 
 _T = TypeVar("_T")
 _Rows = Annotated[int, Field(ge=0, le=2_000)]
 _Place = Annotated[int, Field(ge=0)]
 _Name = Annotated[str, Field(max_length=300)]
+LanguageView = Literal[
+    "premium", "sentence", "table", "heat", "generations", "speakers", "bill", "models", "method"
+]
 
 
 class _Message(BaseModel):
@@ -58,6 +62,51 @@ class VersionsSource(Typed):
     revised: SkipValidation[str]
 
 
+class MixRow(_Message):
+    code: _Name
+    share: _Name = ""
+    premium: _Name = ""
+
+
+class PriceForm(_Message):
+    """An empty field is the list price."""
+
+    input: _Name = ""
+    cached: _Name = ""
+    output: _Name = ""
+    window: _Name = ""
+
+
+class MoneyForm(_Message):
+    """Each field as it was typed. The defaults are the example that the page opens on."""
+
+    model: _Name = Field(default_factory=default_model)
+    requests: _Name = "1,000,000"
+    fixed: _Name = "500"
+    input: _Name = "100"
+    output: _Name = "200"
+    cached: _Name = "0"
+    prices: dict[_Name, PriceForm] = Field(default={}, max_length=100)
+    mix: list[MixRow] | None = Field(default=None, max_length=MAX_LANGUAGES)
+
+
+class LanguagesSource(Typed):
+    """`text` holds the typed translations."""
+
+    corpus: _Name = "flores"
+    """Or "typed", or an upload's handle."""
+    view: LanguageView = "premium"
+    tokenizer: _Name
+    before: _Name = "cl100k_base"
+    after: _Name = "o200k_base"
+    reference: _Name | None = None
+    languages: list[_Name] | None = Field(default=None, max_length=MAX_LANGUAGES)
+    focus: _Name | None = None
+    sentences: Literal["phrasebook", "corpus"] = "phrasebook"
+    sentence: _Place = 0
+    money: MoneyForm = Field(default_factory=MoneyForm)
+
+
 class Window(_Message):
     """The part of a view around a position, or else around a token."""
 
@@ -83,7 +132,7 @@ class Question(Typed):
     """`text` goes between this much of the start and of the end of the last request's text."""
     caret: _Place = 0
     """Like `keep`, in UTF-16 units, as the browser counts."""
-    windows: list[Window] = Field(max_length=8)
+    windows: list[Window] = Field(default=[], max_length=8)
 
     def completed(self, last_text: str) -> Self:
         """The request with its whole text."""
@@ -112,6 +161,14 @@ class CompareRequest(Question, ComparisonSource):
 class VersionsRequest(Question, VersionsSource):
     op: Literal["versions"]
     caret_in_revised: bool = False
+
+
+class LanguagesRequest(Question, LanguagesSource):
+    op: Literal["languages"]
+    download: bool = False
+    """The user has agreed to download FLORES-200."""
+    paused: bool = False
+    measure_all: bool = False
 
 
 class LookUp(_Message):
@@ -173,11 +230,21 @@ class TrainingExport(Typed):
     """The word that a downloaded animation opens on."""
 
 
-_Questions = SplitRequest | CompareRequest | VersionsRequest
+class LanguagesExport(LanguagesSource):
+    """For a chart and for the report, the answer is JSON that the page finishes."""
+
+    op: Literal["languages"]
+    format: Literal["csv", "xlsx", "png", "svg", "html"]
+
+
+_Questions = SplitRequest | CompareRequest | VersionsRequest | LanguagesRequest
 LiveRequest = _Questions | WindowRequest | InspectRequest | ExplainRequest | SpeedRequest
-Export = SplitExport | ComparisonExport | VersionsExport | TrainingExport
+Export = SplitExport | ComparisonExport | VersionsExport | TrainingExport | LanguagesExport
 LIVE: TypeAdapter[LiveRequest] = TypeAdapter(Annotated[LiveRequest, Field(discriminator="op")])
 EXPORT: TypeAdapter[Export] = TypeAdapter(Annotated[Export, Field(discriminator="op")])
+MANIFEST: TypeAdapter[list[tuple[str, int]]] = TypeAdapter(
+    Annotated[list[tuple[Annotated[str, Field(max_length=1_000)], _Place]], Field(min_length=1)]
+)
 
 
 def parse(shape: TypeAdapter[_T], raw: str | bytes) -> _T:

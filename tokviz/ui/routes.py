@@ -2,20 +2,23 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from importlib.metadata import distribution
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 from starlette.websockets import WebSocket
 
-from tokviz._limits import MAX_TEXT_BYTES, MAX_TOKENIZER_BYTES, check_size
+from tokviz._limits import MAX_TEXT_BYTES, MAX_TOKENIZER_BYTES, MAX_TRANSLATION_BYTES, check_size
 from tokviz._paths import ASSETS
 from tokviz.errors import TokvizError, brief
 from tokviz.files import settings
+from tokviz.files.bundles import File
 from tokviz.files.text import decode_text
 from tokviz.tokenizers import catalogue
 from tokviz.ui import messages
@@ -62,6 +65,8 @@ def build_routes(workshop: Workshop) -> list[BaseRoute]:
         route("/catalogue", "GET", _catalogue),
         route("/text", "POST", _read_text),
         route("/tokenizer", "POST", _add_tokenizer),
+        route("/translations", "POST", _add_translations),
+        route("/plotly.js", "GET", _plotly),
         route("/export", "POST", _export),
         Mount("/js", _Scripts(directory=ASSETS / "js")),
     ]
@@ -125,6 +130,26 @@ async def _add_tokenizer(request: Request, workshop: Workshop) -> Response:
     name = request.query_params.get("name", "The file")
     held = await workshop.shelf.add_upload(name, await _body(request, MAX_TOKENIZER_BYTES, name))
     return JSONResponse(held.describe())
+
+
+async def _add_translations(request: Request, workshop: Workshop) -> Response:
+    """The body is a line of JSON with each file's name and size, and then the files."""
+    body = await _body(request, MAX_TRANSLATION_BYTES, "The upload")
+    position = body.find(b"\n") + 1
+    files = []
+    for name, size in messages.parse(messages.MANIFEST, body[:position]):
+        files.append(File(name, body[position : position + size]))
+        position += size
+    del body
+    encoding = request.query_params.get("encoding")
+    return JSONResponse(await workshop.studies.add_upload(files, encoding))
+
+
+async def _plotly(request: Request, workshop: Workshop) -> Response:
+    """From the installed package. Its address holds its version, so it may be kept for good."""
+    script = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+    headers = {"Cache-Control": "max-age=31536000, immutable"}
+    return FileResponse(script, headers=headers, media_type="text/javascript")
 
 
 async def _export(request: Request, workshop: Workshop) -> Response:

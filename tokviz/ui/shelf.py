@@ -59,12 +59,12 @@ class Shelf:
         self._progress: dict[str, tuple[int, int | None]] = {}
 
     def ready(self, name: str) -> Held | None:
-        key = _key(name)
+        key = shelf_key(name)
         return self._catalogue.get(key) or self._hub.get(key) or self._uploads.get(key)
 
     def progress(self, name: str) -> tuple[int, int | None] | None:
         """Bytes received and expected, while a download runs."""
-        return self._progress.get(_key(name))
+        return self._progress.get(shelf_key(name))
 
     async def get(self, name: str) -> Held:
         if held := self.ready(name):
@@ -74,7 +74,7 @@ class Shelf:
                 "The uploaded tokenizer has expired: uploads last 12 hours at most, and end when "
                 "the server stops. Upload it again, or choose another."
             )
-        key = _key(name)
+        key = shelf_key(name)
         if key not in self._loading:
             task = self._loading[key] = asyncio.create_task(self._load(key))
             # Everyone who waited may have left, and an unread error would be logged.
@@ -123,6 +123,6 @@ def _look_inside(engine: Engine) -> None:
         _ = engine.workings
 
 
-def _key(name: str) -> str:
+def shelf_key(name: str) -> str:
     entry = catalogue.find(name)
     return entry.name if entry else name

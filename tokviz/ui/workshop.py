@@ -12,6 +12,7 @@ from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.spans import NO_TOKENS
 from tokviz.tokenizers.split import Edit, Split
+from tokviz.ui.languages.studies import Studies
 from tokviz.ui.messages import Source, Typed
 from tokviz.ui.shelf import Held, Shelf
 
@@ -28,6 +29,7 @@ class Workshop:
     def __init__(self) -> None:
         self.jobs = JobRunner()
         self.shelf = Shelf(self.jobs)
+        self.studies = Studies(self.jobs)
 
     async def split(self, held: Held, source: Typed, earlier: Split | None = None) -> Result:
         """With an `earlier` split of the same page, only what changed is encoded."""

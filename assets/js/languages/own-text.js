@@ -1,0 +1,205 @@
+// The user's own translations: a box for each language, or uploaded files.
+
+import { button, element, messageOf, ref, setText } from "../dom.js";
+import { Notices } from "../notices.js";
+import { overLimit, request } from "../server.js";
+
+/** @import {Choices} from "./choices.js" */
+/** @import {Controls, LanguagesConfig} from "./types" */
+
+export class OwnText {
+  #root;
+  #config;
+  #choices;
+  #onChange;
+  #notices;
+  /** @type {Choices["boxes"] | null} */
+  #drawn = null;
+  /** @type {AbortController | null} */
+  #uploading = null;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {LanguagesConfig} config
+   * @param {() => Choices} choices
+   * @param {(changes: Partial<Choices>, kind: "typed" | "replaced") => void} onChange
+   */
+  constructor(root, config, choices, onChange) {
+    this.#root = root;
+    this.#config = config;
+    this.#choices = choices;
+    this.#onChange = onChange;
+    this.#notices = new Notices(ref(root, "ownNotices"));
+    for (const [opener, name] of Object.entries({ openFiles: "files", openFolder: "folder" })) {
+      const input = ref(root, name, HTMLInputElement);
+      ref(root, opener).onclick = () => input.click();
+      input.onchange = () => {
+        this.#upload([...(input.files ?? [])]);
+        input.value = "";
+      };
+    }
+    const card = ref(root, "own");
+    root.ondragover =
+      root.ondragleave =
+      root.ondrop =
+        (event) => {
+          if (!event.dataTransfer?.types.includes("Files")) return;
+          event.preventDefault();
+          card.classList.toggle("tv-dropping", event.type === "dragover");
+          if (event.type === "drop") this.#upload([...event.dataTransfer.files]);
+        };
+    ref(root, "addBox").onclick = () => {
+      onChange({ boxes: [...choices().boxes, ["", ""]] }, "typed");
+      ref(root, "boxes").lastElementChild?.querySelector("input")?.focus();
+    };
+    for (const [name, isTyping] of Object.entries({ typeInstead: true, backToUpload: false })) {
+      ref(root, name).onclick = () => {
+        this.#notices.keepOnly();
+        onChange({ isTyping }, "replaced");
+      };
+    }
+  }
+
+  showState() {
+    const { boxes, upload, isTyping } = this.#choices();
+    const isUpload = Boolean(upload && !isTyping);
+    ref(this.#root, "uploaded").hidden = !isUpload;
+    ref(this.#root, "typing").hidden = isUpload;
+    ref(this.#root, "backToUpload").hidden = !upload;
+    setText(ref(this.#root, "uploadName"), upload?.title.replace(/^your /, "") ?? "");
+    if (boxes === this.#drawn) return;
+    this.#drawn = boxes;
+    ref(this.#root, "boxes").replaceChildren(...boxes.map((box, index) => this.#box(box, index)));
+  }
+
+  /** @param {Controls["own"]} own */
+  show(own) {
+    setText(ref(this.#root, "uploadSummary"), own?.summary ?? "");
+    setText(
+      ref(this.#root, "uploadLanguages"),
+      own?.languages.map(({ name }) => name).join(", ") ?? "",
+    );
+    if (own?.notes.length)
+      this.#notices.show("notes", "info", ...own.notes.map((note) => element("p", {}, note)));
+    else this.#notices.hide("notes");
+  }
+
+  /**
+   * A link has brought other translations.
+   * @param {Choices["boxes"]} boxes
+   */
+  offerToRestore(boxes, message = "Your typed translations were replaced.") {
+    if (!boxes.some(([, text]) => text.trim())) return;
+    const restore = button("Restore", () => {
+      this.#notices.hide("restore");
+      this.#onChange({ boxes, isTyping: true }, "replaced");
+    });
+    this.#notices.show("restore", "info", message, restore);
+  }
+
+  /**
+   * @param {[string, string]} box
+   * @param {number} index
+   */
+  #box([label, text], index) {
+    const name = element("input", {
+      value: label,
+      maxlength: "60",
+      placeholder: "Language, such as Hindi or hi",
+      "aria-label": `Language ${index + 1}`,
+    });
+    const lines = element(
+      "textarea",
+      {
+        spellcheck: "false",
+        wrap: "off",
+        placeholder: "One message to a line",
+        "aria-label": `Messages ${index + 1}`,
+      },
+      text,
+    );
+    name.oninput = lines.oninput = () => {
+      this.#drawn = this.#choices().boxes.with(index, [name.value, lines.value]);
+      this.#onChange({ boxes: this.#drawn }, "typed");
+    };
+    const remove = button("✕", () => {
+      const { boxes } = this.#choices();
+      this.#onChange({ boxes: boxes.toSpliced(index, 1) }, "typed");
+      if (lines.value.trim()) this.offerToRestore(boxes, "A language was removed.");
+    });
+    remove.ariaLabel = `Remove language ${index + 1}`;
+    return element("div", { class: "tv-box" }, name, remove, lines);
+  }
+
+  /**
+   * @param {File[]} files
+   * @param {string} [encoding]
+   */
+  async #upload(files, encoding) {
+    if (!files.length) return;
+    const { base, limits } = this.#config;
+    this.#uploading?.abort();
+    const controller = (this.#uploading = new AbortController());
+    const subject = files.length > 1 ? "The set of files" : files[0].name;
+    const { source, view } = this.#choices();
+    // A drop may come while the card that reports on it is hidden.
+    if (source !== "own" || ref(this.#root, "own").hidden) {
+      this.#onChange(
+        { source: "own", view: ["bill", "models"].includes(view) ? "premium" : view },
+        "typed",
+      );
+    }
+    this.#notices.hide("encoding");
+    this.#notices.show(
+      "upload",
+      "info",
+      `Reading ${files.length > 1 ? "the files" : subject}…`,
+      button("Cancel", () => controller.abort()),
+    );
+    try {
+      const manifest = files.map((file) => [file.webkitRelativePath || file.name, file.size]);
+      const body = new Blob([`${JSON.stringify(manifest)}\n`, ...files]);
+      if (body.size > limits.translationBytes)
+        throw new Error(`${overLimit(subject, limits.translationBytes)} Use a sample of it.`);
+      await Promise.all(files.map((file) => file.slice(0, 1).arrayBuffer())).catch(() => {
+        throw new Error(`${subject} cannot be read. For a folder, use the Folder button.`);
+      });
+      const query = new URLSearchParams(encoding ? { encoding } : {});
+      const { key, title, guessed } = await (
+        await request(`${base}/translations?${query}`, body, controller.signal)
+      ).json();
+      this.#notices.hide("upload");
+      this.#onChange({ upload: { key, title }, isTyping: false }, "replaced");
+      if (guessed || encoding) this.#offerEncodings(files, encoding);
+    } catch (error) {
+      if (this.#uploading !== controller) return;
+      if (controller.signal.aborted) return this.#notices.hide("upload");
+      this.#notices.show("upload", "error", messageOf(error));
+      if (encoding) this.#offerEncodings(files, encoding);
+    }
+  }
+
+  /**
+   * @param {File[]} files
+   * @param {string} [encoding]
+   */
+  #offerEncodings(files, encoding = "") {
+    const options = Object.entries(this.#config.encodings).map(
+      ([key, name]) => new Option(name, key),
+    );
+    const select = element(
+      "select",
+      { "aria-label": "Encoding" },
+      new Option("As guessed", ""),
+      ...options,
+    );
+    select.value = encoding;
+    select.onchange = () => this.#upload(files, select.value);
+    this.#notices.show(
+      "encoding",
+      "warning",
+      "If the Sentence tab looks garbled, read it as",
+      select,
+    );
+  }
+}

@@ -1,0 +1,1 @@
+"""What the same text costs in other languages: tallies, premiums and bills."""

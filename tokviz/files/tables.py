@@ -1,0 +1,102 @@
+"""The rows of a delimited text or of a workbook, with every cell kept as text."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from tokviz._limits import MAX_SENTENCE_BYTES
+from tokviz.errors import InputError, brief
+
+Row = tuple[int, list[str]]
+"""Its line or row number, and its cells."""
+Reading = Callable[[], Iterator[Row]]
+"""One way to read a file as a table: by one delimiter, or one sheet. Blank rows are left out."""
+
+_DELIMITERS = "\t,;|"
+_DECLARED = re.compile(r'"?sep=(.)"?[ \t]*(\r\n?|\n)', re.IGNORECASE)
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_SENTENCE_BYTES))
+
+
+def text_readings(text: str) -> list[Reading]:
+    if declared := _DECLARED.match(text):
+        return [partial(_delimited, "\n" + text[declared.end() :], declared[1])]
+    return [partial(_delimited, text, delimiter) for delimiter in _DELIMITERS]
+
+
+def _delimited(text: str, delimiter: str) -> Iterator[Row]:
+    # Programs write TSV without quoting, and spreadsheets with it.
+    is_bare = delimiter == "\t" and _has_bare_quotes(text)
+    reader = csv.reader(
+        (line[0] for line in _LINE.finditer(text)),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    number = 1
+    try:
+        for cells in reader:
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield number, stripped
+            number = reader.line_num + 1
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise InputError(
+                f"Line {number:,} has a cell of over 1 MB, or an open quote."
+            ) from error
+        raise InputError(
+            f"Line {number:,} has a quotation mark that is not closed, or text after the closing "
+            'one. Inside a quoted cell, write a quotation mark twice ("").'
+        ) from error
+
+
+def _has_bare_quotes(text: str) -> bool:
+    if '"' not in text:
+        return False
+    try:
+        for _ in csv.reader(
+            (line[0] for line in _LINE.finditer(text)), delimiter="\t", strict=True
+        ):
+            pass
+    except csv.Error:
+        return True
+    return False
+
+
+def workbook_readings(content: bytes) -> dict[str, Reading]:
+    """By the name of each visible sheet."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        return {
+            sheet.name: partial(_sheet, workbook.get_sheet_by_name(sheet.name))
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        }
+    except CalamineError as error:
+        raise InputError(
+            f"It cannot be read as a workbook ({brief(error, 60)}). Save it again as XLSX or CSV."
+        ) from error
+
+
+def _sheet(sheet: Any) -> Iterator[Row]:
+    for number, cells in enumerate(sheet.iter_rows() if sheet.height else (), start=1):
+        if any(texts := [*map(cell_text, cells)]):
+            yield number, texts
+
+
+def cell_text(value: object) -> str:
+    """As the cell is shown: a workbook stores 5 as 5.0."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)

@@ -1,0 +1,79 @@
+"""Charts as Plotly figures in plain data. assets/js/chart.js gives all of them one style.
+
+A colour is a name such as "@accent", which the browser resolves for its theme or for print.
+"""
+
+import math
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+Figure = dict[str, Any]
+
+_ROW_PIXELS = 23
+_AXIS_PIXELS = 56
+
+
+def label(text: str) -> str:
+    """Plotly reads tags in its labels."""
+    return escape(text, quote=False)
+
+
+def tip(*lines: str) -> str:
+    """Hover text: the first line in bold."""
+    first, *rest = map(label, filter(None, lines))
+    return "<br>".join([f"<b>{first}</b>", *rest])
+
+
+def figure(traces: Sequence[Figure], *, rows: int = 0, **layout: Any) -> Figure:
+    """With `rows`, it is made tall enough for that many labels, and scrolls if it must."""
+    data = [{"hoverinfo": "text" if "hovertext" in each else "skip", **each} for each in traces]
+    least = rows * _ROW_PIXELS + _AXIS_PIXELS if rows else 0
+    return {"data": data, "layout": {**layout, "meta": {"rows": rows, "leastHeight": least}}}
+
+
+def rows_axis(names: Sequence[str], bold: int | None = None) -> Figure:
+    """Rows go by number, from the top: Plotly would merge equal names, and read some as dates."""
+    texts = [f"<b>{label(n)}</b>" if row == bold else label(n) for row, n in enumerate(names)]
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": texts,
+        "range": [len(names) - 0.4, -0.6],
+        "showgrid": False,
+        "tickfont": {"color": "@ink", "size": 14},
+    }
+
+
+def value_axis(title: str, top: float, **more: Any) -> Figure:
+    """From nothing to `top`, with room after it for the longest bar's label."""
+    return {"title": {"text": label(title)}, "range": [0, (top or 1) * 1.2], **more}
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    steps = (1, 1.5, 2, 3, 5) if high / low < 40 else (1, 3)
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    return [t for power in powers for step in steps if low <= (t := step * 10**power) <= high]
+
+
+def end_labels(
+    ends: Sequence[float], texts: Sequence[str], colours: Sequence[str] | str = "@ink"
+) -> Figure:
+    """A text after each row's bar."""
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": list(ends),
+        "y": list(range(len(ends))),
+        "text": [f"\u2002{label(text)}" for text in texts],
+        "textposition": "middle right",
+        "textfont": {"color": colours},
+        "cliponaxis": False,
+        "showlegend": False,
+    }
+
+
+def guide(axis: str, at: float) -> Figure:
+    """A dotted line right across the plot, where `axis` is `at`."""
+    other = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": at, f"{axis}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
+    return {"type": "line", **ends, "line": {"color": "@muted", "width": 1, "dash": "dot"}}

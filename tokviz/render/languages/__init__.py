@@ -1,0 +1,1 @@
+"""The Languages page and its report: findings, charts and tables."""

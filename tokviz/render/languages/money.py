@@ -1,0 +1,157 @@
+"""One model's bill: the totals, each language's part, and what to beware of."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+
+from tokviz._wording import listing, percent, plural, rounded, times
+from tokviz.analysis.languages.bill import Line, Quote, Workload
+from tokviz.analysis.languages.study import Scene
+from tokviz.render import charts
+from tokviz.render.languages.panel import Panel, evidence
+from tokviz.render.languages.quotes import (
+    amounts,
+    proxy_note,
+    span,
+    surcharge,
+    surcharge_share,
+    total,
+)
+from tokviz.render.tables import Shown, table_html
+
+
+def _by_language(quote: Quote) -> list[Sequence[Line]]:
+    """Each language's line in each proxy's bill."""
+    return list(zip(*(bill.lines for bill in quote.bills), strict=True))
+
+
+def _whole(count: float) -> str:
+    return rounded(count, 0)
+
+
+def bill_panel(scene: Scene, quote: Quote, work: Workload) -> Panel:
+    model, reference = quote.model, scene.reference.name
+    if not quote.bills:
+        return Panel(
+            f"There is no bill for this mix on {model.title}: {quote.problem}",
+            "Text that a tokenizer loses would look cheap. Choose another, or type a premium.",
+        )
+    baseline = amounts([quote.bills[0].baseline], quote)
+    finding = (
+        f"On {model.title}, this mix costs {'an estimated ' * bool(model.maker)}{total(quote)} "
+        f"a month, against {baseline} all in {reference}"
+    )
+    own = f"the {scene.study.title_of(model.tokenizers[0])} tokenizer"
+    basis = (
+        f"{plural(work.requests, 'request')} a month. "
+        f"Premiums by {'proxies' if model.maker else own}, over {evidence(scene)}."
+    )
+    tiles = {
+        "Monthly bill": total(quote),
+        f"All in {reference}": baseline,
+        "Language surcharge": surcharge(quote),
+        "On top": surcharge_share(quote),
+    }
+    html = "".join(f"<div><dt>{escape(k)}</dt><dd>{escape(v)}</dd></div>" for k, v in tiles.items())
+    html = f'<dl class="tv-tiles">{html}</dl>{_lines_html(quote, reference, work)}'
+    return Panel(finding, basis, _chart(quote, reference), html, _caveats(scene, quote))
+
+
+def _caveats(scene: Scene, quote: Quote) -> list[str]:
+    def names(test: Callable[[Line], object]) -> str:
+        fitting = [lines[0] for lines in _by_language(quote) if any(map(test, lines))]
+        return listing([line.portion.language.name for line in fitting])
+
+    def is_flagged(line: Line) -> bool:
+        measured = (scene.everyone(bill.tokenizer) for bill in quote.bills)
+        code = line.portion.language.code
+        return not line.portion.premium and any(each[code].is_flagged for each in measured)
+
+    found = []
+    if quote.model.maker:
+        found.append(f"{quote.model.maker.reason} {proxy_note(scene, [quote])}")
+    if too_long := names(lambda line: not line.fits):
+        found.append(
+            f"In {too_long}, a request does not fit the window of {quote.tariff.window:,} tokens, "
+            "so the provider would refuse it. It is priced as if it fitted."
+        )
+    if tiered := names(lambda line: line.is_in_higher_tier):
+        start = quote.tariff.tier_starts[0]
+        found.append(f"In {tiered}, a request passes {start:,} input tokens, into a dearer tier.")
+    if lossy := names(is_flagged):
+        found.append(f"Over 1% of {lossy} is lost, so the bill may be too low.")
+    return found
+
+
+def _lines_html(quote: Quote, reference: str, work: Workload) -> str:
+    headings = {
+        "Language": "",
+        "Requests": "In a month",
+        "Premium": "It applies to the input and the output, and not to the fixed tokens",
+        "Tokens in": "In each request, the fixed ones included",
+        "Tokens out": "In each reply",
+        "Cost": "In a month",
+        "Surcharge": f"Beyond what the same requests cost in {reference}",
+        "Window left": f"The text that fits beside the fixed tokens, as tokens of {reference}",
+    }
+    rows: list[list[str | Shown]] = [
+        [
+            lines[0].portion.language.name,
+            _whole(lines[0].requests),
+            span((e.premium for e in lines), times) + " (yours)" * bool(lines[0].portion.premium),
+            span((each.input_tokens for each in lines), _whole),
+            span((each.output_tokens for each in lines), _whole),
+            amounts((each.cost for each in lines), quote),
+            Shown(amounts((each.surcharge for each in lines), quote), "tv-strong"),
+            Shown(_room(quote, lines), "" if all(each.fits for each in lines) else "tv-unable"),
+        ]
+        for lines in _by_language(quote)
+    ]
+    rows.append(["Total", f"{work.requests:,}", "", "", "", total(quote), surcharge(quote), ""])
+    return table_html(headings, rows, foot=True)
+
+
+def _room(quote: Quote, lines: Sequence[Line]) -> str:
+    window, rooms = quote.tariff.window, [line.room or 0 for line in lines]
+    if not window:
+        return "not known"
+    share = span((room / window for room in rooms), percent)
+    return share if quote.model.maker else f"{span(rooms, _whole)} ({share})"
+
+
+def _chart(quote: Quote, reference: str) -> charts.Figure:
+    groups = _by_language(quote)
+    names = [lines[0].portion.language.name for lines in groups]
+    texts = [amounts((line.cost for line in lines), quote) for lines in groups]
+    plain = [float(lines[0].cost - lines[0].surcharge) for lines in groups]
+    low, high = ([float(end(e.cost for e in lines)) for lines in groups] for end in (min, max))
+
+    def bars(name: str, values: list[float], colour: str, hatching: str = "") -> charts.Figure:
+        return {
+            "type": "bar",
+            "orientation": "h",
+            "name": charts.label(name),
+            "x": values,
+            "y": list(range(len(values))),
+            "marker": {"color": colour, "pattern": {"shape": hatching}},
+            "hovertext": [*map(charts.tip, names, texts)],
+            "showlegend": any(values),
+        }
+
+    def excess(upper: list[float], lower: list[float]) -> list[float]:
+        return [max(a - b, 0) for a, b in zip(upper, lower, strict=True)]
+
+    return charts.figure(
+        [
+            bars(f"As in {reference}", [*map(min, plain, low)], "@neutral"),
+            bars("Language surcharge", excess(low, plain), "@accent"),
+            bars("Range over proxies", excess(high, low), "@accent", "/"),
+            charts.end_labels(high, texts),
+        ],
+        rows=len(names),
+        barmode="stack",
+        showlegend=True,
+        xaxis=charts.value_axis(
+            "Dollars a month", max(high) * 1.1, tickprefix="$", tickformat=",.12~r"
+        ),
+        yaxis=charts.rows_axis(names),
+    )

@@ -1,0 +1,54 @@
+"""What every view of the page gives, and the wording that they share."""
+
+from dataclasses import dataclass, field
+
+from tokviz._wording import percent, plural, times
+from tokviz.analysis.languages.premiums import Premium
+from tokviz.analysis.languages.study import Scene
+from tokviz.render.charts import Figure
+
+
+@dataclass(frozen=True)
+class Panel:
+    finding: str
+    basis: str
+    """What the finding rests on."""
+    chart: Figure | None = None
+    html: str = ""
+    """Escaped already. It goes under the chart."""
+    caveats: list[str] = field(default_factory=list)
+
+
+def spoken_times(ratio: float) -> str:
+    """As one would say it: a second decimal only where it tells."""
+    return times(ratio, 1 if ratio >= 1.5 else 2)
+
+
+def evidence(scene: Scene, sentences: int | None = None) -> str:
+    count = plural(scene.study.rows if sentences is None else sentences, "sentence")
+    return f"{count} of {scene.study.title}"
+
+
+def interval(premium: Premium) -> str:
+    if premium.low is None or premium.high is None:
+        return ""
+    return f"{times(premium.low)[:-1]} to {times(premium.high)}"
+
+
+def why_unusable(premium: Premium) -> str:
+    if premium.is_unable:
+        return f"cannot represent it: {percent(premium.lost_share)} lost"
+    if not premium.sentences:
+        return "no sentence in common with the reference"
+    return "the reference cannot be represented"
+
+
+def loss(premium: Premium) -> str:
+    return f"{percent(premium.lost_share)} lost" if premium.is_flagged else ""
+
+
+def standing(premium: Premium) -> str:
+    """The premium with any warning, or why there is none."""
+    if premium.usable is None:
+        return why_unusable(premium)
+    return " · ".join(filter(None, [times(premium.usable), loss(premium)]))

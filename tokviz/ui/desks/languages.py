@@ -1,0 +1,163 @@
+"""Answers for the Languages page."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import asdict
+
+from tokviz._wording import joined, megabytes, plural
+from tokviz.analysis.languages.parallel import phrasebook
+from tokviz.analysis.languages.registry import Language
+from tokviz.analysis.prices import price_source, tariff
+from tokviz.errors import InputError, TokvizError
+from tokviz.files import flores, settings
+from tokviz.render.languages.ranking import facts_html
+from tokviz.render.languages.sentences import sample_html, sentence_panel
+from tokviz.tokenizers import catalogue
+from tokviz.ui.desks.base import STALE, Answer, Desk, Report
+from tokviz.ui.languages import forms
+from tokviz.ui.languages.preparing import Preparer, study_for
+from tokviz.ui.languages.views import Views
+from tokviz.ui.messages import LanguagesRequest, LookUp
+
+
+def language_row(language: Language) -> dict[str, object]:
+    """For the chooser."""
+    words = (language.autonym, language.alias, language.code, language.tag.partition("-")[0])
+    return {
+        "code": language.code,
+        "name": language.name,
+        "words": [word for word in words if word],
+        "script": language.script,
+        "regions": language.regions,
+        "speakers": language.speakers,
+    }
+
+
+class LanguagesDesk(Desk):
+    async def answer(self, question: LanguagesRequest, report: Report) -> Answer:
+        views = Views(await study_for(question, self._workshop), question)
+        # The controls are right even while the figures are not there.
+        controls = await asyncio.to_thread(_controls, views)
+        try:
+            return {**controls, **await self._result(views, question, controls, report)}
+        except InputError as error:
+            return {**controls, "problem": str(error)}
+
+    async def look_up(self, request: LookUp) -> Answer:
+        return STALE
+
+    async def _result(
+        self, views: Views, question: LanguagesRequest, controls: Answer, report: Report
+    ) -> Answer:
+        async def tell(interim: Answer) -> None:
+            await report({"progress": {**interim["progress"], "controls": controls}})
+
+        study, view = views.scene.study, question.view
+        preparer = Preparer(self._workshop, tell)
+        names = views.needed(view) + views.wished(view) * question.measure_all
+        missing = [name for name in dict.fromkeys(names) if not study.has(name)]
+        reads_corpus = view == "sentence" and question.sentences == "corpus"
+        if not question.paused:
+            if missing and not study.own:  # A misspelt name should not cost a download.
+                await preparer.tokenizer(missing[0], study.title_of(missing[0]))
+            wants_corpus = not study.own and (missing or reads_corpus)
+            if wants_corpus and not (question.download or self._workshop.studies.has_corpus()):
+                return {"offer": _download_offer(views, missing)}
+            await preparer.measure(study, missing)
+        elif view == "sentence" or not views.is_ready(view):
+            return {"offer": _resumption()}
+
+        if view == "sentence":
+            return await self._sentence(views, preparer)
+        answer: Answer = {"panel": asdict(await asyncio.to_thread(views.panel, view))}
+        if view in ("premium", "table"):
+            answer["focus"] = views.focus.language.code
+        if view == "premium":
+            return await self._with_side(views, answer, controls, report)
+        return {**answer, "more": await asyncio.to_thread(_offer_of_more, views)}
+
+    async def _sentence(self, views: Views, preparer: Preparer) -> Answer:
+        scene, choices = views.scene, views.choices
+        held = await preparer.tokenizer(views.tokenizer, scene.study.title_of(views.tokenizer))
+        is_real = scene.study.own or choices.sentences == "corpus"
+        text = await preparer.sentences(scene.study) if is_real else phrasebook()
+        row = choices.sentence % text.rows
+        panel = await asyncio.to_thread(sentence_panel, scene, text, held.engine, held.title, row)
+        return {
+            "panel": asdict(panel),
+            "sentence": row,
+            "sentences": text.rows,
+            "tokenizer": held.describe(),
+        }
+
+    async def _with_side(
+        self, views: Views, answer: Answer, controls: Answer, report: Report
+    ) -> Answer:
+        """The chart never waits for the example beside it, and no example is worth a download."""
+        scene, shelf, name = views.scene, self._workshop.shelf, views.tokenizer
+        code = views.focus.language.code
+        answer |= {"facts": facts_html(scene, name, views.focus), "sample": ""}
+        held, entry = shelf.ready(name), catalogue.find(name)
+        if not held and entry and not await asyncio.to_thread(entry.download_bytes):
+            await report({"progress": {"early": {**controls, **answer}}})
+            with suppress(TokvizError):
+                held = await shelf.get(name)
+        if held:
+            answer["sample"] = await asyncio.to_thread(sample_html, scene, held.engine, code)
+            answer["tokenizer"] = held.describe()
+        return answer
+
+
+def _controls(views: Views) -> Answer:
+    scene, own = views.scene, views.scene.study.own
+    controls: Answer = {
+        "reference": scene.reference.code,
+        "chosen": scene.codes,
+        "own": own
+        and {
+            "languages": [*map(language_row, own.languages.values())],
+            "summary": f"{plural(own.rows, 'row')} in {plural(len(own.languages), 'language')}",
+            "notes": own.notes,
+        },
+    }
+    if views.choices.view in ("bill", "models"):
+        controls["mix"] = [
+            row.model_dump() for row in forms.mix_rows(scene, views.choices.money.mix)
+        ]
+        with suppress(InputError):  # The result says what is wrong.
+            model = views.model
+            controls["listed"] = tariff(model).rates._asdict() if model.prices else {}
+            controls["priceSource"] = price_source()
+    return controls
+
+
+def _download_offer(views: Views, missing: list[str]) -> Answer:
+    titles = joined([views.scene.study.title_of(name) for name in missing])
+    need = (
+        f"To measure {titles}, tokviz needs its sentences"
+        if missing
+        else "Its sentences are not part of tokviz"
+    )
+    by_hand = f"put {flores.ARCHIVE.name}, or its folder, in TOKVIZ_DATA_DIR"
+    if settings.is_offline():
+        text = f"{need}, and it is in offline mode. Go online once, or {by_hand}."
+        return {"title": "FLORES-200 is not on this computer", "text": text, "action": "Look again"}
+    return {
+        "title": "FLORES-200 is not on this computer",
+        "text": f"{need}. Download them from Meta (CC BY-SA 4.0), or {by_hand}.",
+        "action": f"Download {megabytes(flores.ARCHIVE.size or 0)}",
+        "download": True,
+    }
+
+
+def _resumption() -> Answer:
+    return {"title": "Stopped", "text": "What is measured so far is kept.", "action": "Go on"}
+
+
+def _offer_of_more(views: Views) -> str:
+    """The label of the button that measures a user's text under the remaining tokenizers."""
+    view = views.choices.view
+    rest = [name for name in views.wished(view) if not views.scene.study.has(name)]
+    size = sum(entry.download_bytes() for entry in map(catalogue.find, rest) if entry)
+    label = f"Measure {plural(len(rest), 'more tokenizer')}"
+    return (f"{label} (downloads {megabytes(size)})" if size else label) if rest else ""

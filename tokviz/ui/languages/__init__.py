@@ -1,0 +1,1 @@
+"""The Languages page on the server: its studies, views and downloads."""

@@ -1,0 +1,121 @@
+"""What the Languages page hands over: tables, a chart, or the report."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import asdict
+
+from tokviz.analysis.languages.parallel import phrasebook
+from tokviz.errors import InputError, TokenizerError
+from tokviz.render.languages import records
+from tokviz.render.languages.method import assumptions, method
+from tokviz.render.languages.panel import Panel
+from tokviz.render.languages.report import report
+from tokviz.render.languages.sentences import sentence_panel
+from tokviz.render.tables import Records, workbook
+from tokviz.ui.languages.preparing import Preparer, study_for
+from tokviz.ui.languages.views import Views
+from tokviz.ui.messages import LanguagesExport, LanguageView, MoneyForm
+from tokviz.ui.shelf import Held
+from tokviz.ui.workshop import Workshop
+
+_CHARTED_IN: dict[LanguageView, LanguageView] = {"table": "premium", "models": "bill"}
+_EXAMPLE = "An example workload, with nothing entered by the author."
+
+
+async def download(wanted: LanguagesExport, workshop: Workshop) -> str | bytes:
+    study, preparer = await study_for(wanted, workshop), Preparer(workshop)
+    views = Views(study, wanted)
+    is_whole = wanted.format in ("html", "xlsx")
+    view = "premium" if is_whole or wanted.view in ("sentence", "method") else wanted.view
+    if study.own:
+        await preparer.measure(study, [name for name in views.needed(view) if not study.has(name)])
+    if not views.is_ready(view):
+        raise InputError("This tokenizer is not measured yet. Measure it on the Premium tab first.")
+    if wanted.format == "csv":
+        return await asyncio.to_thread(lambda: _records(views, view).csv())
+    if not is_whole:
+        panel = await asyncio.to_thread(views.panel, _CHARTED_IN.get(view, view))
+        if panel.chart is None:
+            raise InputError("There is no chart to save for these choices.")
+        return json.dumps(asdict(panel))
+    held = None
+    # What needs a download that fails is left out: the rest is still worth handing over.
+    if study.own:
+        with suppress(TokenizerError):
+            await preparer.measure(study, [n for n in views.needed("bill") if not study.has(n)])
+    if wanted.format == "xlsx":
+        return await asyncio.to_thread(_workbook, views)
+    with suppress(TokenizerError):
+        held = await workshop.shelf.get(views.tokenizer)
+    return await asyncio.to_thread(_report, views, held)
+
+
+def _records(views: Views, view: LanguageView) -> Records:
+    scene = views.scene
+    match view:
+        case "heat":
+            return records.premium_records(scene, views.measured(view), "All tokenizers")
+        case "generations":
+            return records.premium_records(scene, views.generations, "Generations")
+        case "speakers":
+            return records.premium_records(scene, [views.tokenizer], "All languages", everyone=True)
+        case "bill":
+            return records.bill_records(scene, views.quote)
+        case "models":
+            return records.model_records(views.quotes)
+    return records.premium_records(scene, [views.tokenizer], "Premiums")
+
+
+def _worth_showing(views: Views) -> list[LanguageView]:
+    order: list[LanguageView] = ["premium", "bill", "models", "heat", "generations", "speakers"]
+    is_lonely = {"heat": len(views.measured("heat")) < 2, "speakers": bool(views.scene.study.own)}
+    return [view for view in order if views.is_ready(view) and not is_lonely.get(view)]
+
+
+def _terms(views: Views) -> dict[str, dict[str, str]]:
+    if not views.is_ready("bill"):
+        unpriced = "The model’s tokenizer could not be had, so there is no bill."
+        return {"Assumptions": {"Bill": unpriced}, "Method": method(views.scene)}
+    assumed = assumptions(views.scene, views.quote, views.workload)
+    if _is_example(views):
+        assumed = {"Workload": _EXAMPLE, **assumed}
+    return {"Assumptions": assumed, "Method": method(views.scene)}
+
+
+def _is_example(views: Views) -> bool:
+    form = views.choices.money
+    return form == MoneyForm(model=form.model, prices=form.prices)
+
+
+def _workbook(views: Views) -> bytes:
+    notes = [
+        Records(name, ("topic", "text"), list(each.items())) for name, each in _terms(views).items()
+    ]
+    return workbook([*(_records(views, view) for view in _worth_showing(views)), *notes])
+
+
+def _report(views: Views, held: Held | None) -> str:
+    panels: dict[str, Panel] = {view: views.panel(view) for view in _worth_showing(views)}
+    summary = [panel.finding for panel in panels.values()]
+    if "bill" in panels and _is_example(views):
+        summary[1] = (
+            "For an example workload, o" + summary[1][1:] if views.quote.bills else summary[1]
+        )
+    table = views.panel("table")
+    sections = [panels.pop("premium")]
+    if held:
+        # Never FLORES's own sentences: its makers ask that they not be passed on as plain text.
+        choices, text = views.choices, views.scene.study.own or phrasebook()
+        row = 0 if choices.sentences == "corpus" and text is phrasebook() else choices.sentence
+        sections.append(sentence_panel(views.scene, text, held.engine, held.title, row % text.rows))
+    sections += [
+        *panels.values(),
+        Panel(
+            f"All figures under {views.scene.study.title_of(views.tokenizer)}",
+            table.basis,
+            html=table.html,
+        ),
+    ]
+    html, charts = report(summary, sections, _terms(views))
+    return json.dumps({"html": html, "charts": charts})
