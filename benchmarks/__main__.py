@@ -2,7 +2,7 @@ import argparse
 import os
 import platform
 
-from benchmarks import comparing, keystrokes, replays, spans, training, whole_app
+from benchmarks import comparing, flores, keystrokes, languages, replays, spans, training, whole_app
 from devtools.harness import running_chromium
 
 _IN_BROWSER = {
@@ -10,9 +10,10 @@ _IN_BROWSER = {
     "compare": comparing.run,
     "replay": replays.run,
     "train": training.run,
+    "languages": languages.run,
     "app": whole_app.run,
 }
-_PARTS = [*_IN_BROWSER, "spans"]
+_PARTS = [*_IN_BROWSER, "spans", "flores"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("--only", choices=_PARTS)
@@ -25,3 +26,5 @@ for name, run in _IN_BROWSER.items():
             run(browser)
 if only in (None, "spans"):
     spans.run()
+if only in (None, "flores"):
+    flores.run()

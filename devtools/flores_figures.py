@@ -19,7 +19,7 @@ from tokviz._paths import ASSETS
 from tokviz.analysis.languages.measuring import Measurement
 from tokviz.analysis.languages.parallel import Parallel, from_flores
 from tokviz.analysis.languages.shipped import packed_counts
-from tokviz.analysis.languages.tally import Tally, Totals
+from tokviz.analysis.languages.tally import Tally
 from tokviz.analysis.measure import Recipe
 from tokviz.files import flores
 from tokviz.files.download import no_progress
@@ -83,8 +83,7 @@ def _write_figures(text: Parallel, measured: dict[str, dict[str, Tally]]) -> Non
     _write_table(
         "totals.csv",
         (
-            {"tokenizer": name, "language": code, "tokens": int(tally.tokens.sum())}
-            | dict(zip(Totals._fields, tally.totals(tally.present), strict=True))
+            {"tokenizer": name, "language": code, **tally.totals()._asdict()}
             for name, tallies in measured.items()
             for code, tally in tallies.items()
         ),

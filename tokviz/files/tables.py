@@ -17,7 +17,7 @@ Reading = Callable[[], Iterator[Row]]
 
 _DELIMITERS = "\t,;|"
 _DECLARED = re.compile(r'"?sep=(.)"?[ \t]*(\r\n?|\n)', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_BLOCK_CHARS = 1 << 16
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_SENTENCE_BYTES))
 
@@ -28,11 +28,20 @@ def text_readings(text: str) -> list[Reading]:
     return [partial(_delimited, text, delimiter) for delimiter in _DELIMITERS]
 
 
+def _lines(text: str) -> Iterator[str]:
+    """A block at a time, since most readings end after a few lines."""
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start + _BLOCK_CHARS) + 1 or len(text)
+        yield from io.StringIO(text[start:stop], newline="")
+        start = stop
+
+
 def _delimited(text: str, delimiter: str) -> Iterator[Row]:
     # Programs write TSV without quoting, and spreadsheets with it.
     is_bare = delimiter == "\t" and _has_bare_quotes(text)
     reader = csv.reader(
-        (line[0] for line in _LINE.finditer(text)),
+        _lines(text),
         delimiter=delimiter,
         quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
@@ -59,9 +68,7 @@ def _has_bare_quotes(text: str) -> bool:
     if '"' not in text:
         return False
     try:
-        for _ in csv.reader(
-            (line[0] for line in _LINE.finditer(text)), delimiter="\t", strict=True
-        ):
+        for _ in csv.reader(_lines(text), delimiter="\t", strict=True):
             pass
     except csv.Error:
         return True

@@ -91,11 +91,12 @@ def _is_same_origin(connection: HTTPConnection) -> bool:
 async def _body(request: Request, limit: int, name: str) -> bytes:
     declared = request.headers.get("content-length", "")
     check_size(int(declared) if declared.isdecimal() else 0, limit, brief(name))
-    content = bytearray()
+    chunks, size = [], 0
     async for chunk in request.stream():
-        content += chunk
-        check_size(len(content), limit, brief(name))
-    return bytes(content)
+        chunks.append(chunk)
+        size += len(chunk)
+        check_size(size, limit, brief(name))
+    return b"".join(chunks)
 
 
 def catalogue_rows(*, check_files: bool) -> list[dict[str, object]]:

@@ -19,8 +19,9 @@ _BRACKETED = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]]|\s[-–/]\s(.*))")
 _SAME_AS = {"no": "nb", "tl": "fil"}
 
 
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().strip(" *:'\"").split())
+@lru_cache(maxsize=4096)
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().strip(" *:.'\"").split())
 
 
 @cache
@@ -28,7 +29,7 @@ def _own_names() -> dict[str, Language]:
     # Of two languages with one autonym, the more spoken comes later, and so has it.
     fields = ("alias", "autonym", "name", "code")
     ordered = sorted(known().values(), key=lambda language: language.speakers or 0)
-    names = {_folded(getattr(each, field)): each for field in fields for each in ordered}
+    names = {folded(getattr(each, field)): each for field in fields for each in ordered}
     names |= {code.lower().replace("_", "-"): each for code, each in known().items()}
     return {name: language for name, language in names.items() if name}
 
@@ -36,7 +37,7 @@ def _own_names() -> dict[str, Language]:
 @lru_cache(maxsize=4096)
 def recognize(heading: str) -> Language | None:
     """`Hindi`, `हिन्दी`, `hi`, `hi-IN`, `hin_Deva`, `Hindi (India)` and `text_hi` are one."""
-    name = _folded(heading)
+    name = folded(heading)
     if not name or len(name) > _LONGEST_HEADING or not name.isprintable():
         return None
     if found := _own_names().get(name) or _by_tag(name):

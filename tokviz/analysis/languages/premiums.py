@@ -65,15 +65,15 @@ def premiums(
 
 
 def _premium(language: Language, own: Tally, base: Tally) -> Premium:
-    rows = own.present & base.present
+    rows = None if own.is_complete and base.is_complete else own.present & base.present
     totals, base_totals = own.totals(rows), base.totals(rows)
-    tokens, paired = int(own.tokens[rows].sum()), int(np.count_nonzero(rows))
+    tokens, paired = totals.tokens, len(own.tokens) if rows is None else int(np.count_nonzero(rows))
     return Premium(
         language,
         sentences=paired,
-        left_out=len(rows) - paired,
+        left_out=len(own.tokens) - paired,
         tokens=tokens,
-        reference_tokens=int(base.tokens[rows].sum()),
+        reference_tokens=base_totals.tokens,
         lost_share=_ratio(totals.lost, totals.visible) or 0.0,
         reference_lost_share=_ratio(base_totals.lost, base_totals.visible) or 0.0,
         tokens_per_word=_ratio(tokens, totals.words) if language.has_spaces else None,

@@ -9,7 +9,7 @@ from itertools import islice
 
 from tokviz._limits import MAX_TRANSLATED_CELLS, MAX_TRANSLATED_ROWS
 from tokviz._wording import listing, plural
-from tokviz.analysis.languages.naming import recognize
+from tokviz.analysis.languages.naming import folded, recognize
 from tokviz.errors import InputError, brief
 from tokviz.files.tables import Reading, Row
 
@@ -23,13 +23,15 @@ _KEY_HEADING = re.compile(
 # Indonesian and Norwegian, unless their cells say otherwise.
 _KEY_OR_LANGUAGE = ("id", "no")
 _NOTE_HEADING = re.compile(
-    r"(.*[ _-])?(context|comments?|notes?|description|status|category|type|tags?|screen|section|"
-    r"file|url|domain|topic|length|limit|date|created|updated|author|translator|namespace)"
+    r"(.*[ _-])?(context|comments?|notes?|remarks?|description|status|category|type|tags?|"
+    r"screen|section|file|url|domain|topic|length|limit|date|created|updated|author|translator|"
+    r"namespace)"
 )
 _LANGUAGE_HEADING = re.compile(
     r"(target[ _-]?)?(language|lang|locale|culture)([ _-]?(code|name|id))?"
 )
 _TEXT_HEADING = re.compile(r"(.*[ _-])?(text|translation|sentence|string|value|message|content)")
+_SOURCE_HEADING = re.compile(r"(source|original)([ _-]?(text|string))?")
 _FIGURE = re.compile(r"[\d\s.,:/%+Ee-]*|true|false", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"[\w.:/#-]*(\d|_|\w[./]\w|[a-z][A-Z])[\w.:/#-]*", re.ASCII)
 _RULE = re.compile(r"[-=_:\s]*|```")
@@ -84,6 +86,9 @@ def read_sheet(rows: Iterator[Row], label: str | None = None) -> Sheet:
     at = _heading_row(opening)
     heading = opening[at][1]
     body: list[Row] = []
+    # The long form has a row for each text.
+    is_long = any(_LANGUAGE_HEADING.fullmatch(name.lower()) for name in heading)
+    most_rows = MAX_TRANSLATED_CELLS if is_long else MAX_TRANSLATED_ROWS
     for source in (opening[at + 1 :], rows):
         for number, cells in source:
             if any(cells[len(heading) :]):
@@ -93,9 +98,8 @@ def read_sheet(rows: Iterator[Row], label: str | None = None) -> Sheet:
                 )
             if cells != heading and not all(map(_RULE.fullmatch, cells)):
                 body.append((number, cells + [""] * (len(heading) - len(cells))))
-            # The long form has a row for each cell.
-            check_extent(0 if len(heading) < 6 else len(body), len(heading) // 2)
-            check_extent(1, len(body))
+            if len(body) > most_rows:
+                check_extent(len(body), len(heading))
     if not body:
         raise InputError("It has a heading, but no rows under it.")
     cells_of = [[cells[index] for _, cells in body] for index in range(len(heading))]
@@ -103,13 +107,18 @@ def read_sheet(rows: Iterator[Row], label: str | None = None) -> Sheet:
         _role(name, cells, index)
         for index, (name, cells) in enumerate(zip(heading, cells_of, strict=True))
     ]
-    if "language" in roles:
+    named = [
+        name
+        for name, role in zip(heading, roles, strict=True)
+        if role == "text" and recognize(name)
+    ]
+    if "language" in roles and len(named) < 2:
         return _long_form(heading, roles, body)
     return _wide_form(heading, roles, cells_of, label)
 
 
 def _heading_row(opening: list[Row]) -> int:
-    """The first row that names two languages, unless a fuller one above it is a heading too."""
+    """The first row that names two languages, or else the first that is as full as most."""
     filled = [sum(map(bool, cells)) for _, cells in opening]
     merits = [_heading_merit(cells) for _, cells in opening]
     usual = Counter(count for count in filled if count > 1).most_common(1)
@@ -118,9 +127,9 @@ def _heading_row(opening: list[Row]) -> int:
         n for n, m in enumerate(merits) if m
     ]
     first_full = next(full, 0)
-    if named and (merits[named[0]] > 1 or named[0] <= first_full + 1):
-        return named[0]
-    return first_full
+    # One language's name may be a word in the first row of texts.
+    is_sure = named and (merits[named[0]] > 1 or filled[named[0]] > filled[first_full])
+    return named[0] if is_sure else min([*named, first_full])
 
 
 def _role(heading: str, cells: list[str], index: int) -> str:
@@ -167,7 +176,7 @@ def _wide_form(
     skipped = [
         f"“{brief(name, 30)}”" if name else f"column {index + 1}"
         for index, (name, role) in enumerate(zip(heading, roles, strict=True))
-        if role in ("key", "other")
+        if role in ("key", "other", "language")
     ]
     notes = [f"Not counted, as ids or notes: {listing(skipped, 6)}."] * bool(skipped)
     return Sheet(columns, None if key is None else cells_of[key], notes)
@@ -175,34 +184,53 @@ def _wide_form(
 
 def _long_form(heading: list[str], roles: list[str], body: list[Row]) -> Sheet:
     language, key = roles.index("language"), _key_column(roles, heading)
+    names = [name.lower() for name in heading]
     texts = [index for index, role in enumerate(roles) if role == "text"]
-    named = [index for index in texts if _TEXT_HEADING.fullmatch(heading[index].lower())]
-    if len(named or texts) != 1:
+    # Translation tools repeat the original on each row.
+    source = next(
+        (n for n in texts if _SOURCE_HEADING.fullmatch(names[n]) or recognize(names[n])), None
+    )
+    texts = [index for index in texts if index != source]
+    named = [index for index in texts if _TEXT_HEADING.fullmatch(names[index])] or texts
+    if len(named) != 1:
         raise InputError(
             f"Beside “{brief(heading[language], 30)}” there must be one column of text. "
             "Head it “text”, and the column that pairs the rows “key”."
         )
-    (text,) = named or texts
-    others = [n for n, role in enumerate(roles) if role in ("text", "other") and n != text]
-    if key is None and len(others) == 1 and not _NOTE_HEADING.fullmatch(heading[others[0]].lower()):
-        key = others[0]
-    spelled: dict[str, str] = {}
-    strings: dict[str, dict[str, str]] = {}
+    others = [n for n, role in enumerate(roles) if role in ("text", "other") and n != named[0]]
+    others = [index for index in others if not _NOTE_HEADING.fullmatch(names[index])]
+    if key is None and (source is not None or len(others) == 1):
+        key = others[0] if source is None else source
+    labels: dict[str, str] = {}
+    strings: dict[str, dict[str, str]] = {} if source is None else {heading[source]: {}}
     for number, cells in body:
+        text = cells[named[0]]
         if not cells[language]:
-            if cells[text]:
+            if text:
                 raise InputError(f"Line {number:,} has a text but no language.")
             continue
-        label = spelled.setdefault(cells[language].lower(), cells[language])
+        label = labels.setdefault(folded(cells[language]), cells[language])
         own = strings.setdefault(label, {})
         name = str(len(own)) if key is None else cells[key]
-        if own.setdefault(name, cells[text]) != cells[text]:
+        if own.setdefault(name, text) != text:
             raise InputError(
                 f"Line {number:,} gives “{brief(name, 30)}” a second text in {brief(label, 30)}."
             )
+        if source is not None:
+            strings[heading[source]][name] = cells[source]
     if key is None:
         check_equal_lengths({label: len(own) for label, own in strings.items()}, "row")
-    return aligned(strings)
+    return aligned(_under_one_label(strings))
+
+
+def _under_one_label(strings: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    """`en` on some rows and `English` on others are one language, unless both have the same key."""
+    merged: dict[str, dict[str, str]] = {}
+    for label, own in strings.items():
+        kin = (each for each in merged if recognize(label) and recognize(each) == recognize(label))
+        home = next((each for each in kin if merged[each].keys().isdisjoint(own)), label)
+        merged.setdefault(home, {}).update(own)
+    return merged
 
 
 def check_equal_lengths(lengths: dict[str, int], unit: str) -> None:

@@ -27,7 +27,7 @@ def tokenizers() -> list[str]:
 @cache
 def _totals() -> dict[tuple[str, str], list[int]]:
     rows = csv.DictReader(read_asset("flores/totals.csv").splitlines())
-    return {(r["tokenizer"], r["language"]): [int(r[f]) for f in Totals._fields] for r in rows}
+    return {(r["tokenizer"], r["language"]): [int(r[f]) for f in Totals._fields[1:]] for r in rows}
 
 
 @cache

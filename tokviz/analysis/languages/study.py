@@ -103,9 +103,10 @@ class Scene:
         others = [each for each in rows if not self.is_reference(each)]
         chosen = next((each for each in others if each.language.code == wanted), None)
 
-        def weight(each: Premium) -> tuple[bool, bool, float, float]:
+        def weight(each: Premium) -> tuple[bool, bool, bool, float, float]:
             extra = abs((each.usable or 1) - 1)
             speakers = 0 if self.study.own else each.language.speakers or 0
-            return bool(each.usable), not each.is_flagged, extra * speakers, extra
+            is_named = bool(each.language.tag)
+            return bool(each.usable), not each.is_flagged, is_named, extra * speakers, extra
 
         return chosen or max(others or rows, key=weight)

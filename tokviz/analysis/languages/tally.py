@@ -4,7 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +19,11 @@ from tokviz.tokenizers.split import Options, Split, split_text
 # Khmer and others part their words with it, so it is a space in all but its width.
 _ZERO_WIDTH_SPACE = 0x200B
 _UNSEEN, _KEPT, _REMOVED, _REWRITTEN = range(4)
+_WHOLE, _FRAGMENT = 1, 2
 
 
 class Totals(NamedTuple):
+    tokens: int
     fragments: int
     lost: int
     visible: int
@@ -38,11 +40,22 @@ class Tally:
     tokens: Integers
     present: Mask
     details: Integers
-    """A row for each of `Totals`. Where no sentence is missing, it may be summed already."""
+    """A row for each other field of `Totals`. Where no sentence is missing, it may be summed."""
 
-    def totals(self, rows: Mask) -> Totals:
-        details = self.details if rows.all() else self.details[:, rows]
-        return Totals(*details.sum(axis=1).tolist())
+    @cached_property
+    def is_complete(self) -> bool:
+        return bool(self.present.all())
+
+    def totals(self, rows: Mask | None = None) -> Totals:
+        """Of some rows, or of all."""
+        return self._whole if rows is None else self._summed(rows)
+
+    @cached_property
+    def _whole(self) -> Totals:
+        return self._summed(slice(None))
+
+    def _summed(self, rows: Mask | slice) -> Totals:
+        return Totals(int(self.tokens[rows].sum()), *self.details[:, rows].sum(axis=1).tolist())
 
 
 def joined(parts: Sequence[Tally]) -> Tally:
@@ -119,14 +132,19 @@ class _Habits:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._fates = np.zeros(sys.maxunicode + 1, np.uint8)
-        self._is_fragment: dict[int, bool] = {}
+        self._shapes: Integers = np.zeros(1, np.uint8)
 
     def fragments(self, ids: Integers) -> Mask:
         """Whether each token's bytes are less than whole characters."""
-        distinct = np.unique_values(ids)
-        for new in set(distinct.tolist()) - self._is_fragment.keys():
-            self._is_fragment[new] = _decoded(self._engine.surface(new)) is None
-        return np.isin(ids, [i for i in distinct.tolist() if self._is_fragment[i]])
+        if self._engine.vocab_size is None:
+            return np.zeros(len(ids), bool)
+        if (lacking := int(ids.max(initial=0)) + 1 - len(self._shapes)) > 0:
+            self._shapes = np.pad(self._shapes, (0, lacking))
+        shapes = self._shapes
+        for new in np.unique_values(ids[shapes.take(ids) == _UNSEEN]).tolist():
+            shapes[new] = _FRAGMENT if _decoded(self._engine.surface(new)) is None else _WHOLE
+        is_fragment: Mask = shapes.take(ids) == _FRAGMENT
+        return is_fragment
 
     def fates(self, codes: Integers) -> Integers:
         """Each character is encoded alone, to see what comes out."""

@@ -46,7 +46,7 @@ class _Gathering:
             if text is None:
                 self._add_workbook(file)
             elif suffix in _JSON:
-                self.sheets.append((file, _from_json(locales.parse_json(text), file)))
+                self.sheets.append((file, _from_json(locales.parse_json(text), file, is_alone)))
             elif suffix in _PO:
                 self._add_catalogue(file, locales.parse_po(text))
             elif suffix in _TABLES or is_alone:
@@ -131,7 +131,7 @@ def _from_lines(files: list[tuple[File, list[str]]]) -> list[tuple[File, Sheet]]
     return [(file, Sheet({_label(file): lines})) for file, lines in files]
 
 
-def _from_json(value: Any, file: File) -> Sheet:
+def _from_json(value: Any, file: File, is_alone: bool) -> Sheet:
     label = value.get("@@locale") if isinstance(value, dict) else None
     label = label if isinstance(label, str) else label_in_path(file.name)
     if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
@@ -144,7 +144,9 @@ def _from_json(value: Any, file: File) -> Sheet:
         names = {path[level] for path, _ in found if path}
         languages = [name for name in names if recognize(name)]
         is_wrapper = level == 0 and len(names) == 1 and all(len(path) > 1 for path, _ in found)
-        if 2 * len(languages) > len(names) and (is_wrapper or (len(names) > 1 and not label)):
+        if 2 * len(languages) > len(names) and (
+            is_wrapper or (len(names) > 1 and (is_alone or not label))
+        ):
             strings: dict[str, dict[str, str]] = {}
             for path, text in found:
                 key = ".".join(path[1:] if level == 0 else path[:-1])

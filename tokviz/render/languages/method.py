@@ -2,7 +2,7 @@
 
 from html import escape
 
-from tokviz._wording import joined, percent, rounded, times
+from tokviz._wording import joined, percent, times
 from tokviz.analysis.languages import shipped
 from tokviz.analysis.languages.bill import Quote, Workload
 from tokviz.analysis.languages.premiums import RESAMPLES
@@ -75,7 +75,7 @@ def assumptions(scene: Scene, quote: Quote, work: Workload) -> dict[str, str]:
     lines = quote.bills[0].lines if quote.bills else []
     whole = sum(line.portion.share for line in lines)
     mix = [
-        f"{line.portion.language.name} {rounded(100 * line.portion.share / whole, 1).removesuffix('.0')}%"
+        f"{line.portion.language.name} {round(100 * line.portion.share / whole, 2):g}%"
         + (f" at a premium set to {times(line.premium)}" if line.portion.premium else "")
         for line in lines
     ]

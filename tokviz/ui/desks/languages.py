@@ -1,10 +1,13 @@
 """Answers for the Languages page."""
 
 import asyncio
+import threading
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 
 from tokviz._wording import joined, megabytes, plural
+from tokviz.analysis.languages import shipped
 from tokviz.analysis.languages.parallel import phrasebook
 from tokviz.analysis.languages.registry import Language
 from tokviz.analysis.prices import price_source, tariff
@@ -13,11 +16,14 @@ from tokviz.files import flores, settings
 from tokviz.render.languages.ranking import facts_html
 from tokviz.render.languages.sentences import sample_html, sentence_panel
 from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.models import default_model, models
 from tokviz.ui.desks.base import STALE, Answer, Desk, Report
 from tokviz.ui.languages import forms
 from tokviz.ui.languages.preparing import Preparer, study_for
 from tokviz.ui.languages.views import Views
 from tokviz.ui.messages import LanguagesRequest, LookUp
+
+_WARM_UP_SECONDS = 0.5
 
 
 def language_row(language: Language) -> dict[str, object]:
@@ -42,6 +48,8 @@ class LanguagesDesk(Desk):
             return {**controls, **await self._result(views, question, controls, report)}
         except InputError as error:
             return {**controls, "problem": str(error)}
+        finally:
+            _warm_up_soon()
 
     async def look_up(self, request: LookUp) -> Answer:
         return STALE
@@ -106,6 +114,21 @@ class LanguagesDesk(Desk):
             answer["sample"] = await asyncio.to_thread(sample_html, scene, held.engine, code)
             answer["tokenizer"] = held.describe()
         return answer
+
+
+@cache
+def _warm_up_soon() -> None:
+    """Once the first chart is up, read what the other tabs need, so that they open at once."""
+
+    def read() -> None:
+        tariff(models()[default_model()])
+        for name in shipped.tokenizers():
+            for tally in shipped.tallies(name).values():
+                tally.totals()
+
+    timer = threading.Timer(_WARM_UP_SECONDS, read)
+    timer.daemon = True
+    timer.start()
 
 
 def _controls(views: Views) -> Answer:
