@@ -1,6 +1,7 @@
 import json
 import os
-import tarfile
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 from unittest import mock
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from tokviz import TokenizerError
+from tokviz.analysis.languages.parallel import read_flores, unpack
 from tokviz.files.download import no_progress
 from tokviz.files.remote import RemoteFile
 from tokviz.tokenizers import catalogue
@@ -19,7 +21,7 @@ from tokviz.tokenizers.split import Options, split_text
 REPOSITORY = Path(__file__).resolve().parent.parent
 SHARED = REPOSITORY.parent / "shared"
 NAMES = [entry.name for entry in catalogue.listed()]
-SUBWORD_NAMES = [entry.name for entry in catalogue.listed() if entry.family != "Baselines"]
+SUBWORD_NAMES = [entry.name for entry in catalogue.listed() if entry.is_subword]
 MARKUP = '1<i>2 "q" $3 or $4 **b** :red[x] =A1 <img src=x onerror=alert(1)> </script>&amp;'
 
 
@@ -87,18 +89,32 @@ def assert_span_rules(result):
     assert position == len(result.data)
 
 
-@cache
-def flores_sentences(count):
-    """The first `count` development sentences of each language, by its code."""
+def flores_archive():
     archive = SHARED / "data" / "flores200_dataset.tar.gz"
     if not archive.is_file():
         pytest.skip(f"{archive.name} is not in ../shared/data")
-    with tarfile.open(archive) as bundle:
-        return {
-            Path(member.name).stem: bundle.extractfile(member).read().decode().split("\n")[:count]
-            for member in bundle
-            if member.name.endswith(".dev")
-        }
+    return archive
+
+
+@cache
+def flores_text():
+    return read_flores(flores_archive(), whole=True)
+
+
+@cache
+def flores_sentences(count):
+    """The first `count` sentences of each language, by its code."""
+    return {code: unpack(column)[:count] for code, column in flores_text().columns.items()}
+
+
+def tokviz(*arguments, stdin=b"", **env):
+    return subprocess.run(
+        [sys.executable, "-m", "tokviz", *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        env={**os.environ, "NO_COLOR": "", "FORCE_COLOR": "", **env},
+        check=False,
+    )
 
 
 def all_cuts(word, scores):

@@ -1,22 +1,9 @@
 import json
-import os
 import socket
-import subprocess
-import sys
 
 import pytest
 
-from tests.support import NAMES, need, toy_tokenizer_json
-
-
-def tokviz(*arguments, stdin=b"", **env):
-    return subprocess.run(
-        [sys.executable, "-m", "tokviz", *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        env={**os.environ, "NO_COLOR": "", "FORCE_COLOR": "", **env},
-        check=False,
-    )
+from tests.support import NAMES, need, tokviz, toy_tokenizer_json
 
 
 def test_encode_json():

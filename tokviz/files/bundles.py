@@ -1,6 +1,7 @@
 """Several files as one input: chosen together, in a folder, or in a ZIP archive."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -16,8 +17,7 @@ _ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 # What lies beside translations in a folder, and is none.
-_CLUTTER_NAMES = ("readme", "license", "licence", "thumbs", "desktop")
-_CLUTTER_SUFFIXES = (".mo", ".md", ".js", ".ts", ".py", ".png", ".svg")
+_CLUTTER = re.compile(r"(readme|licen[cs]e|changelog)(\.txt|\.md)?|thumbs\.db|desktop\.ini")
 
 
 class File(NamedTuple):
@@ -68,7 +68,8 @@ def unpacked(files: Sequence[File]) -> list[File]:
             if "[Content_Types].xml" in archive.namelist():
                 raise InputError(f"{short_name(file)} is an Office file, but not a workbook.")
             names = sorted(name for name in archive.namelist() if not name.endswith("/"))
-            found += [File(name, archive.read(name)) for name in names]
+            folder = file.name.removesuffix(".zip")
+            found += [File(f"{folder}/{name}", archive.read(name)) for name in names]
     return [file for file in found if len(found) == 1 or not _is_clutter(file.name)]
 
 
@@ -79,7 +80,7 @@ def short_name(file: File) -> str:
 def _is_clutter(name: str) -> bool:
     path = PurePosixPath(name.lower())
     is_hidden = any(part.startswith((".", "__macosx", "~$")) for part in path.parts)
-    return is_hidden or path.stem in _CLUTTER_NAMES or path.suffix in _CLUTTER_SUFFIXES
+    return is_hidden or bool(_CLUTTER.fullmatch(path.name))
 
 
 def _check_amount(files: int, size: int) -> None:

@@ -115,6 +115,8 @@ def _as_released(content: bytes, name: str) -> bytes:
         content.decode()
     except UnicodeDecodeError as error:
         raise InputError(f"{name.lstrip('/')} is not UTF-8.") from error
+    if not content.strip():
+        raise InputError(f"{name.lstrip('/')} is empty.")
     return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").rstrip(b"\n") + b"\n"
 
 

@@ -1,14 +1,17 @@
 """Strings by key, from the JSON and gettext files that products keep their translations in."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from tokviz.errors import InputError, brief
 
-# Chrome's extensions, FormatJS and Transifex wrap each string in an object, beside its notes.
-_WRAPPED = ("message", "defaultMessage", "string")
-_NOTES = {"description", "placeholders", "context", "developer_comment", "character_limit"}
+# Chrome's extensions, FormatJS, Lingui and others wrap each string in an object, beside its notes.
+_WRAPPERS = ("translation", "message", "defaultMessage", "string", "value", "text")
+_CUT_SHORT = re.compile(
+    r'^[ \t]*(?:msg\w+(?:\[\d+\])?[ \t]+)?"(?:.*[^"\s])?[ \t]*\r?$', re.MULTILINE
+)
 
 
 class Catalogue(NamedTuple):
@@ -44,18 +47,31 @@ def strings_in(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
         for index, item in enumerate(value):
             yield from strings_in(item, (*path, str(index)))
     elif isinstance(value, dict):
-        rest = value.keys() - _NOTES
-        if path and len(rest) == 1 and (only := rest.pop()) in _WRAPPED:
-            yield from strings_in(value[only], (*path, only))
-            return
         for key, item in value.items():
-            if not key.startswith(("@", "$schema")):  # Flutter's notes.
+            if not _is_note(key):
                 yield from strings_in(item, (*path, key))
+
+
+def _is_note(key: str) -> bool:
+    return key.startswith(("@", "$schema", "_comment", "_meta", "//")) or key == "smartling"
+
+
+def message_field(value: Any) -> str | None:
+    """The field that holds the string, if every entry of a file is an object that has it."""
+    entries = [v for k, v in value.items() if not _is_note(k)] if isinstance(value, dict) else []
+    if not entries or not all(isinstance(entry, dict) for entry in entries):
+        return None
+    return next((name for name in _WRAPPERS if all(name in entry for entry in entries)), None)
 
 
 def parse_po(text: str) -> Catalogue:
     """Fuzzy and obsolete entries count as untranslated, as they do for gettext."""
     import polib
+
+    if cut := _CUT_SHORT.search(text):  # polib would take it for a whole string.
+        raise InputError(
+            f"Line {text.count(chr(10), 0, cut.start()) + 1:,} has a string that is not closed."
+        )
 
     # polib cuts lines at more than line ends, and opens a text that names a file (a NUL cannot).
     breaks = {
@@ -68,7 +84,7 @@ def parse_po(text: str) -> Catalogue:
         raise InputError(f"It is not a valid .po file: {brief(error, 80)}.") from error
     translations, sources, fuzzy = {}, {}, 0
     for entry in entries:
-        if entry.obsolete:
+        if entry.obsolete or entry.msgid == "translator-credits":
             continue
         fuzzy += entry.fuzzy
         forms = [entry.msgstr_plural[n] for n in sorted(entry.msgstr_plural)] or [entry.msgstr]

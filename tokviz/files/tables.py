@@ -68,11 +68,11 @@ def _has_bare_quotes(text: str) -> bool:
     if '"' not in text:
         return False
     try:
-        for _ in csv.reader(_lines(text), delimiter="\t", strict=True):
-            pass
+        # A cell with both a line end and a tab in it has swallowed other rows.
+        rows = csv.reader(_lines(text), delimiter="\t", strict=True)
+        return any("\t" in cell and "\n" in cell for cells in rows for cell in cells)
     except csv.Error:
         return True
-    return False
 
 
 def workbook_readings(content: bytes) -> dict[str, Reading]:

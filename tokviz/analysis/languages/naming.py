@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Container
 from functools import cache, lru_cache
-from pathlib import PurePosixPath
 
 from tokviz.analysis.languages.registry import Language, known
 
@@ -12,11 +11,17 @@ _LONGEST_HEADING = 60
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{2,8}){0,3}", re.ASCII)
 _FILLER = re.compile(
     r"(?<![^\W_])(text|translations?|translated|source|target|original|strings?|messages?|value"
-    r"|sentences?|version|copy|language|lang|locale|values)(?![^\W_])"
+    r"|sentences?|version|copy|language|lang|locale|values)(?![^\W_])",
+    re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]]|\s[-–/]\s(.*))")
 # Tags that CLDR keeps apart from the variety which FLORES has.
-_SAME_AS = {"no": "nb", "tl": "fil"}
+_SAME_AS = {"no": "nb", "tl": "fil", "cmn": "zh"}
+# What teams write for a language, though it is a country's code or Windows's old one.
+_BY_CUSTOM = {
+    **{"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "kr": "ko", "ua": "uk"},
+    **{"vn": "vi", "tw": "zh-hant", "zh-cht": "zh-hant", "zh-chs": "zh"},
+}
 
 
 @lru_cache(maxsize=4096)
@@ -40,15 +45,15 @@ def recognize(heading: str) -> Language | None:
     name = folded(heading)
     if not name or len(name) > _LONGEST_HEADING or not name.isprintable():
         return None
-    if found := _own_names().get(name) or _by_tag(name):
+    if found := _own_names().get(name) or _by_tag(_BY_CUSTOM.get(name, name)):
         return found
     if parts := _BRACKETED.fullmatch(name):
         outer, inner = parts[1], parts[2] or parts[3] or ""
         if (base := recognize(outer)) is None:
             return None if _FILLER.sub("", outer).strip() else recognize(inner)
         return _narrowed(base, inner)
-    if (bare := _FILLER.sub("", name).strip(" _-.")) != name:
-        return recognize(bare)
+    if (bare := without_filler(name)) != name:
+        return None if bare in ("id", "no") else recognize(bare)
     return _by_cldr_name(name)
 
 
@@ -71,8 +76,8 @@ def _by_tag(text: str) -> Language | None:
         return None
     tag = Tag.get(text)
     spoken = tag.language or ""
-    codes = {_SAME_AS.get(spoken, spoken), tag.prefer_macrolanguage().language}
-    kin = [e for e in known().values() if e.tag.partition("-")[0] in codes or e.code[:3] == spoken]
+    spoken = _SAME_AS.get(spoken, spoken)
+    kin = [e for e in known().values() if spoken in (e.tag.partition("-")[0], e.code[:3])]
     script = tag.script or tag.maximize().script
     # Where there is one candidate and no script was asked for, CLDR's guess at it does not matter.
     fitting = [each for each in kin if script in (each.code[4:], each.tag.split("-")[1])]
@@ -109,14 +114,12 @@ def _trie(path: str) -> Container[str]:
     return trie
 
 
-def label_in_path(name: str) -> str | None:
-    """The part of `locales/hi/common.json`, `app_hi.arb` or `corpus.hi` that names a language."""
-    path = PurePosixPath(name)
-    folders = [folder.removesuffix(".lproj") for folder in reversed(path.parts[:-1])][:2]
-    pieces = []
-    for segment in reversed(re.sub(r"\.(txt|json|arb|pot?|csv|tsv)$", "", path.name).split(".")):
-        words = re.split(r"[-_ ]", segment)
-        pieces += [segment, "-".join(words[-2:]), words[-1], "-".join(words[:2]), words[0]]
-    # A namespace such as run.json or ban.json is also a language's code.
-    whole = [*folders, path.stem] if len(path.stem) == 3 else [path.stem, *folders]
-    return next((label for label in (*whole, *pieces) if recognize(label)), None)
+def without_filler(label: str) -> str:
+    """`de`, of `messages.de` or `values-de`."""
+    return _FILLER.sub("", label).strip(" _-.")
+
+
+def is_regional(label: str) -> bool:
+    """As `pt-BR` and `Portuguese (Brazil)` are, and `pt`, `Portuguese` and `por_Latn` are not."""
+    label = without_filler(label)
+    return folded(label) not in _own_names() and bool(re.search(r"\w[-_ ]+\(?\w", label))

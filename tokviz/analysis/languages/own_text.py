@@ -1,5 +1,6 @@
 """Users' own translations, typed or in files, as a parallel text."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,17 +9,20 @@ import numpy as np
 from tokviz._limits import MAX_LANGUAGES, MAX_SENTENCE_BYTES, check_size
 from tokviz._wording import listing, plural
 from tokviz.analysis.comparison import has_spaced_words
-from tokviz.analysis.languages.naming import recognize
+from tokviz.analysis.languages.merging import lines_of
+from tokviz.analysis.languages.naming import is_regional, recognize
 from tokviz.analysis.languages.parallel import Parallel, pack
 from tokviz.analysis.languages.registry import ENGLISH, Language
 from tokviz.analysis.languages.sheets import Sheet, check_extent
-from tokviz.analysis.languages.translation_files import lines_of, read_files
+from tokviz.analysis.languages.translation_files import read_files
 from tokviz.errors import InputError, brief
 from tokviz.files.bundles import File
+from tokviz.tokenizers.spans import Mask
 from tokviz.tokenizers.split import to_utf8
 
 # Each is a word somewhere ("null" is German for zero), and also what programs write for nothing.
-_PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "nan", "NaN", "-", "—"}
+_PLACEHOLDERS = {"na", "n/a", "null", "none", "nan", "-", "—"}
+_ERRORS = {"#n/a", "#ref!", "#value!", "#name?", "#error!", "#div/0!", "\\n", "<na>"}
 # No text this long translates to one of them.
 _LONGER_THAN_A_WORD = 20
 _FEW_SENTENCES = 30
@@ -37,7 +41,7 @@ def from_typed(boxes: Sequence[tuple[str, str]]) -> Parallel:
         label = typed.strip() or f"Language {number}"
         if label in columns:
             raise InputError(f"Two boxes are named “{brief(label, 40)}”. Rename one.")
-        columns[label] = lines_of(text)
+        columns[label] = lines_of(text.rstrip())
     rows = max(map(len, columns.values()), default=0)
     padded = {label: lines + [""] * (rows - len(lines)) for label, lines in columns.items()}
     return _parallel(Sheet(padded))
@@ -50,36 +54,29 @@ def _parallel(sheet: Sheet) -> Parallel:
     columns = [[_cleaned(text) for text in column] for column in sheet.columns.values()]
     check_extent(len(columns[0]) if columns else 0, len(columns))
     notes += _settle_placeholders(columns)
-    present = (
-        np.array([[*map(bool, column)] for column in columns], bool).reshape(len(labels), -1)
-        if labels
-        else np.zeros((0, 0), bool)
-    )
+    present = np.array([[*map(bool, column)] for column in columns], bool, ndmin=2)
     _check_pairs(labels, present)
     # A row in one language is kept, empty, so that it counts as left out.
     languages_in_row = present.sum(axis=0)
     is_paired, kept = (languages_in_row > 1).tolist(), np.flatnonzero(languages_in_row).tolist()
 
-    languages: dict[str, Language] = {}
-    packed, empty, unknown = {}, [], []
-    for label, column in zip(labels, columns, strict=True):
-        texts = [column[row] if is_paired[row] else "" for row in kept]
-        if not any(texts):
-            empty.append(f"“{brief(label, 30)}”")
-            continue
-        language = _language(label, languages, texts)
-        unknown += [f"“{language.name}”"] * (not language.tag)
-        languages[language.code], packed[language.code] = language, _packed(texts, language)
+    texts = {
+        label: [column[row] if is_paired[row] else "" for row in kept]
+        for label, column in zip(labels, columns, strict=True)
+    }
+    empty = [f"“{brief(label, 30)}”" for label in labels if not any(texts[label])]
+    found = _languages({label: column for label, column in texts.items() if any(column)})
+    unknown = [f"“{each.name}”" for each in found.values() if not each.tag]
     if empty:
         notes.append(f"Left out, with no text that another language has: {listing(empty)}.")
     if unknown:
         notes.append(f"Not a language that tokviz knows, so kept as a label: {listing(unknown)}.")
     if (paired := sum(is_paired)) < _FEW_SENTENCES:
         notes.append(f"With {plural(paired, 'sentence')}, the figures are rough: use 30 or more.")
-    order = sorted(languages, key=lambda code: code != ENGLISH)
+    order = sorted(found, key=lambda label: found[label].code != ENGLISH)
     return Parallel(
-        {code: languages[code] for code in order},
-        {code: packed[code] for code in order},
+        {found[label].code: found[label] for label in order},
+        {found[label].code: _packed(texts.pop(label), found[label]) for label in order},
         len(kept),
         tuple(notes),
     )
@@ -94,26 +91,26 @@ def _settle_placeholders(columns: list[list[str]]) -> list[str]:
     blanked = kept = 0
     for column in columns:
         for row, text in enumerate(column):
-            if len(text) > 4 or text not in _PLACEHOLDERS:
+            if len(text) > 7 or not ((word := text.lower()) in _PLACEHOLDERS or word in _ERRORS):
                 continue
-            if any(len(other[row]) > _LONGER_THAN_A_WORD for other in columns):
+            if word in _ERRORS or any(_is_sentence(other[row]) for other in columns):
                 column[row], blanked = "", blanked + 1
             else:
                 kept += 1
-    such = "such as NA or null"
     notes = [
-        f"{plural(blanked, 'cell')} {such} beside a whole sentence: taken as missing.",
-        f"{plural(kept, 'cell')} {such} beside short texts: counted as text.",
+        f"{plural(blanked, 'cell')} with an error, or NA or null for a sentence: taken as missing.",
+        f"{plural(kept, 'cell')} such as NA or null beside short texts: counted as text.",
     ]
     return [note for note, count in zip(notes, (blanked, kept), strict=True) if count]
 
 
-def _check_pairs(
-    labels: list[str], present: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
-) -> None:
-    filled = [
-        f"“{brief(label, 30)}”" for label, row in zip(labels, present, strict=True) if row.any()
-    ]
+def _is_sentence(text: str) -> bool:
+    # A Chinese character says about as much as three letters.
+    return len(text) + 2 * sum(char >= "\u2e80" for char in text[:20]) > _LONGER_THAN_A_WORD
+
+
+def _check_pairs(labels: list[str], present: Mask) -> None:
+    filled = [f"“{brief(label, 30)}”" for n, label in enumerate(labels) if present[n].any()]
     if len(filled) < 2:
         found = f"Only {filled[0]} has text" if filled else "No text was found"
         raise InputError(
@@ -126,19 +123,35 @@ def _check_pairs(
         )
 
 
-def _language(label: str, taken: dict[str, Language], texts: list[str]) -> Language:
-    shown, found = brief(label, 40), recognize(label)
-    if found and found.code not in taken:
-        return found
-    while shown in taken:
-        shown += "′"
-    if found:  # pt-BR and pt-PT, say.
-        name = shown if found.name in shown else f"{found.name} ({shown})"
-        return replace(found, code=shown, name=name, speakers=None)
-    return Language(shown, shown, has_spaces=has_spaced_words(" ".join(texts[:200])))
+def _languages(texts: dict[str, list[str]]) -> dict[str, Language]:
+    """Of `en-GB` and `en`, or `pt-PT` and `pt-BR`, the fuller or plainer one gets the code."""
+    found: dict[str, Language] = {}
+    variants = Counter(map(recognize, texts))
+    by_claim = sorted(texts, key=lambda label: (is_regional(label), -sum(map(bool, texts[label]))))
+    for label in by_claim:
+        shown, language = brief(label, 40), recognize(label)
+        taken = {each.code for each in found.values()}
+        while shown in taken:
+            shown += "′"
+        if language is None:
+            has_spaces = has_spaced_words(" ".join(texts[label][:200]))
+            found[label] = Language(shown, shown, has_spaces=has_spaces)
+            continue
+        is_second = language.code in taken
+        if is_second or (variants[language] > 1 and is_regional(label)):
+            name = shown if language.name in shown else f"{language.name} ({shown})"
+            language = replace(language, name=name)
+        found[label] = replace(language, code=shown, speakers=None) if is_second else language
+    return {label: found[label] for label in texts}
 
 
 def _packed(texts: list[str], language: Language) -> bytes:
+    sample = "".join(texts[:200]).replace(" ", "")
+    if len(sample) > 4 and 2 * sample.count("?") > len(sample):
+        raise InputError(
+            f"{language.name} is mostly question marks: the file was saved in an encoding that "
+            "lacks its letters. Save it again as XLSX or “CSV UTF-8”."
+        )
     try:
         sentences = [text.encode() for text in texts]
     except UnicodeEncodeError as error:

@@ -1,190 +1,159 @@
-"""Users' files of translations, each read by its kind, and lined up as one sheet."""
+"""Users' files of translations, each read by its kind."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
-from typing import Any
 
 from tokviz._limits import MAX_TRANSLATION_BYTES
 from tokviz._wording import listing, plural
-from tokviz.analysis.languages.naming import label_in_path, recognize
-from tokviz.analysis.languages.sheets import (
-    Sheet,
-    aligned,
-    best_reading,
-    check_equal_lengths,
-    read_sheet,
-)
+from tokviz.analysis.languages.file_labels import Label, labels_for
+from tokviz.analysis.languages.json_sheets import json_sheet
+from tokviz.analysis.languages.merging import Part, lines_of, merged
+from tokviz.analysis.languages.naming import recognize
+from tokviz.analysis.languages.sheets import Sheet, aligned
+from tokviz.analysis.languages.table_sheets import by_merit, read_sheet
 from tokviz.errors import InputError, brief
 from tokviz.files import locales, tables
-from tokviz.files.bundles import File, is_workbook, short_name, unpacked
+from tokviz.files.bundles import File, is_workbook, unpacked
 from tokviz.files.text import LEGACY_ENCODINGS, decode_text
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _PO_CHARSET = re.compile(rb"charset=(?!utf|charset|ascii)([\w-]+)", re.IGNORECASE)
 _JSON, _PO, _TABLES = (".json", ".jsonl", ".arb"), (".po", ".pot"), (".csv", ".tsv", ".tab")
-
-
-class _Gathering:
-    """Gathers the files' strings by language and key."""
-
-    def __init__(self, encoding: str | None) -> None:
-        self._encoding = encoding
-        self.sheets: list[tuple[File, Sheet]] = []
-        self.sources: list[tuple[File, Sheet]] = []
-        """The originals in .po files, which count where no file gives that language itself."""
-        self.lines: list[tuple[File, list[str]]] = []
-        self.notes: list[str] = []
-        self.guessed: dict[str, list[str]] = {}
-
-    def add(self, file: File, *, is_alone: bool) -> None:
-        suffix = PurePosixPath(file.name).suffix.lower()
-        text = None if is_workbook(file) else self._decode(file, suffix)
-        with _naming(file):
-            if text is None:
-                self._add_workbook(file)
-            elif suffix in _JSON:
-                self.sheets.append((file, _from_json(locales.parse_json(text), file, is_alone)))
-            elif suffix in _PO:
-                self._add_catalogue(file, locales.parse_po(text))
-            elif suffix in _TABLES or is_alone:
-                readings = tables.text_readings(text)
-                rows = readings[best_reading(readings)]()
-                self.sheets.append((file, read_sheet(rows, label_in_path(file.name))))
-            else:
-                self.lines.append((file, lines_of(text)))
-
-    def _decode(self, file: File, suffix: str) -> str:
-        name, content = short_name(file), file.content
-        read = decode_text(content, name, self._encoding, MAX_TRANSLATION_BYTES)
-        if read.guessed and suffix in _PO and (declared := _PO_CHARSET.search(content)):
-            return decode_text(content, name, declared[1].decode(), MAX_TRANSLATION_BYTES).text
-        if read.guessed:
-            self.guessed.setdefault(read.encoding, []).append(name)
-        return read.text
-
-    def _add_workbook(self, file: File) -> None:
-        readings = tables.workbook_readings(file.content)
-        if not readings:
-            raise InputError("It has no visible sheet.")
-        name = list(readings)[best_reading(list(readings.values()))]
-        self.sheets.append((file, read_sheet(readings[name](), label_in_path(file.name))))
-        if len(readings) > 1:
-            self.notes.append(f"Of {len(readings)} sheets, only “{brief(name, 40)}” was read.")
-
-    def _add_catalogue(self, file: File, catalogue: locales.Catalogue) -> None:
-        self.sources.append((file, aligned({catalogue.source_language: catalogue.sources})))
-        if not file.name.lower().endswith(".pot"):
-            label = catalogue.language or _label(file)
-            self.sheets.append((file, aligned({label: catalogue.translations})))
-        if catalogue.fuzzy:
-            count = plural(catalogue.fuzzy, "fuzzy translation")
-            self.notes.append(f"{short_name(file)}: {count} left out.")
+# Read as lines, their keys and markup would be counted as text.
+_UNREAD = re.compile(
+    r"\.(ya?ml|properties|strings|stringsdict|xcstrings|xml|xlf|xliff|tmx|resx|ftl|toml|ini|html?"
+    r"|php|[cm]?js|ts|py|mo|pdf|png|jpe?g|gif|svg|ico)"
+)
+_FORMATS = "tokviz reads CSV, TSV, XLSX, JSON, .po and plain text"
 
 
 def read_files(files: Sequence[File], encoding: str | None = None) -> tuple[Sheet, bool]:
     """The sheet, and whether an encoding had to be guessed."""
     files = unpacked(files)
+    unread = [
+        f
+        for f in files
+        if _UNREAD.fullmatch(_suffix(f)) or (len(files) > 1 and not f.content.strip())
+    ]
+    skipped = listing([_shown(file, files) for file in unread])
+    files = [file for file in files if file not in unread]
     if not files:
-        raise InputError("There is no file of translations there.")
-    found = _Gathering(encoding)
-    for file in files:
-        found.add(file, is_alone=len(files) == 1)
-    sheets = found.sheets + _from_lines(found.lines)
-    sheet = (
-        sheets[0][1] if len(sheets) == 1 and not found.sources else _merged(sheets, found.sources)
+        raise InputError(f"{skipped or 'The folder'} has nothing that can be read: {_FORMATS}.")
+    found = _Gathering(encoding, is_alone=len(files) == 1)
+    for file, label in zip(files, labels_for([file.name for file in files]), strict=True):
+        found.add(file, _shown(file, files), label)
+    is_whole = len(found.parts) == 1 and not found.originals
+    sheet = found.parts[0].sheet if is_whole else merged(found.parts, found.originals)
+    sheet.notes += found.notes + [f"Skipped, as empty or of another kind: {skipped}."] * bool(
+        unread
     )
-    sheet.notes += found.notes + [
+    sheet.notes += [
         f"{listing(names)}: read as {LEGACY_ENCODINGS.get(guess, guess)}, which is a guess."
         for guess, names in found.guessed.items()
     ]
     return sheet, bool(found.guessed)
 
 
+def _suffix(file: File) -> str:
+    return PurePosixPath(file.name).suffix.lower()
+
+
+def _shown(file: File, among: Sequence[File]) -> str:
+    """With its folder, where the name alone would not say which it is."""
+    name = PurePosixPath(file.name).name
+    return brief(file.name if sum(f.name.endswith(f"/{name}") for f in among) > 1 else name, 60)
+
+
 @contextmanager
-def _naming(file: File) -> Iterator[None]:
+def _naming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{short_name(file)}: {error}") from error
+        raise InputError(f"{name}: {error}") from error
     except RecursionError as error:
-        raise InputError(f"{short_name(file)} is nested too deeply.") from error
+        raise InputError(f"{name} is nested too deeply.") from error
 
 
-def _label(file: File) -> str:
-    return label_in_path(file.name) or PurePosixPath(file.name).stem
+class _Gathering:
+    def __init__(self, encoding: str | None, *, is_alone: bool) -> None:
+        self._encoding = encoding
+        self._is_alone = is_alone
+        self.parts: list[Part] = []
+        self.originals: list[Part] = []
+        self.notes: list[str] = []
+        self.guessed: dict[str, list[str]] = {}
 
+    def add(self, file: File, name: str, label: Label) -> None:
+        suffix, language = _suffix(file), None if self._is_alone else label.language
+        text = None if is_workbook(file) else self._decode(file, name)
+        with _naming(name):
+            if text is None:
+                self._add_workbook(file, name, label)
+            elif suffix in _JSON:
+                value = locales.parse_json(text)
+                self._add(name, label, json_sheet(value, label.language, is_alone=self._is_alone))
+            elif suffix in _PO:
+                self._add_catalogue(
+                    locales.parse_po(text), name, label, is_template=suffix == ".pot"
+                )
+            elif suffix in _TABLES or self._is_alone:
+                readings = tables.text_readings(text)
+                self._add(name, label, read_sheet(readings[by_merit(readings)[0]](), language))
+            else:
+                sheet = Sheet({label.language: lines_of(text)})
+                self.parts.append(Part(name, label.rest, sheet, is_lines=True))
 
-def lines_of(text: str) -> list[str]:
-    return [line.strip() for line in _LINE_END.split(text.rstrip())] if text.strip() else []
+    def _add(self, name: str, label: Label, sheet: Sheet) -> None:
+        # A table of several languages and no keys pairs its own rows, and no other file's.
+        is_batch = sheet.keys is None and len(sheet.columns) > 1
+        self.parts.append(Part(name, name if is_batch else label.rest, sheet))
 
+    def _decode(self, file: File, name: str) -> str:
+        read = decode_text(file.content, name, self._encoding, MAX_TRANSLATION_BYTES)
+        if read.guessed and _suffix(file) in _PO and (declared := _PO_CHARSET.search(file.content)):
+            read = decode_text(file.content, name, declared[1].decode(), MAX_TRANSLATION_BYTES)
+        if read.guessed:
+            self.guessed.setdefault(read.encoding, []).append(name)
+        return read.text
 
-def _from_lines(files: list[tuple[File, list[str]]]) -> list[tuple[File, Sheet]]:
-    """A blank line is a missing translation, unless the files only match without blank lines."""
-    if len({len(lines) for _, lines in files}) > 1:
-        filled = [(file, list(filter(None, lines))) for file, lines in files]
-        if len({len(lines) for _, lines in filled}) > 1:
-            check_equal_lengths({short_name(file): len(lines) for file, lines in files}, "line")
-        files = filled
-    return [(file, Sheet({_label(file): lines})) for file, lines in files]
+    def _add_workbook(self, file: File, name: str, label: Label) -> None:
+        readings = tables.workbook_readings(file.content)
+        if not readings:
+            raise InputError("It has no visible sheet.")
+        titles = [title for title in readings if recognize(title)]
+        if len(titles) > 1:
+            for title in titles:
+                self._add(f"{name}, {title}", label, read_sheet(readings[title](), title))
+            return
+        language = None if self._is_alone else label.language
+        titles = [list(readings)[index] for index in by_merit(list(readings.values()))]
+        sheets = {titles[0]: read_sheet(readings[titles[0]](), language)}
+        for title in titles[1:]:  # A summary may name the languages and hold no text.
+            if not any(sheet.columns for sheet in sheets.values()):
+                with suppress(InputError):
+                    sheets = {title: read_sheet(readings[title](), language)}
+        ((title, sheet),) = sheets.items()
+        self._add(name, label, sheet)
+        if len(readings) > 1:
+            self.notes.append(f"Of {len(readings)} sheets, only “{brief(title, 40)}” was read.")
 
-
-def _from_json(value: Any, file: File, is_alone: bool) -> Sheet:
-    label = value.get("@@locale") if isinstance(value, dict) else None
-    label = label if isinstance(label, str) else label_in_path(file.name)
-    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
-        fields = list({name: None for item in value for name in item})
-        table = [fields, *([tables.cell_text(item.get(name)) for name in fields] for item in value)]
-        return read_sheet(enumerate(table), label)
-    found = list(locales.strings_in(value))
-    # One file may hold every language: as its first keys, or as its last.
-    for level in (0, -1):
-        names = {path[level] for path, _ in found if path}
-        languages = [name for name in names if recognize(name)]
-        is_wrapper = level == 0 and len(names) == 1 and all(len(path) > 1 for path, _ in found)
-        if 2 * len(languages) > len(names) and (
-            is_wrapper or (len(names) > 1 and (is_alone or not label))
-        ):
-            strings: dict[str, dict[str, str]] = {}
-            for path, text in found:
-                key = ".".join(path[1:] if level == 0 else path[:-1])
-                strings.setdefault(path[level], {})[key] = text
-            return aligned(strings)
-    return aligned({label or _label(file): {".".join(path): text for path, text in found}})
-
-
-def _merged(sheets: list[tuple[File, Sheet]], sources: list[tuple[File, Sheet]]) -> Sheet:
-    if unkeyed := {
-        short_name(f): len(c) for f, s in sheets if s.keys is None for c in s.columns.values()
-    }:
-        check_equal_lengths(unkeyed, "row")
-    files_of = Counter(label for _, sheet in sheets for label in sheet.columns)
-    # Where a language has several files, a key holds only within its file.
-    has_namespaces = max(files_of.values(), default=0) > 1
-
-    def keyed(file: File, sheet: Sheet, label: str) -> Iterator[tuple[str, str]]:
-        space = PurePosixPath(file.name).name.replace(_label(file), "") if has_namespaces else ""
-        texts = sheet.columns[label]
-        keys = sheet.keys or map(str, range(len(texts)))
-        return ((f"{space}\0{key}", text) for key, text in zip(keys, texts, strict=True))
-
-    strings: dict[str, dict[str, str]] = {}
-    for file, sheet in sheets:
-        for label in sheet.columns:
-            own = strings.setdefault(label, {})
-            for key, text in keyed(file, sheet, label):
-                if own.setdefault(key, text) != text:
-                    raise InputError(
-                        f"{short_name(file)} gives “{brief(key.partition(chr(0))[2], 30)}” a "
-                        f"second text in {brief(label, 30)}. Name each file after its language."
-                    )
-    for file, sheet in sources:
-        (label,) = sheet.columns
-        same = [each for each in strings if recognize(each) == recognize(label) is not None]
-        own = strings.setdefault(label if label in same or not same else same[0], {})
-        own |= {key: text for key, text in keyed(file, sheet, label) if not own.get(key)}
-    merged = aligned(strings)
-    merged.notes = list({note: None for _, sheet in sheets for note in sheet.notes})
-    return merged
+    def _add_catalogue(
+        self, catalogue: locales.Catalogue, name: str, label: Label, *, is_template: bool
+    ) -> None:
+        msgids = aligned({catalogue.source_language: catalogue.sources})
+        self.originals.append(Part(name, label.rest, msgids))
+        if is_template:
+            return
+        language, declared = label.language, catalogue.language
+        named = recognize(language)
+        # Alone, a file has only its folder's name to go by, which may be anything.
+        if declared and (not named or (self._is_alone and not name.startswith(language))):
+            language = declared
+        elif declared and named and recognize(declared) != named:
+            self.notes.append(
+                f"{name} says it is “{brief(declared, 20)}”, but is read as {named.name}."
+            )
+        self._add(name, label, aligned({language: catalogue.translations}))
+        if catalogue.fuzzy:
+            self.notes.append(f"{name}: {plural(catalogue.fuzzy, 'fuzzy translation')} left out.")

@@ -1,0 +1,101 @@
+from decimal import Decimal
+
+import pytest
+from genai_prices import Usage, calc_price
+
+from tokviz import InputError, TokenizerError, load
+from tokviz.analysis.languages.bill import Portion, Workload, bill
+from tokviz.analysis.languages.registry import known
+from tokviz.analysis.languages.study import Study
+from tokviz.analysis.prices import Rates, is_priced, tariff
+from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.models import models
+from tokviz.ui.languages.views import Views
+from tokviz.ui.messages import LanguagesSource
+
+ENGLISH, HINDI = (Portion(known()[code], 50) for code in ("eng_Latn", "hin_Deva"))
+
+
+def views(tokenizer="cl100k_base", **money):
+    choices = {"text": "", "tokenizer": tokenizer, "money": money}
+    return Views(Study(), LanguagesSource.model_validate(choices))
+
+
+def test_the_worked_bill():
+    prices = tariff(models()["gpt-4o"]).edited(Rates(input=2, output=8))
+    found = bill(prices, Workload(1_000_000, 500, 100, 200), [(ENGLISH, 1), (HINDI, 3)])
+    assert (found.total, found.baseline) == (4_600, 2_800)
+    assert [line.surcharge for line in found.lines] == [0, 1_800]
+    assert [line.room for line in found.lines] == [127_500, 42_500]
+
+
+def test_a_premium_can_push_a_request_into_a_higher_tier_or_out_of_the_window():
+    prices = tariff(models()["claude-sonnet-4.5"]).edited(Rates(input=3))
+    plain, dear = bill(prices, Workload(2, 0, 100_000, 100), [(ENGLISH, 1), (HINDI, 3)]).lines
+    usage = Usage(input_tokens=300_000, output_tokens=300)
+    assert dear.cost == calc_price(usage, "claude-sonnet-4-5", provider_id="anthropic").total_price
+    assert dear.cost > 3 * plain.cost
+    assert [(e.is_in_higher_tier, e.fits) for e in (plain, dear)] == [(False, True), (True, False)]
+
+
+@pytest.mark.parametrize(
+    ("model", "hit", "miss"), [("gpt-4.1", "0.5", "2"), ("claude-haiku-4.5", "0.1", "1.25")]
+)
+def test_a_cached_prefix(model, hit, miss):
+    found = bill(tariff(models()[model]), Workload(1_000, 1_000, 0, 0, 0.75), [(HINDI, 3)])
+    assert found.total == Decimal(hit) * Decimal("0.75") + Decimal(miss) * Decimal("0.25")
+
+
+def test_every_model_has_a_price_and_the_tokenizer_that_tiktoken_gives_it():
+    for model in models().values():
+        assert is_priced(model), model.key
+        assert None not in (tariff(model).rates.input, tariff(model).rates.output)
+        assert all(catalogue.find(name).is_subword for name in model.tokenizers)
+        if model.prices[0] == "openai":
+            entry = catalogue.find(model.prices[1])
+            assert entry is None if model.maker else model.tokenizers == (entry.name,)
+
+
+def test_a_model_with_no_public_tokenizer_is_a_range_and_ranked_apart():
+    page = views(model="claude-sonnet-4.5")
+    totals = [each.total for each in page.quote.bills]
+    assert (len(set(totals)), totals) == (5, sorted(totals))
+    panel = page.panel("bill")
+    assert f"${totals[0]:,.0f} to ${totals[-1]:,.0f}" in panel.finding
+    assert "GPT-4o, Llama 3" in panel.caveats[0]
+    exact, apart = page.panel("models").html.split("No public tokenizer")
+    assert ("Claude" in exact, "Claude" in apart, "GPT-4.1" in apart) == (False, True, False)
+    with pytest.raises(TokenizerError, match=r"No exact count exists.*Anthropic has not published"):
+        load("claude-sonnet-4-5")
+
+
+def test_what_cannot_be_represented_or_does_not_fit_is_not_recommended():
+    prices = {"custom": {"input": "0.001", "output": "0.001"}}
+    page = views("t5-small", model="custom", prices=prices, input="3k")
+    assert "no bill" in page.panel("bill").finding
+    panel = page.panel("models")
+    assert "your model" not in panel.html
+    assert ". GPT-4<" not in panel.html
+    assert [line.rpartition(": ")[2] for line in panel.caveats[1:]] == ["GPT-4.", "your model."]
+
+
+@pytest.mark.parametrize("typed", ["2,500,000", "2 500 000", "25,00,000", "2.5m", "２５００ｋ"])
+def test_numbers_as_people_type_them(typed):
+    assert views(requests=typed).workload.requests == 2_500_000
+
+
+@pytest.mark.parametrize("typed", ["-5", "1,5", "1.000", "1.5", "nan", "1e999", "9" * 30, "."])
+def test_an_unclear_number_is_refused_by_name(typed):
+    with pytest.raises(InputError, match="Requests a month is"):
+        views(requests=typed).panel("bill")
+
+
+def test_shares_that_miss_100_are_proportions():
+    halves, parts = (
+        views(mix=[{"code": code, "share": share} for code in ("eng_Latn", "hin_Deva")]).panel(
+            "bill"
+        )
+        for share in ("50%", "3")
+    )
+    assert (halves.finding, halves.caveats) == (parts.finding, [])
+    assert "add up to 6," in parts.caveats[0]
