@@ -61,6 +61,12 @@ def _controls(page: Page) -> None:
         page.get_by_test_id("tokenizer-picker").first.click()
         page.get_by_label("Search tokenizers").first.fill(("llama3", "cl100k_base")[turn % 2])
         timed("Tokenizer", page.get_by_role("option").first.click)
+    _press(page, "15 languages")
+    _press(page, "All 204")
+    page.keyboard.press("Escape")
+    settle(page)
+    for view in ("Heat map", "Generations", "Table", "Premium") * 4:
+        timed(f"{view} tab, all 204", partial(_press, page, view))
     for name, (first, *later) in laps.items():
         figure = f"{median(later):.0f} ms; the first time {first:.0f}"
         report(name, figure, "300 ms", met=median(later) <= 300)

@@ -60,6 +60,8 @@ _OFFICIAL = ("official", "de_facto_official")
 _HOME_SHARE = 0.2
 # CLDR counts Esperanto in San Marino alone.
 _TOO_FEW = 1_000
+# With this many speakers in a country, a search for that country finds the language.
+_MANY = 5_000_000
 
 
 @cache
@@ -112,6 +114,8 @@ def describe(codes: list[str]) -> list[Language]:
         places = own or {c: each for some in by_script.values() for c, each in some.items()}
         everyone = sum(speakers for speakers, _ in places.values())
         homes = [c for c, (n, official) in places.items() if official or n > _HOME_SHARE * everyone]
+        homes = [_HOMES[code[:3]]] if code[:3] in _HOMES else homes
+        large = [country for country, (speakers, _) in places.items() if speakers > _MANY]
         script_name = {"Hans": "Simplified Han", "Hant": "Traditional Han"}.get(script)
         script_name = script_name or Tag.make(script=script).script_name()
         name = _NAMES.get(code[:3]) or bare.language_name()
@@ -127,7 +131,12 @@ def describe(codes: list[str]) -> list[Language]:
                 autonym if autonym != bare.language_name() and own else "",
                 _ALIASES.get(code, ""),
                 script_name,
-                _regions([_HOMES[code[:3]]] if code[:3] in _HOMES else homes),
+                _regions(homes),
+                tuple(
+                    sorted(
+                        Tag.make(territory=country).territory_name() for country in {*homes, *large}
+                    )
+                ),
                 round(everyone) if own and everyone > _TOO_FEW else None,
                 has_spaces=script not in _WITHOUT_SPACES,
             )

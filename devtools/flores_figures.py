@@ -47,7 +47,8 @@ def write_languages(codes: list[str]) -> None:
         "languages.csv",
         (
             asdict(each)
-            | {"regions": "; ".join(each.regions), "has_spaces": str(each.has_spaces).lower()}
+            | {"regions": "; ".join(each.regions), "countries": "; ".join(each.countries)}
+            | {"has_spaces": str(each.has_spaces).lower()}
             for each in cldr.describe(codes)
         ),
     )

@@ -40,7 +40,8 @@ def test_the_stated_limits_are_the_real_ones():
         f"{_limits.MAX_MERGES:,} merges",
         f"{_limits.MAX_DISTINCT_SYMBOLS:,} symbols",
         f"{_limits.MAX_CORPUS_SYMBOLS:,} symbols",
-        f"{_limits.MAX_TRANSLATION_BYTES // _limits.MB} MB and {_limits.MAX_TRANSLATION_FILES:,} files",
+        f"{_limits.MAX_TRANSLATION_BYTES // _limits.MB} MB and "
+        f"{_limits.MAX_TRANSLATION_FILES:,} files",
         f"{_limits.MAX_TRANSLATED_ROWS:,} rows, {_limits.MAX_LANGUAGES} languages and "
         f"{_limits.MAX_TRANSLATED_CELLS:,} cells",
         f"{PASSAGE_TOKENS} tokens",

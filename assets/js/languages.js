@@ -170,7 +170,10 @@ class Languages {
   #change(changes, orders) {
     const { store, notices } = this.#page;
     store.update({ languages: { ...this.#choices, ...changes } });
-    this.#orders = { ...NO_ORDERS, ...orders };
+    // Looking around after Cancel must not set the work going again.
+    const isLooking =
+      !orders && ("view" in changes || "money" in changes) && changes.view !== "sentence";
+    this.#orders = { ...NO_ORDERS, paused: isLooking && this.#orders.paused, ...orders };
     notices.hide("problem");
     this.#showState();
     if (this.#refuse()) return;
@@ -189,6 +192,7 @@ class Languages {
       model: this.#isMoney,
       money: this.#isMoney,
       chooser: !this.#isMoney,
+      against: !this.#isMoney,
       own: isOwn && !this.#isMoney,
       sentenceSources: !isOwn,
       usual: !isOwn,

@@ -200,7 +200,7 @@ export class Picker {
     const closed = ranked[0]?.score === 3 ? null : this.#closedMaker(query);
     if (closed) {
       const why = `No exact count exists for ${closed.title}. ${closed.reason}`;
-      this.#notices.show("closed", "info", `${why} The Languages page gives a range for its bill.`);
+      this.#notices.show("closed", "info", `${why} For an estimate, open Languages, then Bill.`);
     } else this.#notices.hide("closed");
     // A repository's name must not lead to a catalogue entry that merely begins like it.
     if (query.includes("/") && ranked[0]?.score !== 3) items.unshift(this.#typedOption(query));

@@ -70,7 +70,7 @@ def test_choosing_languages_and_a_link_that_restores_them(languages, new_tab):
     app.page.get_by_label("Script", exact=True).select_option("Myanmar")
     app.click("Only these 2")
     app.page.get_by_label("Script", exact=True).select_option("")
-    app.fill(Search_languages="melanesia")
+    app.fill(Search_languages="fiji melanesia")
     app.page.get_by_role("checkbox", name="Fijian").check()
     expect(app.rows).to_have_text(["Shan", "Burmese", "Fijian", "English"])
     app.page.keyboard.press("Escape")
@@ -88,7 +88,7 @@ def test_the_worked_bill(languages, new_tab):
     app = languages(view="bill", model="gpt-4o", mix="eng_Latn:50")
     expect(app.page.get_by_test_id("price-source")).to_contain_text(version("genai-prices"))
     expect(app.page.get_by_label("Input", exact=True)).to_have_value("2.5")
-    app.page.get_by_label("Add a language to the mix").select_option("hin_Deva")
+    app.page.get_by_label("Add a language to the mix").press_sequentially("Hindi\n")
     app.fill(Input="2", Output="8", Hindi_share="50", Hindi_premium="three")
     expect(app.alert).to_contain_text("The premium of Hindi is “three”")
     app.fill(Hindi_premium="3")
@@ -121,6 +121,7 @@ def test_measuring_another_tokenizer_and_real_sentences(languages, server):
     app.click("Cancel")
     expect(app.page.get_by_text("Stopped")).to_be_visible()
     assert psutil.Process(server.pid).children() == []
+    app.open("Table")
     app.click("Go on")
     counts = f"{sum(map(len, hindi)):,} tokens against {sum(map(len, english)):,}"
     expect(app.basis).to_contain_text(counts, timeout=120_000)

@@ -5,11 +5,15 @@ from typing import get_args
 import plotly.graph_objects as go
 import pytest
 
-from tests.support import MARKUP
+from tests.support import MARKUP, engine
+from tokviz.analysis.languages.own_text import from_typed
+from tokviz.analysis.languages.parallel import unpack
 from tokviz.analysis.languages.registry import known
 from tokviz.analysis.languages.study import Study
+from tokviz.analysis.languages.tally import tally
 from tokviz.render.languages.heat_map import averages
 from tokviz.render.languages.records import premium_records
+from tokviz.render.languages.report import report
 from tokviz.ui.languages.views import Views
 from tokviz.ui.messages import LanguagesSource, LanguageView
 
@@ -48,7 +52,7 @@ def test_a_language_that_is_lost_has_no_bar_rank_or_average():
     assert list(averages(page.scene, ["t5-small", "gpt2"])) == ["gpt2"]
     assert "of 2 languages" in page.panel("generations").finding
     assert "Chinese" not in json.dumps(page.panel("speakers").chart)
-    headline = views("t5-small", focus="zho_Hans").panel("premium").finding
+    headline = views("t5-small").panel("premium").finding
     assert headline == "T5 cannot represent Chinese (Simplified): 87% of its text is lost"
 
 
@@ -65,3 +69,21 @@ def test_the_csv_begins_with_the_commands_columns():
         "fragment_share,speakers"
     )
     assert lines[3].startswith("cl100k_base,hin_Deva,Hindi,253044,4.775947,")
+
+
+def test_a_language_with_few_sentences_does_not_take_the_headline():
+    text = from_typed([("en", "ab\n" * 40), ("fr", "abc\n" * 40), ("th", "กขค\nกข")])
+    study = Study(text, "your text")
+    counts = {code: tally(engine("bytes"), unpack(c)) for code, c in text.columns.items()}
+    study.add("bytes", "Bytes", counts)
+    page = Views(study, LanguagesSource(text="", tokenizer="bytes"))
+    assert page.panel("premium").finding.startswith("French takes 1.5×")
+    heat = page.panel("heat")
+    assert ("up to 40 sentences" in heat.basis, "Thai (2)" in heat.caveats[-1]) == (True, True)
+
+
+def test_a_tall_chart_is_printed_in_pages_that_hold_every_row():
+    _, pages = report([], [views(languages=list(known())).panel("premium")], {})
+    ranges = [page["layout"]["yaxis"]["range"] for page in pages]
+    assert [end for end, _ in ranges[:-1]] == [start for _, start in ranges[1:]]
+    assert (len(ranges), ranges[0][1], ranges[-1][0]) == (6, -0.5, 203.5)

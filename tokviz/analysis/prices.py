@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from genai_prices import Usage
 from genai_prices.data_snapshot import get_snapshot
-from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
+from genai_prices.types import ModelInfo, ModelPrice, Tier, TieredPrices
 
 from tokviz.tokenizers.models import Model
 
@@ -25,6 +25,20 @@ class Rates(NamedTuple):
     window: int | None = None
 
 
+_Rate = Decimal | TieredPrices | None
+
+
+def _base(rate: _Rate) -> float | None:
+    return None if rate is None else float(rate.base if isinstance(rate, TieredPrices) else rate)
+
+
+def _scaled(rate: _Rate, new: Decimal, old: Decimal) -> _Rate:
+    if isinstance(rate, TieredPrices):
+        tiers = [Tier(tier.start, tier.price * new / old) for tier in rate.tiers]
+        return TieredPrices(rate.base * new / old, tiers)
+    return rate and rate * new / old
+
+
 @dataclass(frozen=True)
 class Tariff:
     price: ModelPrice
@@ -32,11 +46,8 @@ class Tariff:
 
     @property
     def rates(self) -> Rates:
-        def base(field: str) -> float | None:
-            rate = getattr(self.price, field)
-            return None if rate is None else float(getattr(rate, "base", rate))
-
-        return Rates(base("input_mtok"), base("cache_read_mtok"), base("output_mtok"), self.window)
+        prices = {name: _base(getattr(self.price, field)) for name, field in _FIELDS.items()}
+        return Rates(**prices, window=self.window)
 
     @property
     def tier_starts(self) -> list[int]:
@@ -45,17 +56,23 @@ class Tariff:
         return sorted({t.start for r in rates if isinstance(r, TieredPrices) for t in r.tiers})
 
     def edited(self, changes: Rates) -> "Tariff":
-        """A rate that the user gives is flat. The others keep their tiers."""
-        listed = self.rates
-        given = {
-            field: Decimal(str(rate))
-            for name, field in _FIELDS.items()
-            if (rate := getattr(changes, name)) not in (None, getattr(listed, name))
-        }
-        kept = {key: rate for key, rate in vars(self.price).items() if not key.startswith("_")}
-        if "input_mtok" in given:  # What a cache write costs follows from the list price.
-            kept = {key: rate for key, rate in kept.items() if not key.startswith("cache_write")}
-        return Tariff(ModelPrice(**kept | given), changes.window or self.window)
+        """Tiers keep their proportion to a rate, and so does a cache write to the input's."""
+        listed, prices = self.rates, dict(vars(self.price))
+        for name, field in _FIELDS.items():
+            new, old = getattr(changes, name), getattr(listed, name)
+            if new is None:
+                continue
+            if not old:
+                prices[field] = Decimal(str(new))
+                continue
+            following = [key for key in prices if name == "input" and key.startswith("cache_write")]
+            for key in (field, *following):
+                prices[key] = _scaled(prices[key], Decimal(str(new)), Decimal(str(old)))
+        return Tariff(ModelPrice(**prices), changes.window or self.window)
+
+    @property
+    def cache_write(self) -> float | None:
+        return _base(self.price.cache_write_mtok)
 
     def cost(
         self,
@@ -92,4 +109,4 @@ def tariff(model: Model) -> Tariff:
     listing = _listing(*model.prices) if model.prices else None
     if listing is None:
         return Tariff(ModelPrice(input_mtok=Decimal(0), output_mtok=Decimal(0)), None)
-    return Tariff(listing.get_prices(datetime.now(UTC)), listing.context_window)
+    return Tariff(listing.get_prices(datetime.now(UTC)), listing.context_window or model.window)

@@ -21,8 +21,9 @@ from tokviz.analysis.measure import Recipe
 from tokviz.cli.loading import download_progress, load, mute_native_libraries, status
 from tokviz.errors import InputError, brief
 from tokviz.files import bundles, flores
+from tokviz.render.languages.evidence import text_caveats
 from tokviz.render.languages.panel import interval
-from tokviz.render.languages.ranking import headline, left_out
+from tokviz.render.languages.ranking import headline
 from tokviz.render.languages.records import CORE_FIELDS, core_row
 from tokviz.render.tables import Records
 from tokviz.tokenizers import catalogue
@@ -100,7 +101,7 @@ async def _measure(scene: Scene, names: Sequence[str], jobs: JobRunner) -> None:
 
 def _print_remarks(scene: Scene, tokenizer: str, *, is_named: bool) -> None:
     remarks = list(scene.study.own.notes if scene.study.own else ())
-    remarks += left_out(scene, tokenizer)
+    remarks += text_caveats(scene, tokenizer, scene.codes) * bool(scene.study.own)
     if not is_named and scene.reference.code != ENGLISH:
         remarks.append(f"There is no English, so premiums are against {scene.reference.name}.")
     for line in remarks:

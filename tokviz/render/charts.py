@@ -12,6 +12,7 @@ Figure = dict[str, Any]
 
 _ROW_PIXELS = 23
 _AXIS_PIXELS = 56
+ROWS_ON_A_SCREEN = 20
 
 
 def label(text: str) -> str:
@@ -28,8 +29,25 @@ def tip(*lines: str) -> str:
 def figure(traces: Sequence[Figure], *, rows: int = 0, **layout: Any) -> Figure:
     """With `rows`, it is made tall enough for that many labels, and scrolls if it must."""
     data = [{"hoverinfo": "text" if "hovertext" in each else "skip", **each} for each in traces]
+    if rows > ROWS_ON_A_SCREEN:  # Or it would be scrolled out of sight.
+        layout["xaxis"] = {**layout["xaxis"], "side": "top"}
     least = rows * _ROW_PIXELS + _AXIS_PIXELS if rows else 0
     return {"data": data, "layout": {**layout, "meta": {"rows": rows, "leastHeight": least}}}
+
+
+def in_pages(chart: Figure, most_rows: int) -> list[Figure]:
+    """A tall chart as several on one scale, each with its own axes."""
+    layout, rows = chart["layout"], chart["layout"]["meta"]["rows"]
+    if rows <= most_rows:
+        return [chart]
+    step = math.ceil(rows / math.ceil(rows / most_rows))
+    pages = []
+    for first in range(0, rows, step):
+        count = min(step, rows - first)
+        meta = {**layout["meta"], "rows": count, "leastHeight": count * _ROW_PIXELS + _AXIS_PIXELS}
+        axis = {**layout["yaxis"], "range": [first + count - 0.5, first - 0.5]}
+        pages.append({**chart, "layout": {**layout, "meta": meta, "yaxis": axis}})
+    return pages
 
 
 def rows_axis(names: Sequence[str], bold: int | None = None) -> Figure:

@@ -37,7 +37,7 @@ def load_named(
     if not entry and "/" not in name and (maker := closed_maker(name)):
         raise TokenizerError(
             f"No exact count exists for {brief(name, 60)}. {maker.reason} "
-            "The Languages page gives a range for its bill."
+            "For an estimate, see the Bill tab of the Languages page."
         )
     if not entry and not HUB_REPO.fullmatch(name):
         raise TokenizerError(

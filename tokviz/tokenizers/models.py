@@ -27,6 +27,8 @@ class Model:
     tokenizers: tuple[str, ...]
     """Its own, or the proxies."""
     maker: Maker | None = None
+    window: int | None = None
+    """For a model whose window genai-prices lacks."""
 
 
 @cache
@@ -52,6 +54,7 @@ def models() -> dict[str, Model]:
             tuple(row["prices"]),
             (row["tokenizer"],) if "tokenizer" in row else tuple(_table()["proxies"]),
             makers().get(row.get("maker")),
+            row.get("window"),
         )
         for key, row in _table()["models"].items()
     }

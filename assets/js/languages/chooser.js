@@ -142,14 +142,16 @@ export class Chooser {
   }
 
   /** 3 for a name in full, 2 for the start of one, 1 for any of its words. @param {Language} language */
-  #relevance({ name, words, script, regions }) {
+  #relevance({ name, words, script, regions, countries }) {
     const [wanted, names] = [fold(this.#search.value.trim()), [name, ...words].map(fold)];
     if (this.#script.value && script !== this.#script.value) return 0;
     if (this.#region.value && !regions.includes(this.#region.value)) return 0;
     if (!wanted) return 1;
     if (names.includes(wanted)) return 3;
     if (names.some((each) => each.startsWith(wanted))) return 2;
-    const known = fold([name, ...words, script, ...regions].join(" ")).split(/[\s()-]+/);
+    const known = fold([name, ...words, script, ...regions, ...countries].join(" ")).split(
+      /[\s()-]+/,
+    );
     return Number(wanted.split(/\s+/).every((word) => known.some((each) => each.startsWith(word))));
   }
 

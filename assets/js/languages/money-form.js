@@ -66,8 +66,22 @@ export class MoneyForm {
     }
     ref(root, "resetPrices").onclick = () => setPrices({});
     const adder = ref(root, "addToMix", HTMLSelectElement);
-    adder.onchange = () =>
-      this.#changeMix([...this.#mix, { code: adder.value, share: "10", premium: "" }]);
+    const add = () => {
+      const code = adder.value;
+      adder.value = "";
+      if (code) this.#changeMix([...this.#mix, { code, share: "10", premium: "" }]);
+    };
+    // A closed list changes at every arrow and letter, on the way to the one that is wanted.
+    let isBrowsing = false;
+    adder.onkeydown = (event) => {
+      isBrowsing = !["Enter", " "].includes(event.key) && !event.altKey;
+      if (event.key !== "Enter" || !adder.value) return;
+      event.preventDefault();
+      add();
+    };
+    adder.onpointerdown = () => (isBrowsing = false);
+    adder.onchange = () => isBrowsing || add();
+    adder.onblur = add;
   }
 
   showState() {
@@ -84,13 +98,13 @@ export class MoneyForm {
    * @param {Controls} controls
    * @param {Language[]} languages
    */
-  show({ mix, listed, priceSource, reference }, languages) {
+  show({ mix, listed, priceSource, sizesIn }, languages) {
     if (!mix) return;
     const nameOf = (/** @type {string} */ code) =>
       languages.find((each) => each.code === code)?.name ?? code;
     setText(
       ref(this.#root, "sizesHint"),
-      `Each request, as it would be in ${nameOf(reference)}. Fixed tokens take no premium.`,
+      `Each request, as it would be in ${sizesIn}. Fixed tokens take no premium.`,
     );
     for (const input of fieldsIn(ref(this.#root, "prices"))) {
       const field = /** @type {PriceField} */ (input.dataset.field);
@@ -149,9 +163,10 @@ export class MoneyForm {
         );
       return input;
     });
-    const remove = button("✕", () =>
-      this.#changeMix(this.#mix.filter(({ code }) => code !== row.code)),
-    );
+    const remove = button("✕", () => {
+      this.#changeMix(this.#mix.filter(({ code }) => code !== row.code));
+      Object.assign(ref(this.#root, "addToMix"), { hidden: false }).focus();
+    });
     remove.ariaLabel = `Remove ${name}`;
     return element("div", {}, element("bdi", { title: name }, name), ...inputs, remove);
   }

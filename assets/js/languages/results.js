@@ -42,7 +42,7 @@ export class Results {
     root.dataset.view = view;
     setText(ref(root, "finding"), panel.finding);
     setText(ref(root, "basis"), panel.basis);
-    setHtml(ref(root, "html"), panel.html);
+    setHtml(ref(root, "html"), panel.in_place_of_chart + panel.html);
     ref(root, "caveats").replaceChildren(
       ...panel.caveats.map((line) => element("p", { class: "tv-caution" }, line)),
     );

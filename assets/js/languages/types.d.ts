@@ -10,6 +10,7 @@ export interface Language {
   words: string[];
   script: string;
   regions: string[];
+  countries: string[];
   speakers: number | null;
 }
 
@@ -51,12 +52,15 @@ export interface Panel {
   chart: Figure | null;
   html: string;
   caveats: string[];
+  in_place_of_chart: string;
 }
 
 export interface Controls {
   reference: string;
   chosen: string[];
   own: { languages: Language[]; summary: string; notes: string[] } | null;
+  /** The language that a request's sizes are counted in. */
+  sizesIn?: string;
   mix?: MixRow[];
   listed?: Partial<Record<PriceField, number | null>>;
   priceSource?: string;

@@ -18,7 +18,7 @@ ENGLISH, HINDI = (Portion(known()[code], 50) for code in ("eng_Latn", "hin_Deva"
 
 def views(tokenizer="cl100k_base", **money):
     choices = {"text": "", "tokenizer": tokenizer, "money": money}
-    return Views(Study(), LanguagesSource.model_validate(choices))
+    return Views(Study(), LanguagesSource.model_validate(choices)).money
 
 
 def test_the_worked_bill():
@@ -38,6 +38,17 @@ def test_a_premium_can_push_a_request_into_a_higher_tier_or_out_of_the_window():
     assert [(e.is_in_higher_tier, e.fits) for e in (plain, dear)] == [(False, True), (True, False)]
 
 
+def test_an_edited_price_keeps_its_tiers_in_proportion():
+    listed = tariff(models()["claude-sonnet-4.5"])
+    doubled = listed.edited(Rates(input=6, cached=0.6, output=30))
+    assert doubled.cost(300_000, 100, 900, "write") == 2 * listed.cost(300_000, 100, 900, "write")
+
+
+def test_the_bill_does_not_depend_on_what_the_charts_are_against():
+    against_hindi = Views(Study(), LanguagesSource(text="", tokenizer="gpt2", reference="hin_Deva"))
+    assert against_hindi.panel("bill").finding == views().panel("bill").finding
+
+
 @pytest.mark.parametrize(
     ("model", "hit", "miss"), [("gpt-4.1", "0.5", "2"), ("claude-haiku-4.5", "0.1", "1.25")]
 )
@@ -49,7 +60,7 @@ def test_a_cached_prefix(model, hit, miss):
 def test_every_model_has_a_price_and_the_tokenizer_that_tiktoken_gives_it():
     for model in models().values():
         assert is_priced(model), model.key
-        assert None not in (tariff(model).rates.input, tariff(model).rates.output)
+        assert None not in tariff(model).rates._replace(cached=0)
         assert all(catalogue.find(name).is_subword for name in model.tokenizers)
         if model.prices[0] == "openai":
             entry = catalogue.find(model.prices[1])

@@ -34,32 +34,26 @@ def _slots(path: str) -> dict[_Slot, _Span]:
 
 
 def labels_for(names: Sequence[str]) -> list[Label]:
-    """In `en/hr.json` and `de/hr.json` it is the folder, and in `hr/en.json` and `hr/de.json` not."""
+    """The folder in `en/hr.json` and `de/hr.json`; the name in `hr/en.json` and `hr/de.json`."""
     paths = [_SUFFIX.sub("", name).replace(".lproj/", "/") for name in names]
-    slots = [*map(_slots, paths)]
-    found: dict[_Slot, list[str]] = {}
-    for path, own in zip(paths, slots, strict=True):
-        for slot, (start, end) in own.items():
+    said: dict[_Slot, list[str]] = {}
+    for path in paths:
+        for slot, (start, end) in _slots(path).items():
             if recognize(path[start:end]):
-                found.setdefault(slot, []).append(path[start:end])
+                said.setdefault(slot, []).append(path[start:end])
+    varying = [slot for slot, labels in said.items() if len(set(labels)) > 1]
+    varying.sort(key=lambda slot: -len(said[slot]))
     # What all the files have in common tells none from another.
-    telling = [
-        s for s, said in found.items() if len(set(said)) > 1 or len(said) < max(2, len(paths))
-    ]
-    telling.sort(key=lambda slot: (len(set(found[slot])) > 1, len(found[slot])), reverse=True)
+    rare = [slot for slot in said if slot not in varying and len(said[slot]) < max(2, len(paths))]
+    folder = varying[0] if varying and varying[0][0] in ("parent", "folder") else None
+    return [_label(path, varying + rare, folder) for path in paths]
 
-    labels = []
-    for path, own in zip(paths, slots, strict=True):
-        spans = [own[slot] for slot in telling if slot in own]
-        named = [(start, end) for start, end in spans if recognize(path[start:end])]
-        # An unknown language has its label where the known ones stand, if that is a whole part.
-        is_folder = bool(telling) and telling[0] in own and telling[0][0] in ("parent", "folder")
-        start, end = (
-            spans[0]
-            if is_folder and len(set(found[telling[0]])) > 1
-            else next(iter(named), own["name", 0])
-        )
-        language, rest = path[start:end], f"{path[:start]}*{path[end:]}"
-        rest = "/".join("*" if part == language else part for part in rest.split("/"))
-        labels.append(Label(without_filler(language) if recognize(language) else language, rest))
-    return labels
+
+def _label(path: str, ranked: list[_Slot], folder: _Slot | None) -> Label:
+    """Where folders name the languages, an unknown one is its folder too."""
+    own = _slots(path)
+    named = (own[slot] for slot in ranked if slot in own and recognize(path[slice(*own[slot])]))
+    start, end = own[folder] if folder and folder in own else next(named, own["name", 0])
+    language, parts = path[start:end], f"{path[:start]}*{path[end:]}".split("/")
+    rest = "/".join("*" if part == language else part for part in parts)
+    return Label(without_filler(language) if recognize(language) else language, rest)

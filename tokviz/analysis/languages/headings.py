@@ -29,6 +29,7 @@ SOURCE = re.compile(r"(source|original|src)([ _-]?(text|string))?")
 _FIGURE = re.compile(r"[\d\s.,:/%+Ee-]*|true|false", re.IGNORECASE | re.ASCII)
 IDENTIFIER = re.compile(r"[\w.:/#-]*(\d|_|\w[./]\w|[a-z][A-Z][a-z])[\w.:/#-]*", re.ASCII)
 _CELLS_SAMPLED = 200
+_LONG_FORM = 1_000
 
 
 def _languages(cells: Sequence[str]) -> set[str]:
@@ -49,37 +50,33 @@ def merit(cells: Sequence[str]) -> int:
     if len(names) < 2 or any(cell.endswith(":") for cell in cells):
         return 0
     is_long = any(map(_LANGUAGE.fullmatch, names)) and any(map(TEXT.fullmatch, names))
-    return len(_languages(cells)) + 100 * is_long
+    return len(_languages(cells)) + _LONG_FORM * is_long
 
 
 def heading_row(rows: Sequence[Sequence[str]]) -> int:
     """The first row that names two languages, or else the first that is as full as most."""
     filled = [sum(map(bool, cells)) for cells in rows]
-    usual = max(Counter(n for n in filled if n > 1).most_common(1), default=(1, 0))[0]
-    is_title = [any(cell.endswith(":") for cell in cells) for cells in rows]
-    full = [at for at, n in enumerate(filled) if n >= max(usual - 1, min(usual, 2))]
-    first = next((at for at in full if not is_title[at]), full[0])
+    first = _first_full_row(rows, filled)
     named = next((at for at, cells in enumerate(rows) if merit(cells) > 1), None)
-    # Short words in a row of texts may be languages' codes, under a heading such as Source, Target.
-    if named is None or (
-        first < named
-        and has_heading_word(rows[first])
-        and filled[first] >= filled[named]
-        and merit(rows[named]) < 100
-        and ENGLISH not in _languages(rows[named])
-    ):
-        return next(
-            (
-                at
-                for at in full[:4]
-                if has_heading_word(rows[at]) and not is_title[at] and filled[at] > filled[first]
-            ),
-            first,
-        )
+    if named is None:
+        return first
+    # Under a heading such as Source, Target, the short words of a row may be languages' codes.
+    is_sure = merit(rows[named]) >= _LONG_FORM or ENGLISH in _languages(rows[named])
+    if not is_sure and has_heading_word(rows[first]) and filled[first] >= filled[named]:
+        named = min(first, named)
     # A title may list the languages, and a heading may have names in one row and codes in the next.
     while named + 1 < len(rows) and len(_languages(rows[named]) & _languages(rows[named + 1])) > 1:
         named += 1
     return named
+
+
+def _first_full_row(rows: Sequence[Sequence[str]], filled: list[int]) -> int:
+    usual = max(Counter(count for count in filled if count > 1).most_common(1), default=(1, 0))[0]
+    # One short, since a column of row numbers often has no heading.
+    full = [at for at, count in enumerate(filled) if count >= max(usual - 1, min(usual, 2))]
+    full = [at for at in full if not any(cell.endswith(":") for cell in rows[at])] or full
+    fuller = (at for at in full[:4] if filled[at] > filled[full[0]] and has_heading_word(rows[at]))
+    return full[0] if has_heading_word(rows[full[0]]) else next(fuller, full[0])
 
 
 def role_of(heading: str, cells: Sequence[str], index: int) -> Role:

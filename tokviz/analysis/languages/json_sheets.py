@@ -22,7 +22,8 @@ def json_sheet(value: Any, label: str, *, is_alone: bool) -> Sheet:
         return _from_records(inner, None if is_alone else label)
     if isinstance(inner, dict) and _are_languages(list(inner)):
         is_nested = all(isinstance(each, dict | list) for each in inner.values())
-        if is_nested and (is_alone or len(inner) == 1 or not recognize(label)):
+        is_own = [*map(recognize, inner)] == [recognize(label)]  # As Rails wraps each file.
+        if is_nested and (is_alone or is_own or not recognize(label)):
             return _by_language(inner)
     found = list(strings_in(value))
     if (is_alone or not recognize(label)) and _are_languages(
@@ -57,7 +58,7 @@ def _from_records(records: list[dict[str, Any]], label: str | None) -> Sheet:
 
 def _by_language(values: dict[str, Any]) -> Sheet:
     strings: Strings = {}
-    notes = {}
+    notes: dict[str, None] = {}
     for label, value in values.items():
         if field := message_field(value):
             notes[f"Of each entry, only its “{field}” is counted."] = None

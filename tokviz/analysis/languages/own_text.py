@@ -12,6 +12,7 @@ from tokviz.analysis.comparison import has_spaced_words
 from tokviz.analysis.languages.merging import lines_of
 from tokviz.analysis.languages.naming import is_regional, recognize
 from tokviz.analysis.languages.parallel import Parallel, pack
+from tokviz.analysis.languages.premiums import ENOUGH_SENTENCES
 from tokviz.analysis.languages.registry import ENGLISH, Language
 from tokviz.analysis.languages.sheets import Sheet, check_extent
 from tokviz.analysis.languages.translation_files import read_files
@@ -25,7 +26,6 @@ _PLACEHOLDERS = {"na", "n/a", "null", "none", "nan", "-", "—"}
 _ERRORS = {"#n/a", "#ref!", "#value!", "#name?", "#error!", "#div/0!", "\\n", "<na>"}
 # No text this long translates to one of them.
 _LONGER_THAN_A_WORD = 20
-_FEW_SENTENCES = 30
 
 
 def from_files(files: Sequence[File], encoding: str | None = None) -> tuple[Parallel, bool]:
@@ -71,8 +71,11 @@ def _parallel(sheet: Sheet) -> Parallel:
         notes.append(f"Left out, with no text that another language has: {listing(empty)}.")
     if unknown:
         notes.append(f"Not a language that tokviz knows, so kept as a label: {listing(unknown)}.")
-    if (paired := sum(is_paired)) < _FEW_SENTENCES:
-        notes.append(f"With {plural(paired, 'sentence')}, the figures are rough: use 30 or more.")
+    if (paired := sum(is_paired)) < ENOUGH_SENTENCES:
+        notes.append(
+            f"With {plural(paired, 'sentence')}, the figures are rough: "
+            f"use {ENOUGH_SENTENCES} or more."
+        )
     order = sorted(found, key=lambda label: found[label].code != ENGLISH)
     return Parallel(
         {found[label].code: found[label] for label in order},

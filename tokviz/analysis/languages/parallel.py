@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from tokviz._paths import read_asset
@@ -29,6 +29,13 @@ class Parallel:
     @property
     def size(self) -> int:
         return sum(map(len, self.columns.values()))
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return any(
+            2 * _SEPARATOR in column or _SEPARATOR in (column[:1], column[-1:])
+            for column in self.columns.values()
+        )
 
     def sentence(self, code: str, row: int) -> str:
         return self.columns[code].split(_SEPARATOR, row + 1)[row].decode()

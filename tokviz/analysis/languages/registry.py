@@ -24,6 +24,7 @@ class Language:
     alias: str = ""
     script: str = ""
     regions: tuple[str, ...] = ()
+    countries: tuple[str, ...] = ()
     speakers: int | None = None
     has_spaces: bool = True
 
@@ -36,6 +37,7 @@ def known() -> dict[str, Language]:
                 field: row[field] for field in ("code", "name", "tag", "autonym", "alias", "script")
             },
             regions=tuple(filter(None, row["regions"].split("; "))),
+            countries=tuple(filter(None, row["countries"].split("; "))),
             speakers=int(row["speakers"]) if row["speakers"] else None,
             has_spaces=row["has_spaces"] == "true",
         )

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from tokviz.analysis.languages import shipped
 from tokviz.analysis.languages.parallel import Parallel
-from tokviz.analysis.languages.premiums import Premium, premiums, with_intervals
+from tokviz.analysis.languages.premiums import ENOUGH_SENTENCES, Premium, premiums, with_intervals
 from tokviz.analysis.languages.registry import ENGLISH, WIDELY_SPOKEN, Language, known
 from tokviz.analysis.languages.tally import Tally
 from tokviz.tokenizers import catalogue
@@ -103,10 +103,15 @@ class Scene:
         others = [each for each in rows if not self.is_reference(each)]
         chosen = next((each for each in others if each.language.code == wanted), None)
 
+        most = max((each.sentences for each in rows), default=0)
+        unable = [each for each in others if each.is_unable]
+        # Where a tokenizer fails many of the languages, that is the finding.
+        others = unable if 4 * len(unable) > len(others) else others
+
         def weight(each: Premium) -> tuple[bool, bool, bool, float, float]:
-            extra = abs((each.usable or 1) - 1)
+            extra = abs(each.usable - 1) if each.usable else 1
             speakers = 0 if self.study.own else each.language.speakers or 0
-            is_named = bool(each.language.tag)
-            return bool(each.usable), not each.is_flagged, is_named, extra * speakers, extra
+            is_sound = bool(each.language.tag) and each.sentences >= min(most / 2, ENOUGH_SENTENCES)
+            return bool(each.usable), not each.is_flagged, is_sound, extra * speakers, extra
 
         return chosen or max(others or rows, key=weight)

@@ -83,16 +83,10 @@ def _wide_form(
     heading: list[str], roles: list[Role], cells: list[list[str]], label: str | None
 ) -> Sheet:
     names = [*map(folded, heading)]
-    # Where the languages go by name, and not by code, `ID` is not Indonesian.
-    if (
-        "id" in names
-        and sum(name.isalpha() and len(name) > 3 and bool(recognize(name)) for name in names) > 1
-    ):
-        roles[names.index("id")] = "key"
+    if "id" in names:
+        at = names.index("id")
+        roles[at] = _role_of_id(names, roles, cells[at], is_alone=not label)
     texts = [index for index, role in enumerate(roles) if role == "text"]
-    if len(texts) == 1 and not label and "id" in names and texts != [at := names.index("id")]:
-        if any(cell[:1].isupper() for cell in cells[at]):  # Indonesian words after all.
-            texts, roles[at] = sorted([*texts, at]), "text"
     targets = [n for n in texts if not recognize(heading[n]) and not SOURCE.fullmatch(names[n])]
     columns: dict[str, list[str]] = {}
     for index in texts:
@@ -113,6 +107,15 @@ def _wide_form(
     ]
     notes = [f"Not counted, as ids or notes: {listing(skipped, 6)}."] * bool(skipped)
     return Sheet(columns, key, notes)
+
+
+def _role_of_id(names: list[str], roles: list[Role], cells: list[str], *, is_alone: bool) -> Role:
+    """The other columns may settle whether it is Indonesian."""
+    if sum(name.isalpha() and len(name) > 3 and bool(recognize(name)) for name in names) > 1:
+        return "key"  # The languages go by name here, and not by code.
+    lacks_a_language = is_alone and roles.count("text") == 1
+    is_words = any(cell[:1].isupper() for cell in cells)
+    return "text" if lacks_a_language and is_words else roles[names.index("id")]
 
 
 def _long_form(
@@ -148,7 +151,8 @@ def _long_form(
         key = keys[row] if keys else str(len(own))
         if own.setdefault(key, text) != text:
             raise InputError(
-                f"Line {numbers[row]:,} gives “{brief(key, 30)}” a second text in {brief(label, 30)}."
+                f"Line {numbers[row]:,} gives “{brief(key, 30)}” a second text "
+                f"in {brief(label, 30)}."
             )
         if source is not None:
             strings[heading[source]][key] = cells[source][row]
@@ -157,12 +161,15 @@ def _long_form(
     return aligned(_under_one_label(strings))
 
 
+def _or_above(above: str, cell: str) -> str:
+    return cell or above
+
+
 def _keys(columns: list[list[str]], has_languages: bool) -> list[str]:
     """A merged cell has its value in its first row alone. Row numbers pair nothing."""
-    filled = [list(accumulate(column, lambda above, cell: cell or above)) for column in columns]
+    filled = [list(accumulate(column, _or_above)) for column in columns]
     shared = [each for each in filled if not has_languages or len(set(each)) < len(each)]
-    keys = [" ".join(parts) for parts in zip(*shared, strict=True)]
-    return keys
+    return [" ".join(parts) for parts in zip(*shared, strict=True)]
 
 
 def _under_one_label(strings: Strings) -> Strings:

@@ -32,6 +32,9 @@ def generations_panel(scene: Scene, before: str, after: str) -> Panel:
     if not others:
         finding = f"No chosen language can be compared under both {titles[0]} and {titles[1]}"
         return Panel(finding, basis, caveats=caveats * bool(lacking))
+    if (base := scene.everyone(before)[scene.reference.code]).tokens:
+        change = token_change(base, scene.everyone(after)[scene.reference.code])
+        basis += f" {scene.reference.name} itself takes {change}, and each premium is against that."
     was, now = (fmean(pair[side].usable or 0 for pair in others) for side in (0, 1))
     subject = (
         f"the average premium of {plural(len(others), 'language')}"

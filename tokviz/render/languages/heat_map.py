@@ -9,9 +9,11 @@ from tokviz.analysis.languages.premiums import Premium
 from tokviz.analysis.languages.study import Scene
 from tokviz.render import charts
 from tokviz.render.languages.panel import Panel, evidence, spoken_times, standing
+from tokviz.render.tables import Shown, table_html
 
 # The scale is fixed, so that a colour means the same in every picture.
 _DEAREST = 10
+_STEPS = 6
 _SCALE = [[0, "@heat0"], [0.3, "@heat1"], [0.65, "@heat2"], [1, "@heat3"]]
 
 
@@ -110,12 +112,36 @@ def heat_panel(scene: Scene, tokenizers: Sequence[str]) -> Panel:
         },
         yaxis=charts.rows_axis(rows, len(grid)),
     )
-    chart["layout"]["meta"]["leastWidth"] = 220 + 56 * len(names)
+    chart["layout"]["meta"] |= {
+        "leastWidth": 220 + 56 * len(names),
+        "mostWidth": 260 + 130 * len(names),
+    }
     basis = (
         f"Each against its own count of {scene.reference.name}, over {evidence(scene)}. "
         "* Over 1% of the text is lost. ✕ Over 10%: the tokenizer cannot represent the language."
     )
-    return Panel(_finding(scene, means), basis, chart)
+    table = _table(titles, grid, last) if len(grid) > charts.ROWS_ON_A_SCREEN else ""
+    return Panel(_finding(scene, means), basis, chart, in_place_of_chart=table)
+
+
+def _table(titles: list[str], grid: list[list[Premium]], means: list[float | None]) -> str:
+    """Plotly takes seconds over thousands of labelled cells, and its headings scroll away."""
+
+    def cell(text: str, value: float | None) -> Shown:
+        heat = min(max(math.log(value, _DEAREST), 0), 1) if value else None
+        return Shown(text, "" if heat is None else f"tv-heat-{round(heat * _STEPS)}")
+
+    rows: list[list[str | Shown]] = [
+        [row[0].language.name, *(cell(_cell_text(each), each.usable) for each in row)]
+        for row in grid
+    ]
+    rows.append(["Average", *(cell(rounded(mean, 2) if mean else "–", mean) for mean in means)])
+    headings = {"Language": "", **dict.fromkeys(_distinct(titles), "")}
+    return f'<div class="tv-heat">{table_html(headings, rows, foot=True)}</div>'
+
+
+def _distinct(titles: list[str]) -> list[str]:
+    return [title + "′" * titles[:n].count(title) for n, title in enumerate(titles)]
 
 
 def _cell_text(premium: Premium) -> str:

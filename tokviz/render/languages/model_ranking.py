@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tokviz._wording import listing
+from tokviz._wording import listing, plural
 from tokviz.analysis.languages.bill import Quote, ranked
 from tokviz.analysis.languages.study import Scene
 from tokviz.render.languages.panel import Panel, evidence
@@ -10,7 +10,7 @@ from tokviz.render.languages.quotes import proxy_note, surcharge_share, total
 from tokviz.render.tables import Shown, table_html
 
 
-def models_panel(scene: Scene, quotes: Sequence[Quote], chosen: str) -> Panel:
+def models_panel(scene: Scene, quotes: Sequence[Quote], chosen: str, unmeasured: int) -> Panel:
     exact = ranked([quote for quote in quotes if not quote.model.maker])
     apart = ranked([quote for quote in quotes if quote.model.maker])
     caveats = []
@@ -22,6 +22,10 @@ def models_panel(scene: Scene, quotes: Sequence[Quote], chosen: str) -> Panel:
         caveats.append(f"Not ranked, as a request does not fit their window: {listing(small, 6)}.")
     if unable := [quote.model.title for quote in quotes if not quote.bills]:
         caveats.append(f"Not ranked, for lack of a usable premium: {listing(unable, 6)}.")
+    if unmeasured:
+        caveats.append(
+            f"Not ranked, as their tokenizers are not measured: {plural(unmeasured, 'model')}."
+        )
     basis = (
         f"By price alone, not quality. A request in {scene.reference.name} is taken to be equally "
         f"long on every model. Premiums over {evidence(scene)}."
@@ -31,6 +35,8 @@ def models_panel(scene: Scene, quotes: Sequence[Quote], chosen: str) -> Panel:
         finding = f"For this mix, {exact[0].model.title} is cheapest at {total(exact[0])} a month"
         if len(exact) == 1:
             finding = f"For this mix, {exact[0].model.title} costs {total(exact[0])} a month"
+        elif unmeasured:
+            finding += f", of the {len(exact)} measured"
         elif apart and apart[0].bills[0].total < exact[0].bills[0].total:
             finding += ", of those that can be counted"
     groups = {"Counted exactly": exact, "No public tokenizer": apart}

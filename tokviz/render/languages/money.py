@@ -53,13 +53,13 @@ def bill_panel(scene: Scene, quote: Quote, work: Workload) -> Panel:
     }
     html = "".join(f"<div><dt>{escape(k)}</dt><dd>{escape(v)}</dd></div>" for k, v in tiles.items())
     html = f'<dl class="tv-tiles">{html}</dl>{_lines_html(quote, reference, work)}'
-    return Panel(finding, basis, _chart(quote, reference), html, _caveats(scene, quote))
+    return Panel(finding, basis, _chart(quote, reference), html, _caveats(scene, quote, work))
 
 
-def _caveats(scene: Scene, quote: Quote) -> list[str]:
+def _caveats(scene: Scene, quote: Quote, work: Workload) -> list[str]:
     def names(test: Callable[[Line], object]) -> str:
         fitting = [lines[0] for lines in _by_language(quote) if any(map(test, lines))]
-        return listing([line.portion.language.name for line in fitting])
+        return listing([line.portion.language.name for line in fitting], 6)
 
     def is_flagged(line: Line) -> bool:
         measured = (scene.everyone(bill.tokenizer) for bill in quote.bills)
@@ -71,12 +71,19 @@ def _caveats(scene: Scene, quote: Quote) -> list[str]:
         found.append(f"{quote.model.maker.reason} {proxy_note(scene, [quote])}")
     if too_long := names(lambda line: not line.fits):
         found.append(
-            f"In {too_long}, a request does not fit the window of {quote.tariff.window:,} tokens, "
+            f"A request does not fit the window of {quote.tariff.window:,} tokens ({too_long}), "
             "so the provider would refuse it. It is priced as if it fitted."
         )
     if tiered := names(lambda line: line.is_in_higher_tier):
         start = quote.tariff.tier_starts[0]
-        found.append(f"In {tiered}, a request passes {start:,} input tokens, into a dearer tier.")
+        found.append(f"A request passes {start:,} input tokens, into a dearer tier ({tiered}).")
+    rates, write = quote.tariff.rates, quote.tariff.cache_write
+    if work.cached_share and rates.cached is None:
+        found.append("No price for cached input is listed, so a cache hit saves nothing.")
+    elif work.cached_share and (rates.cached or 0) > (rates.input or 0):
+        found.append("Cached input is priced above plain input, so a cache hit costs more.")
+    if 0 < work.cached_share < 1 and write and write != rates.input:
+        found.append(f"A cache miss writes its fixed tokens, at ${write:g} a million.")
     if lossy := names(is_flagged):
         found.append(f"Over 1% of {lossy} is lost, so the bill may be too low.")
     return found
@@ -114,6 +121,8 @@ def _room(quote: Quote, lines: Sequence[Line]) -> str:
     window, rooms = quote.tariff.window, [line.room or 0 for line in lines]
     if not window:
         return "not known"
+    if not all(line.fits for line in lines):
+        return "request too long"
     share = span((room / window for room in rooms), percent)
     return share if quote.model.maker else f"{span(rooms, _whole)} ({share})"
 

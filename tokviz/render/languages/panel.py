@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tokviz._wording import percent, plural, times
+from tokviz._wording import percent, plural, rounded, times
 from tokviz.analysis.languages.premiums import Premium
 from tokviz.analysis.languages.study import Scene
 from tokviz.render.charts import Figure
@@ -17,6 +17,8 @@ class Panel:
     html: str = ""
     """Escaped already. It goes under the chart."""
     caveats: list[str] = field(default_factory=list)
+    in_place_of_chart: str = ""
+    """HTML for the screen. Downloads still get the chart."""
 
 
 def spoken_times(ratio: float) -> str:
@@ -26,13 +28,15 @@ def spoken_times(ratio: float) -> str:
 
 def evidence(scene: Scene, sentences: int | None = None) -> str:
     count = plural(scene.study.rows if sentences is None else sentences, "sentence")
-    return f"{count} of {scene.study.title}"
+    is_uneven = sentences is None and scene.study.own and scene.study.own.has_gaps
+    return f"{'up to ' * bool(is_uneven)}{count} of {scene.study.title}"
 
 
 def interval(premium: Premium) -> str:
     if premium.low is None or premium.high is None:
         return ""
-    return f"{times(premium.low)[:-1]} to {times(premium.high)}"
+    places = 2 if premium.high - premium.low > 0.01 or premium.high == premium.low else 3
+    return f"{rounded(premium.low, places)} to {times(premium.high, places)}"
 
 
 def why_unusable(premium: Premium) -> str:

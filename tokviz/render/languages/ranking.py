@@ -16,14 +16,6 @@ from tokviz.render.languages.panel import (
 )
 from tokviz.render.tables import Shown, table_html
 
-_SHARED_LINES = (
-    "In FLORES-200, Bambara shares 117 lines with Kikuyu, so one of the two is wrong there."
-)
-_FLAWS = {
-    "bam_Latn": _SHARED_LINES,
-    "kik_Latn": _SHARED_LINES,
-    "ars_Arab": "In FLORES-200, Najdi Arabic is two-thirds identical to Standard Arabic.",
-}
 _GLOSS = (
     "A fragment is a token that holds only part of a character. Lost text is unknown or removed."
 )
@@ -65,21 +57,14 @@ def _basis(scene: Scene, focus: Premium) -> str:
     return f"{counts}, for the same {evidence(scene, focus.sentences)}.{bounds}"
 
 
-def left_out(scene: Scene, tokenizer: str) -> list[str]:
-    found = [scene.everyone(tokenizer)[code] for code in scene.codes[1:]]
-    short = [f"{each.language.name} {each.left_out:,}" for each in found if each.left_out]
-    return [f"Rows left out for lack of a translation: {listing(short, 12)}."] * bool(short)
-
-
 def _caveats(scene: Scene, tokenizer: str, rows: list[Premium]) -> list[str]:
     title, found = scene.study.title_of(tokenizer), []
     if flagged := [each.language.name for each in rows if each.is_flagged and each.usable]:
         found.append(
             f"{title} loses over 1% of {listing(flagged)}, so those counts may be too low."
         )
-    found += left_out(scene, tokenizer)
-    if not scene.study.own:
-        found += dict.fromkeys(_FLAWS[code] for code in scene.codes if code in _FLAWS)
+    if unable := [each.language.name for each in rows if each.is_unable]:
+        found.insert(0, f"{title} cannot represent {len(unable)} of these {len(rows)} languages.")
     return found
 
 

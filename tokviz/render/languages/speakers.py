@@ -45,11 +45,13 @@ def speakers_panel(scene: Scene, tokenizer: str) -> Panel:
             basis,
             caveats=caveats,
         )
-    dear = sum((each.usable or 0) >= _DEAR for each in others)
-    middle = spoken_times(median(each.usable or 0 for each in others))
+    values = [each.usable for each in everyone if each.usable and not scene.is_reference(each)]
+    dear, middle = sum(value >= _DEAR for value in values), spoken_times(median(values))
     finding = (
-        f"Under {title}, {dear} of {plural(len(others), 'language')} take{'s' * (dear == 1)} "
-        f"at least twice the tokens of {scene.reference.name}; the median is {middle}"
+        f"Under {title}, {dear} of {len(values)} languages take{'s' * (dear == 1)} at least twice "
+        f"the tokens of {scene.reference.name}; the median is {middle}"
+        if len(values) > 1
+        else f"Under {title}, {others[0].language.name} has a premium of {middle}"
     )
     return Panel(finding, basis, _scatter(scene, points), caveats=caveats)
 
@@ -60,6 +62,11 @@ def _scatter(scene: Scene, points: list[Premium]) -> charts.Figure:
     across = [math.log10(min(counts)) - 0.2, math.log10(max(counts)) + 0.65]
     up = [math.log10(min(values)) - 0.07, math.log10(max(values)) + 0.07]
     chosen = [each for each in points if each.language.code in scene.codes]
+    # The dearest and the most spoken get their labels first.
+    dearest, largest = sorted(values, reverse=True), sorted(counts, reverse=True)
+    chosen.sort(
+        key=lambda e: min(dearest.index(e.usable or 1), largest.index(e.language.speakers or 1))
+    )
     rest = [each for each in points if each.language.code not in scene.codes]
 
     def dots(group: list[Premium], name: str, **marker: object) -> charts.Figure:

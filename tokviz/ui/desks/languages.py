@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from contextlib import suppress
-from dataclasses import asdict
 from functools import cache
 
 from tokviz._wording import joined, megabytes, plural
@@ -13,6 +12,7 @@ from tokviz.analysis.languages.registry import Language
 from tokviz.analysis.prices import price_source, tariff
 from tokviz.errors import InputError, TokvizError
 from tokviz.files import flores, settings
+from tokviz.render.languages.panel import Panel
 from tokviz.render.languages.ranking import facts_html
 from tokviz.render.languages.sentences import sample_html, sentence_panel
 from tokviz.tokenizers import catalogue
@@ -20,7 +20,7 @@ from tokviz.tokenizers.models import default_model, models
 from tokviz.ui.desks.base import STALE, Answer, Desk, Report
 from tokviz.ui.languages import forms
 from tokviz.ui.languages.preparing import Preparer, study_for
-from tokviz.ui.languages.views import Views
+from tokviz.ui.languages.views import Views, download_bytes
 from tokviz.ui.messages import LanguagesRequest, LookUp
 
 _WARM_UP_SECONDS = 0.5
@@ -33,6 +33,7 @@ def language_row(language: Language) -> dict[str, object]:
         "code": language.code,
         "name": language.name,
         "words": [word for word in words if word],
+        "countries": language.countries,
         "script": language.script,
         "regions": language.regions,
         "speakers": language.speakers,
@@ -62,8 +63,7 @@ class LanguagesDesk(Desk):
 
         study, view = views.scene.study, question.view
         preparer = Preparer(self._workshop, tell)
-        names = views.needed(view) + views.wished(view) * question.measure_all
-        missing = [name for name in dict.fromkeys(names) if not study.has(name)]
+        missing = views.to_measure(view, everything=question.measure_all)
         reads_corpus = view == "sentence" and question.sentences == "corpus"
         if not question.paused:
             if missing and not study.own:  # A misspelt name should not cost a download.
@@ -77,7 +77,7 @@ class LanguagesDesk(Desk):
 
         if view == "sentence":
             return await self._sentence(views, preparer)
-        answer: Answer = {"panel": asdict(await asyncio.to_thread(views.panel, view))}
+        answer: Answer = {"panel": _for_screen(await asyncio.to_thread(views.panel, view))}
         if view in ("premium", "table"):
             answer["focus"] = views.focus.language.code
         if view == "premium":
@@ -92,7 +92,7 @@ class LanguagesDesk(Desk):
         row = choices.sentence % text.rows
         panel = await asyncio.to_thread(sentence_panel, scene, text, held.engine, held.title, row)
         return {
-            "panel": asdict(panel),
+            "panel": _for_screen(panel),
             "sentence": row,
             "sentences": text.rows,
             "tokenizer": held.describe(),
@@ -131,6 +131,10 @@ def _warm_up_soon() -> None:
     timer.start()
 
 
+def _for_screen(panel: Panel) -> Answer:
+    return {**vars(panel), "chart": None if panel.in_place_of_chart else panel.chart}
+
+
 def _controls(views: Views) -> Answer:
     scene, own = views.scene, views.scene.study.own
     controls: Answer = {
@@ -144,11 +148,12 @@ def _controls(views: Views) -> Answer:
         },
     }
     if views.choices.view in ("bill", "models"):
+        controls["sizesIn"] = views.money.scene.reference.name
         controls["mix"] = [
             row.model_dump() for row in forms.mix_rows(scene, views.choices.money.mix)
         ]
         with suppress(InputError):  # The result says what is wrong.
-            model = views.model
+            model = views.money.model
             controls["listed"] = tariff(model).rates._asdict() if model.prices else {}
             controls["priceSource"] = price_source()
     return controls
@@ -180,7 +185,7 @@ def _resumption() -> Answer:
 def _offer_of_more(views: Views) -> str:
     """The label of the button that measures a user's text under the remaining tokenizers."""
     view = views.choices.view
-    rest = [name for name in views.wished(view) if not views.scene.study.has(name)]
-    size = sum(entry.download_bytes() for entry in map(catalogue.find, rest) if entry)
+    rest = views.to_measure(view, everything=True)
+    size = download_bytes(rest)
     label = f"Measure {plural(len(rest), 'more tokenizer')}"
     return (f"{label} (downloads {megabytes(size)})" if size else label) if rest else ""

@@ -15,12 +15,12 @@ from tokviz.render.languages.sentences import sentence_panel
 from tokviz.render.tables import Records, workbook
 from tokviz.ui.languages.preparing import Preparer, study_for
 from tokviz.ui.languages.views import Views
-from tokviz.ui.messages import LanguagesExport, LanguageView, MoneyForm
+from tokviz.ui.messages import LanguagesExport, LanguageView
 from tokviz.ui.shelf import Held
 from tokviz.ui.workshop import Workshop
 
 _CHARTED_IN: dict[LanguageView, LanguageView] = {"table": "premium", "models": "bill"}
-_EXAMPLE = "An example workload, with nothing entered by the author."
+_EXAMPLE = "The page’s example, not anyone’s real traffic."
 
 
 async def download(wanted: LanguagesExport, workshop: Workshop) -> str | bytes:
@@ -29,7 +29,7 @@ async def download(wanted: LanguagesExport, workshop: Workshop) -> str | bytes:
     is_whole = wanted.format in ("html", "xlsx")
     view = "premium" if is_whole or wanted.view in ("sentence", "method") else wanted.view
     if study.own:
-        await preparer.measure(study, [name for name in views.needed(view) if not study.has(name)])
+        await preparer.measure(study, views.to_measure(view))
     if not views.is_ready(view):
         raise InputError("This tokenizer is not measured yet. Measure it on the Premium tab first.")
     if wanted.format == "csv":
@@ -43,7 +43,7 @@ async def download(wanted: LanguagesExport, workshop: Workshop) -> str | bytes:
     # What needs a download that fails is left out: the rest is still worth handing over.
     if study.own:
         with suppress(TokenizerError):
-            await preparer.measure(study, [n for n in views.needed("bill") if not study.has(n)])
+            await preparer.measure(study, views.to_measure("models"))
     if wanted.format == "xlsx":
         return await asyncio.to_thread(_workbook, views)
     with suppress(TokenizerError):
@@ -61,9 +61,9 @@ def _records(views: Views, view: LanguageView) -> Records:
         case "speakers":
             return records.premium_records(scene, [views.tokenizer], "All languages", everyone=True)
         case "bill":
-            return records.bill_records(scene, views.quote)
+            return records.bill_records(scene, views.money.quote)
         case "models":
-            return records.model_records(views.quotes)
+            return records.model_records(views.money.quotes)
     return records.premium_records(scene, [views.tokenizer], "Premiums")
 
 
@@ -77,15 +77,10 @@ def _terms(views: Views) -> dict[str, dict[str, str]]:
     if not views.is_ready("bill"):
         unpriced = "The model’s tokenizer could not be had, so there is no bill."
         return {"Assumptions": {"Bill": unpriced}, "Method": method(views.scene)}
-    assumed = assumptions(views.scene, views.quote, views.workload)
-    if _is_example(views):
+    assumed = assumptions(views.money.scene, views.money.quote, views.money.workload)
+    if views.money.is_example:
         assumed = {"Workload": _EXAMPLE, **assumed}
     return {"Assumptions": assumed, "Method": method(views.scene)}
-
-
-def _is_example(views: Views) -> bool:
-    form = views.choices.money
-    return form == MoneyForm(model=form.model, prices=form.prices)
 
 
 def _workbook(views: Views) -> bytes:
@@ -97,11 +92,13 @@ def _workbook(views: Views) -> bytes:
 
 def _report(views: Views, held: Held | None) -> str:
     panels: dict[str, Panel] = {view: views.panel(view) for view in _worth_showing(views)}
-    summary = [panel.finding for panel in panels.values()]
-    if "bill" in panels and _is_example(views):
-        summary[1] = (
-            "For an example workload, o" + summary[1][1:] if views.quote.bills else summary[1]
-        )
+    summary = {view: f"{panel.finding}." for view, panel in panels.items()}
+    if "bill" in summary:
+        remarks = [
+            views.money.other_tokenizer,
+            "The traffic is an example." * views.money.is_example,
+        ]
+        summary["bill"] = " ".join(filter(None, [summary["bill"], *remarks]))
     table = views.panel("table")
     sections = [panels.pop("premium")]
     if held:
@@ -117,5 +114,5 @@ def _report(views: Views, held: Held | None) -> str:
             html=table.html,
         ),
     ]
-    html, charts = report(summary, sections, _terms(views))
+    html, charts = report(list(summary.values()), sections, _terms(views))
     return json.dumps({"html": html, "charts": charts})

@@ -28,7 +28,7 @@ def _number(typed: str, field: str, most: float) -> float | None:
     if not found or not re.search(r"\d", text):
         raise InputError(
             f"{field} is “{brief(typed, 20)}”. "
-            "Type a number that is not negative, such as 2.5 or 1,000."
+            "Type a plain number from 0 up, with a point for decimals, such as 2.5 or 1,000."
         )
     value = round(float(re.sub("[, ]", "", found[1]) + (found[2] or "")) * _SCALES[found[3]], 9)
     if value > most:
