@@ -31,6 +31,7 @@ def figure(traces: Sequence[Figure], *, rows: int = 0, **layout: Any) -> Figure:
     data = [{"hoverinfo": "text" if "hovertext" in each else "skip", **each} for each in traces]
     if rows > ROWS_ON_A_SCREEN:  # Or it would be scrolled out of sight.
         layout["xaxis"] = {**layout["xaxis"], "side": "top"}
+        layout["legend"] = {"x": 0, "xanchor": "right"}
     least = rows * _ROW_PIXELS + _AXIS_PIXELS if rows else 0
     return {"data": data, "layout": {**layout, "meta": {"rows": rows, "leastHeight": least}}}
 
