@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check format bench screenshots figures published
+.PHONY: run test check format bench screenshots figures published glitch
 
 run: .venv/app.stamp
 	$(BIN)/tokviz $(ARGS)
@@ -33,6 +33,10 @@ figures: .venv/dev.stamp
 
 published: .venv/dev.stamp
 	$(BIN)/python -m devtools.published_totals $(ARGS)
+
+# Needs PyTorch: .venv/bin/pip install --editable '.[verify]'
+glitch: .venv/dev.stamp
+	$(BIN)/python -m devtools.glitch_figures
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -11,10 +11,13 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     explore = st.Page("pages/explore.py", title="Explore", default=True)
     compare = st.Page("pages/compare.py", title="Compare")
+    # A script called numbers.py would hide the standard library's module.
+    numbers = st.Page("pages/digits.py", title="Numbers", url_path="numbers")
+    glitch = st.Page("pages/glitch.py", title="Glitch tokens")
     train = st.Page("pages/train.py", title="Train")
     languages = st.Page("pages/languages.py", title="Languages")
     # Flat while every page fits in the bar: a group would hide its pages in a menu.
-    page = st.navigation([explore, compare, train, languages], position="top")
+    page = st.navigation([explore, compare, numbers, glitch, train, languages], position="top")
     st.set_page_config(page_title=f"{page.title} · tokviz")
     page.run()
 

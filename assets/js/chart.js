@@ -35,7 +35,7 @@ export function loadPlotly(base, version) {
  */
 function coloured(value, colourOf, isColour = false) {
   if (Array.isArray(value)) return value.map((each) => coloured(each, colourOf, isColour));
-  if (value && typeof value === "object") {
+  if (value && typeof value === "object" && !ArrayBuffer.isView(value)) {
     const entries = Object.entries(value);
     return Object.fromEntries(entries.map(([k, v]) => [k, coloured(v, colourOf, /color/.test(k))]));
   }
@@ -166,7 +166,7 @@ export class Chart {
     const plot = await plotly.react(this.#plot, data, layout, { displayModeBar: false });
     if (!isNew) return;
     plot.on("plotly_click", (/** @type {{points: {customdata?: string}[]}} */ { points }) => {
-      if (points[0]?.customdata) this.#onPick(points[0].customdata);
+      if (points[0]?.customdata !== undefined) this.#onPick(String(points[0].customdata));
     });
   }
 

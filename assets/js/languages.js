@@ -1,6 +1,5 @@
 // The Languages page: every control changes the choices, and the server answers with a panel.
 
-import { loadPlotly } from "./chart.js";
 import { button, element, ref, tabs } from "./dom.js";
 import { setUpDownloads, setUpSharing } from "./hand-over.js";
 import { linkParts, NO_PICKS, opening, sourceOf, takeLink } from "./languages/choices.js";
@@ -10,7 +9,8 @@ import { CUSTOM_MODEL, MoneyForm } from "./languages/money-form.js";
 import { OwnText } from "./languages/own-text.js";
 import { Results } from "./languages/results.js";
 import { Live } from "./live.js";
-import { openPage, sizeFailure } from "./page.js";
+import { sizeFailure } from "./page.js";
+import { mountWithCharts } from "./panel.js";
 import { Picker } from "./picker.js";
 
 /** @import {Choices} from "./languages/choices.js" */
@@ -21,17 +21,9 @@ import { Picker } from "./picker.js";
 /** What the user has said about slow work. It lasts until another change. */
 const NO_ORDERS = { download: false, paused: false, measureAll: false };
 
-/**
- * @param {HTMLElement} root
- * @param {LanguagesConfig} config
- * @param {AbortSignal} signal
- */
-export async function mount(root, config, signal) {
-  // Fetched while the server answers. If it fails, the chart tries again and says so.
-  loadPlotly(config.base, config.plotly).catch(() => {});
-  const page = await openPage(root, config, signal);
-  if (!signal.aborted) new Languages(page);
-}
+export const mount = mountWithCharts(
+  (/** @type {Page<LanguagesConfig>} */ page) => new Languages(page),
+);
 
 class Languages {
   #page;
@@ -240,7 +232,8 @@ class Languages {
     this.#showControls(answer);
     this.#chooser.showFocus(answer.focus);
     if (tokenizer) this.#pickers.main.remember(tokenizer);
-    if (panel) return this.#results.show({ ...answer, panel }, this.#choices.view, moreToCome);
+    if (panel)
+      return this.#results.showAnswer({ ...answer, panel }, this.#choices.view, moreToCome);
     const buttons = [];
     if (offer) {
       const orders = { download: offer.download ?? false };

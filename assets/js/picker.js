@@ -60,6 +60,7 @@ export class Picker {
   #store;
   #onChoose;
   #rows;
+  #isOfModels;
   #offline = false;
   #chosen = "";
   #id = `tv-picker-${++pickers}`;
@@ -92,8 +93,9 @@ export class Picker {
    * @param {(name: string) => void} onChoose
    * @param {AbortSignal} signal
    * @param {string} [label] For a picker that adds a tokenizer, and so shows none.
+   * @param {CatalogueRow[]} [models] For a picker of models with weights, in place of tokenizers.
    */
-  constructor(container, config, store, onChoose, signal, label) {
+  constructor(container, config, store, onChoose, signal, label, models) {
     if (label) {
       this.#title.textContent = label;
       this.#button.removeAttribute("data-testid");
@@ -101,14 +103,17 @@ export class Picker {
     this.#config = config;
     this.#store = store;
     this.#onChoose = onChoose;
-    this.#rows = config.catalogue;
+    this.#rows = models ?? config.catalogue;
+    this.#isOfModels = Boolean(models);
+    if (models)
+      this.#search.placeholder = "Search, or type the Hub owner/name of a model with safetensors";
 
     const chooser = element("input", { type: "file", hidden: "", "data-testid": "tokenizer-file" });
     const formats = element("small", {}, "tokenizer.json or SentencePiece .model");
     const uploadButton = element("button", { type: "button" }, "Upload a tokenizer", formats);
     const messages = element("div", { class: "tv-notices", role: "status" });
     this.#notices = new Notices(messages);
-    this.#popup.append(this.#search, this.#list, messages, uploadButton);
+    this.#popup.append(this.#search, this.#list, messages, ...(models ? [] : [uploadButton]));
     container.append(this.#button, this.#popup, chooser);
 
     this.#list.ariaLabel = "Tokenizers";
@@ -132,7 +137,7 @@ export class Picker {
     setText(this.#title, title);
     setText(this.#facts, facts);
     this.#button.title = `${title} ${facts}`;
-    this.#button.ariaLabel = `Tokenizer: ${this.#title.textContent} ${facts}`;
+    this.#button.ariaLabel = `${this.#isOfModels ? "Model" : "Tokenizer"}: ${this.#title.textContent} ${facts}`;
   }
 
   /** Keep a tokenizer from outside the catalogue in the list. @param {TokenizerInfo} info */
@@ -158,6 +163,7 @@ export class Picker {
     this.#notices.keepOnly();
     this.#fill();
     this.#search.focus();
+    if (this.#isOfModels) return;
     try {
       const answer = await (await request(`${this.#config.base}/catalogue`)).json();
       [this.#rows, this.#offline] = [answer.rows, answer.offline];
@@ -187,7 +193,8 @@ export class Picker {
   #fill() {
     const query = this.#search.value.trim();
     const yours = { family: "Yours", models: [], downloadBytes: 0 };
-    const extras = this.#store.state.extras.map((info) => ({ ...info, ...yours, aliases: [] }));
+    const own = this.#isOfModels ? [] : this.#store.state.extras;
+    const extras = own.map((info) => ({ ...info, ...yours, aliases: [] }));
     const ranked = [...extras, ...this.#rows]
       .map((row) => ({ row, score: query ? relevance(row, query) : 1 }))
       .filter(({ score }) => score)
@@ -253,9 +260,11 @@ export class Picker {
 
   /** @param {string} name */
   #typedOption(name) {
-    const hint = name.includes("/")
-      ? "From the Hugging Face Hub. Only its tokenizer files are downloaded."
-      : "Not in the list. Any OpenAI model name works, and so does a Hub owner/name.";
+    const hint = this.#isOfModels
+      ? "A Hub owner/name. Only its embeddings are downloaded, once you have seen their size."
+      : name.includes("/")
+        ? "From the Hugging Face Hub. Only its tokenizer files are downloaded."
+        : "Not in the list. Any OpenAI model name works, and so does a Hub owner/name.";
     const label = element("strong", {}, `Load “${name}”`);
     return this.#option(name, element("div", {}, label, element("small", {}, hint)));
   }

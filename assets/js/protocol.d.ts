@@ -26,7 +26,26 @@ export interface Example {
   text: string;
 }
 
+export interface Panel {
+  finding: string;
+  basis: string;
+  chart: import("./chart.js").Figure | null;
+  html: string;
+  caveats: string[];
+  in_place_of_chart: string;
+}
+
+/** Slow work that waits for the user's word. */
+export interface Offer {
+  title: string;
+  text: string;
+  action: string;
+  download?: boolean;
+}
+
 export interface Config {
+  /** Its version. */
+  plotly: string;
   module: string;
   base: string;
   defaultTokenizer: string;

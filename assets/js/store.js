@@ -24,6 +24,8 @@
  * @property {string[]} earlierCorpora
  * @property {import("./train/script").Lesson | null} training
  * @property {import("./languages/choices.js").Choices | null} languages
+ * @property {import("./glitch.js").Choices | null} glitch
+ * @property {import("./numbers.js").Choices | null} numbers
  * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
@@ -113,6 +115,8 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     earlierCorpora: [],
     training: null,
     languages: null,
+    glitch: null,
+    numbers: null,
     ...(await read()),
   };
   let timer = 0;

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 from tokviz._wording import megabytes
 from tokviz.errors import brief
@@ -28,7 +29,7 @@ def download_progress(name: str, done: int, total: int | None) -> None:
     status(f"Downloading {brief(name)}: {amount}")
 
 
-def load(name: str) -> Engine:
+def load(name: str | Path) -> Engine:
     try:
         return load_named_or_path(name, download_progress)
     finally:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from tokviz.cli import encode, languages, listing, serve, train
+from tokviz.cli import encode, glitch, languages, listing, serve, train
 from tokviz.errors import TokvizError, brief
 from tokviz.files import settings
 
@@ -29,6 +29,7 @@ def _parser() -> argparse.ArgumentParser:
     encode.configure(commands.add_parser("encode", help="split a file or standard input"))
     train.configure(commands.add_parser("train", help="learn a small vocabulary, step by step"))
     languages.configure(commands.add_parser("languages", help="compare what languages cost"))
+    glitch.configure(commands.add_parser("glitch", help="rank a model's under-trained tokens"))
     listing.configure(commands.add_parser("list", help="show the catalogue of tokenizers"))
     for each in (parser, *commands.choices.values()):
         # No default, or a command's would overwrite the flag given before the command.

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from wcwidth import wcswidth
-
 from tokviz._jobs import JobRunner
 from tokviz._wording import listing, percent, times
 from tokviz.analysis.languages.measuring import Measurement
@@ -19,10 +17,11 @@ from tokviz.analysis.languages.registry import ENGLISH
 from tokviz.analysis.languages.study import Scene, Study
 from tokviz.analysis.measure import Recipe
 from tokviz.cli.loading import download_progress, load, mute_native_libraries, status
+from tokviz.cli.tables import aligned_lines
 from tokviz.errors import InputError, brief
 from tokviz.files import bundles, flores
 from tokviz.render.languages.evidence import text_caveats
-from tokviz.render.languages.panel import interval
+from tokviz.render.languages.phrases import interval
 from tokviz.render.languages.ranking import headline
 from tokviz.render.languages.records import CORE_FIELDS, core_row
 from tokviz.render.tables import Records
@@ -122,11 +121,5 @@ def _table(scene: Scene, tokenizer: str) -> str:
                 "cannot be represented" if each.is_unable else "may be too low" * each.is_flagged,
             )
         )
-    widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
-
-    def padded(cell: str, column: int) -> str:
-        space = " " * (widths[column] - wcswidth(cell))
-        return space + cell if 2 <= column <= 5 else cell + space
-
-    lines = ["  ".join(padded(cell, n) for n, cell in enumerate(row)).rstrip() for row in rows]
+    lines = aligned_lines(rows, right=range(2, 6))
     return "\n".join([headline(scene, tokenizer, scene.focus(tokenizer, None)), "", *lines])

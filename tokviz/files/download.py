@@ -56,6 +56,30 @@ def atomic_write(target: Path) -> Iterator[BinaryIO]:
         ) from error
 
 
+def host_of(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2] or brief(url)
+
+
+@contextmanager
+def answer_from(url: str, name: str, headers: Mapping[str, str]) -> Iterator[requests.Response]:
+    """A good answer, whose body is still to be read. Any failure becomes a plain message."""
+    try:
+        # Uncompressed, so that Content-Length and the ETag describe the file itself.
+        headers = {**headers, "Accept-Encoding": "identity"}
+        with requests.get(url, headers=headers, stream=True, timeout=SILENCE_SECONDS) as response:
+            if response.status_code not in ((200, 206) if "Range" in headers else (200,)):
+                raise RefusedError(
+                    f"{host_of(url)} answered {response.status_code} for {name}.",
+                    response.status_code,
+                    response.headers.get("X-Error-Code", ""),
+                )
+            yield response
+    except requests.RequestException as error:
+        raise TokenizerError(
+            f"{_describe_failure(error, host_of(url))} Check the connection and try again."
+        ) from error
+
+
 def download(
     url: str,
     target: Path,
@@ -65,26 +89,12 @@ def download(
     progress: Progress,
 ) -> None:
     """Without `sha256`, the file is checked against the hash that the Hub announces for it."""
-    host = urlsplit(url).netloc.rpartition("@")[2] or brief(url)
-    try:
-        # Uncompressed, so that Content-Length and the ETag describe the file itself.
-        headers = {**headers, "Accept-Encoding": "identity"}
-        with requests.get(url, headers=headers, stream=True, timeout=SILENCE_SECONDS) as response:
-            if response.status_code != 200:
-                raise RefusedError(
-                    f"{host} answered {response.status_code} for {target.name}.",
-                    response.status_code,
-                    response.headers.get("X-Error-Code", ""),
-                )
-            content = _receive(response, target.name, progress)
-    except requests.RequestException as error:
-        raise TokenizerError(
-            f"{_describe_failure(error, host)} Check the connection and try again."
-        ) from error
+    with answer_from(url, target.name, headers) as response:
+        content = _receive(response, target.name, progress)
     expected = sha256 or _announced_hash(response)
     if expected and not _has_hash(content, expected):
         raise TokenizerError(
-            f"{target.name} from {host} failed its hash check and was not kept. "
+            f"{target.name} from {host_of(url)} failed its hash check and was not kept. "
             "Try again, or check the mirror or proxy."
         )
     with atomic_write(target) as stream:

@@ -3,15 +3,18 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tokviz.errors import TokenizerError
 from tokviz.files import settings
-from tokviz.files.download import Progress, RefusedError, download
+from tokviz.files.download import Progress, RefusedError, answer_from, download, host_of
 
 _REPO_PART = r"\w(?:[\w.-]{0,94}\w)?"
 HUB_REPO = re.compile(rf"{_REPO_PART}/{_REPO_PART}", re.ASCII)
+_RANGE_CHUNK_BYTES = 1 << 18
 
 
 class MissingFileError(TokenizerError):
@@ -66,6 +69,32 @@ class RemoteFile:
             return False
 
     def _download(self, target: Path, progress: Progress) -> None:
+        with self._access() as (url, headers):
+            download(url, target, sha256=self.sha256, headers=headers, progress=progress)
+
+    def read_range(self, start: int, stop: int) -> Iterator[tuple[bytes, int]]:
+        """Those bytes in pieces, each with the size of the whole file. Nothing is kept."""
+        with (
+            self._access() as (url, headers),
+            answer_from(
+                url, self.name, {**headers, "Range": f"bytes={start}-{stop - 1}"}
+            ) as answer,
+        ):
+            given = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", answer.headers.get("Content-Range", ""))
+            if answer.status_code != 206 or not given or int(given[1]) != start:
+                raise TokenizerError(
+                    f"{host_of(url)} ignores range requests, so it would send all of {self.name}. "
+                    "Download the model, and give its folder to `tokviz glitch`."
+                )
+            for chunk in answer.iter_content(_RANGE_CHUNK_BYTES):
+                yield chunk[: stop - start], int(given[2])
+                if (start := start + len(chunk)) >= stop:
+                    return
+            raise TokenizerError(f"The download from {host_of(url)} was cut short. Try again.")
+
+    @contextmanager
+    def _access(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """Its address and headers. A refusal is put in the user's terms."""
         by_hand = f"put the file at TOKVIZ_DATA_DIR/{self.relative_path.as_posix()}."
         if settings.is_hub_offline() if self.repo else settings.is_offline():
             raise MissingFileError(
@@ -75,9 +104,8 @@ class RemoteFile:
             url = f"{settings.hub_endpoint()}/{self.repo}/resolve/{self.revision}/{self.name}"
         else:
             url = settings.mirrored(self.url or "")
-        headers = _hub_headers() if self.repo else {}
         try:
-            download(url, target, sha256=self.sha256, headers=headers, progress=progress)
+            yield url, _hub_headers() if self.repo else {}
         except RefusedError as error:
             if self.repo and error.status in (401, 403, 404):
                 raise _explain_hub_refusal(self.repo, error) from error

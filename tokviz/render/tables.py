@@ -18,6 +18,14 @@ class Shown(NamedTuple):
     """A CSS class."""
 
 
+class Markup(NamedTuple):
+    html: str
+    """Escaped already."""
+
+
+Cell = str | Shown | Markup
+
+
 @dataclass(frozen=True)
 class Records:
     """Unrounded values under field names that programs may rely on."""
@@ -30,9 +38,7 @@ class Records:
         return csv_text(self.fields, self.rows, for_pipe=for_pipe)
 
 
-def table_html(
-    headings: dict[str, str], rows: Sequence[Sequence[str | Shown]], foot: bool = False
-) -> str:
+def table_html(headings: dict[str, str], rows: Sequence[Sequence[Cell]], foot: bool = False) -> str:
     """`headings` has each column's meaning. With `foot`, the last row is a total."""
     head = "".join(
         f'<th scope="col" title="{escape(meaning)}">{escape(name)}</th>'
@@ -46,11 +52,11 @@ def table_html(
     )
 
 
-def _cell(cell: str | Shown, column: int) -> str:
+def _cell(cell: Cell, column: int) -> str:
     text, tone = cell if isinstance(cell, Shown) else (cell, "")
-    if column == 0:
-        return f'<th scope="row" class="{tone}"><bdi>{escape(text)}</bdi></th>'
-    return f'<td class="{tone}">{escape(text)}</td>' if tone else f"<td>{escape(text)}</td>"
+    html = text.html if isinstance(text, Markup) else escape(text)
+    look = f' class="{tone}"' * bool(tone)
+    return f"<td{look}>{html}</td>" if column else f'<th scope="row"{look}><bdi>{html}</bdi></th>'
 
 
 def workbook(tables: Sequence[Records]) -> bytes:

@@ -10,13 +10,15 @@ import streamlit as st
 
 from tokviz import _limits
 from tokviz._paths import read_asset
+from tokviz.analysis.glitch.categories import CATEGORIES
+from tokviz.analysis.glitch.subject import BUILT_IN, source_of
 from tokviz.analysis.languages.registry import WIDELY_SPOKEN, known
 from tokviz.files.text import LEGACY_ENCODINGS
 from tokviz.render.markup import TABLE_HEAD
 from tokviz.render.savings import SAVINGS_HEAD
 from tokviz.render.scoreboard import COLUMNS
 from tokviz.render.templates import fill_template
-from tokviz.tokenizers.catalogue import DEFAULT, entries
+from tokviz.tokenizers.catalogue import DEFAULT, entries, listed
 from tokviz.tokenizers.models import makers, models
 from tokviz.ui.desks.languages import language_row
 from tokviz.ui.messages import LanguagesSource
@@ -42,6 +44,7 @@ def _place(name: str, styles: Sequence[str], data: Mapping[str, object]) -> None
         "defaultTokenizer": DEFAULT,
         "catalogue": catalogue_rows(check_files=False),
         "closedMakers": [*map(asdict, makers().values())],
+        "plotly": version("plotly"),
         "limits": {
             "textBytes": _limits.MAX_TEXT_BYTES,
             "tokenizerBytes": _limits.MAX_TOKENIZER_BYTES,
@@ -67,6 +70,7 @@ def _stock_texts() -> list[str]:
     explore, compare = _table("examples"), _table("comparisons")
     offers = (
         *explore["example"],
+        *explore["scan"],
         *compare["example"],
         *compare["preset"],
         *_table("corpora")["corpus"],
@@ -106,7 +110,6 @@ def trainer() -> None:
 def language_costs() -> None:
     defaults = LanguagesSource(text="", tokenizer=DEFAULT)
     data = {
-        "plotly": version("plotly"),
         "languages": [*map(language_row, known().values())],
         "widelySpoken": WIDELY_SPOKEN,
         "models": [
@@ -119,4 +122,32 @@ def language_costs() -> None:
         ],
         "defaults": defaults.model_dump(include={"before", "after", "money"}),
     }
-    _place("languages", ["figures"], data)
+    _place("languages", ["figures", "panel"], data)
+
+
+def glitch_finder() -> None:
+    def row(key: str) -> dict[str, object]:
+        source, entry = source_of(key), entries()[key]
+        is_built_in = key in BUILT_IN
+        return {
+            "key": key,
+            "title": source.title,
+            "family": "Built in" if is_built_in else "From the Hub, with the size shown first",
+            "models": [source.repo],
+            "aliases": [],
+            "algorithm": entry.algorithm,
+            "vocabSize": entry.vocab_size,
+            "downloadBytes": 0 if is_built_in else None,
+        }
+
+    keys = dict.fromkeys([*BUILT_IN, *(entry.name for entry in listed() if entry.repo)])
+    data = {
+        "models": [*map(row, keys)],
+        "categories": CATEGORIES,
+        "examples": _table("examples")["scan"],
+    }
+    _place("glitch", ["figures", "panel"], data)
+
+
+def number_splitter() -> None:
+    _place("numbers", ["figures", "panel"], {})

@@ -8,13 +8,17 @@ from tokviz.analysis.summary import Summary
 from tokviz.render import comparison_pages, document, records, scoreboard
 from tokviz.render.savings import savings_csv
 from tokviz.tokenizers.split import Split, to_utf8
+from tokviz.ui.desks.glitch import ranking_csv
+from tokviz.ui.desks.numbers import numbers_download
 from tokviz.ui.desks.shortening import weigh_versions
 from tokviz.ui.lanes import Lane
 from tokviz.ui.languages import downloads
 from tokviz.ui.messages import (
     ComparisonExport,
     Export,
+    GlitchExport,
     LanguagesExport,
+    NumbersExport,
     SplitExport,
     TrainingExport,
     VersionsExport,
@@ -29,6 +33,10 @@ _TOY_CORPUS_CHARS = 4_000
 async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str | bytes]:
     if isinstance(wanted, LanguagesExport):
         return [await downloads.download(wanted, workshop)]
+    if isinstance(wanted, GlitchExport):
+        return [await ranking_csv(wanted, workshop)]
+    if isinstance(wanted, NumbersExport):
+        return [await numbers_download(wanted, workshop)]
     if isinstance(wanted, ComparisonExport):
         return [await _comparison(wanted, workshop)]
     if isinstance(wanted, VersionsExport):

@@ -13,7 +13,9 @@ from tokviz.ui import messages
 from tokviz.ui.desks.base import STALE, Answer, Desk
 from tokviz.ui.desks.comparing import CompareDesk
 from tokviz.ui.desks.exploring import ExploreDesk
+from tokviz.ui.desks.glitch import GlitchDesk
 from tokviz.ui.desks.languages import LanguagesDesk
+from tokviz.ui.desks.numbers import NumbersDesk
 from tokviz.ui.desks.shortening import VersionsDesk
 from tokviz.ui.failures import message_for
 from tokviz.ui.messages import LookUp, Question
@@ -24,6 +26,8 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "compare": CompareDesk,
     "versions": VersionsDesk,
     "languages": LanguagesDesk,
+    "glitch": GlitchDesk,
+    "numbers": NumbersDesk,
 }
 
 

@@ -7,10 +7,14 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, TypeAdapter, 
 from pydantic.alias_generators import to_camel
 
 from tokviz._limits import MAX_COMPARED, MAX_LANGUAGES, MAX_TEXT_BYTES, check_size
+from tokviz.analysis.glitch.categories import Category
+from tokviz.analysis.glitch.survey import Ranking
+from tokviz.analysis.numbers.arithmetic import Operation
 from tokviz.analysis.training import Setup
 from tokviz.errors import InputError
 from tokviz.render.blocks import ViewName
 from tokviz.render.columns import AlignedName
+from tokviz.render.numbers.maps import Colouring
 from tokviz.tokenizers.models import default_model
 from tokviz.tokenizers.split import Options
 
@@ -107,6 +111,28 @@ class LanguagesSource(Typed):
     money: MoneyForm = Field(default_factory=MoneyForm)
 
 
+class GlitchSource(Typed):
+    model: _Name
+    ranking: Ranking = "indicator"
+    category: Category | None = "ordinary"
+
+
+class NumbersSource(Typed):
+    """`text` holds the typed numbers, and the other numbers are as typed too."""
+
+    tokenizers: list[_Name] = Field(min_length=1, max_length=MAX_COMPARED)
+    view: Literal["split", "map", "years", "length", "arithmetic", "formats"] = "split"
+    leading_space: bool = False
+    commas: bool = False
+    mapped: _Name = ""
+    start: _Name = ""
+    end: _Name = ""
+    colouring: Colouring = "count"
+    first: _Name = ""
+    second: _Name = ""
+    operation: Operation = "sum"
+
+
 class Window(_Message):
     """The part of a view around a position, or else around a token."""
 
@@ -169,6 +195,22 @@ class LanguagesRequest(Question, LanguagesSource):
     """The user has agreed to download FLORES-200."""
     paused: bool = False
     measure_all: bool = False
+
+
+class GlitchRequest(Question, GlitchSource):
+    op: Literal["glitch"]
+    view: Literal["indicator", "histogram", "ids", "effect", "scan", "method"] = "indicator"
+    search: _Name = ""
+    token: _Place | None = None
+    have: str = ""
+    """The key of the points that the page holds."""
+    download: bool = False
+    paused: bool = False
+
+
+class NumbersRequest(Question, NumbersSource):
+    op: Literal["numbers"]
+    retry: bool = False
 
 
 class LookUp(_Message):
@@ -237,9 +279,34 @@ class LanguagesExport(LanguagesSource):
     format: Literal["csv", "xlsx", "png", "svg", "html"]
 
 
-_Questions = SplitRequest | CompareRequest | VersionsRequest | LanguagesRequest
+class NumbersExport(NumbersSource):
+    op: Literal["numbers"]
+    format: Literal["csv", "png", "svg"]
+
+
+class GlitchExport(GlitchSource):
+    op: Literal["glitch"]
+    format: Literal["csv"]
+
+
+_Questions = (
+    NumbersRequest
+    | GlitchRequest
+    | SplitRequest
+    | CompareRequest
+    | VersionsRequest
+    | LanguagesRequest
+)
 LiveRequest = _Questions | WindowRequest | InspectRequest | ExplainRequest | SpeedRequest
-Export = SplitExport | ComparisonExport | VersionsExport | TrainingExport | LanguagesExport
+Export = (
+    GlitchExport
+    | NumbersExport
+    | SplitExport
+    | ComparisonExport
+    | VersionsExport
+    | TrainingExport
+    | LanguagesExport
+)
 LIVE: TypeAdapter[LiveRequest] = TypeAdapter(Annotated[LiveRequest, Field(discriminator="op")])
 EXPORT: TypeAdapter[Export] = TypeAdapter(Annotated[Export, Field(discriminator="op")])
 MANIFEST: TypeAdapter[list[tuple[str, int]]] = TypeAdapter(

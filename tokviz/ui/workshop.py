@@ -15,6 +15,7 @@ from tokviz.tokenizers.split import Edit, Split
 from tokviz.ui.languages.studies import Studies
 from tokviz.ui.messages import Source, Typed
 from tokviz.ui.shelf import Held, Shelf
+from tokviz.ui.subjects import Subjects
 
 # Handing a little work to a thread takes longer than doing it.
 _INLINE_BYTES = 2_500
@@ -30,6 +31,7 @@ class Workshop:
         self.jobs = JobRunner()
         self.shelf = Shelf(self.jobs)
         self.studies = Studies(self.jobs)
+        self.subjects = Subjects(self.jobs)
 
     async def split(self, held: Held, source: Typed, earlier: Split | None = None) -> Result:
         """With an `earlier` split of the same page, only what changed is encoded."""

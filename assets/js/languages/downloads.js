@@ -1,7 +1,8 @@
 // The downloads that the browser finishes, because it is what draws the charts.
 
+import { pictureFinisher } from "../panel.js";
+
 /** @import {Chart, Figure} from "../chart.js" */
-/** @import {Panel} from "./types" */
 
 /**
  * @param {Chart} chart
@@ -10,12 +11,7 @@
  */
 export function finisher(chart, format) {
   if (format === "html") return async (response) => report(chart, await response.json());
-  if (format !== "png" && format !== "svg") return undefined;
-  return async (response) => {
-    /** @type {Panel & {chart: Figure}} */
-    const panel = await response.json();
-    return (await fetch(await chart.picture(panel.chart, format, panel))).blob();
-  };
+  return pictureFinisher(chart, format);
 }
 
 /**

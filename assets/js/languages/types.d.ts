@@ -1,7 +1,6 @@
 // What the Languages page and the server say to each other.
 
-import type { Figure } from "../chart.js";
-import type { Config, TokenizerInfo } from "../protocol";
+import type { Config, Offer, Panel, TokenizerInfo } from "../protocol";
 
 export interface Language {
   code: string;
@@ -39,20 +38,10 @@ export interface Picks {
 }
 
 export interface LanguagesConfig extends Config {
-  plotly: string;
   languages: Language[];
   widelySpoken: string[];
   models: { key: string; title: string; tokenizer: string | null }[];
   defaults: { before: string; after: string; money: Money };
-}
-
-export interface Panel {
-  finding: string;
-  basis: string;
-  chart: Figure | null;
-  html: string;
-  caveats: string[];
-  in_place_of_chart: string;
 }
 
 export interface Controls {
@@ -69,7 +58,7 @@ export interface Controls {
 export interface Answer extends Controls {
   panel?: Panel;
   problem?: string;
-  offer?: { title: string; text: string; action: string; download?: boolean };
+  offer?: Offer;
   more?: string;
   /** The language in the headline. */
   focus?: string;

@@ -6,7 +6,8 @@ from tokviz._wording import listing, percent, plural, times
 from tokviz.analysis.languages.premiums import Premium
 from tokviz.analysis.languages.study import Scene
 from tokviz.render import charts
-from tokviz.render.languages.panel import Panel, evidence, standing
+from tokviz.render.languages.phrases import evidence, standing
+from tokviz.render.panel import Panel
 
 
 def token_change(old: Premium, new: Premium) -> str:

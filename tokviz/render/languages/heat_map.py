@@ -8,7 +8,8 @@ from tokviz._wording import joined, plural, rounded, times
 from tokviz.analysis.languages.premiums import Premium
 from tokviz.analysis.languages.study import Scene
 from tokviz.render import charts
-from tokviz.render.languages.panel import Panel, evidence, spoken_times, standing
+from tokviz.render.languages.phrases import evidence, spoken_times, standing
+from tokviz.render.panel import Panel
 from tokviz.render.tables import Shown, table_html
 
 # The scale is fixed, so that a colour means the same in every picture.

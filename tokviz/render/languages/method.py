@@ -1,14 +1,13 @@
 """How the figures were made, what they assume, and whose work they rest on."""
 
-from html import escape
-
 from tokviz._wording import joined, percent, times
 from tokviz.analysis.languages import shipped
 from tokviz.analysis.languages.bill import Quote, Workload
 from tokviz.analysis.languages.premiums import RESAMPLES
 from tokviz.analysis.languages.study import Scene
 from tokviz.analysis.prices import price_source, tariff
-from tokviz.render.languages.panel import Panel, evidence
+from tokviz.render.languages.phrases import evidence
+from tokviz.render.panel import Panel, terms_html
 
 _TRANSLATED = (
     "A translation follows its original, and may be longer or stiffer than what people write "
@@ -96,13 +95,6 @@ def assumptions(scene: Scene, quote: Quote, work: Workload) -> dict[str, str]:
         else "None",
         "Language mix": ", ".join(mix) or "Not priced",
     }
-
-
-def terms_html(terms: dict[str, str]) -> str:
-    items = "".join(
-        f"<div><dt>{escape(k)}</dt><dd>{escape(v)}</dd></div>" for k, v in terms.items()
-    )
-    return f'<dl class="tv-terms">{items}</dl>'
 
 
 def method_panel(scene: Scene) -> Panel:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from tokviz._wording import listing, plural
 from tokviz.analysis.languages.bill import Quote, ranked
 from tokviz.analysis.languages.study import Scene
-from tokviz.render.languages.panel import Panel, evidence
+from tokviz.render.languages.phrases import evidence
 from tokviz.render.languages.quotes import proxy_note, surcharge_share, total
+from tokviz.render.panel import Panel
 from tokviz.render.tables import Shown, table_html
 
 

@@ -7,7 +7,7 @@ from tokviz._wording import listing, percent, plural, rounded, times
 from tokviz.analysis.languages.bill import Line, Quote, Workload
 from tokviz.analysis.languages.study import Scene
 from tokviz.render import charts
-from tokviz.render.languages.panel import Panel, evidence
+from tokviz.render.languages.phrases import evidence
 from tokviz.render.languages.quotes import (
     amounts,
     proxy_note,
@@ -16,6 +16,7 @@ from tokviz.render.languages.quotes import (
     surcharge_share,
     total,
 )
+from tokviz.render.panel import Panel
 from tokviz.render.tables import Shown, table_html
 
 

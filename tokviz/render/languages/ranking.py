@@ -6,14 +6,8 @@ from tokviz._wording import listing, percent, plural, roughly, rounded, times
 from tokviz.analysis.languages.premiums import Premium
 from tokviz.analysis.languages.study import Scene
 from tokviz.render import charts
-from tokviz.render.languages.panel import (
-    Panel,
-    evidence,
-    interval,
-    spoken_times,
-    standing,
-    why_unusable,
-)
+from tokviz.render.languages.phrases import evidence, interval, spoken_times, standing, why_unusable
+from tokviz.render.panel import Panel
 from tokviz.render.tables import Shown, table_html
 
 _GLOSS = (

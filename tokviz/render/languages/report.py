@@ -8,8 +8,7 @@ from importlib.metadata import version
 from tokviz._paths import read_asset
 from tokviz.render.charts import Figure, in_pages
 from tokviz.render.document import standalone_page
-from tokviz.render.languages.method import terms_html
-from tokviz.render.languages.panel import Panel
+from tokviz.render.panel import Panel, terms_html
 
 # With more, a chart would not fit a printed page under its heading.
 _ROWS_ON_A_PAGE = 36

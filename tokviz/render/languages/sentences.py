@@ -9,7 +9,7 @@ from tokviz.analysis.languages.premiums import Premium, premiums
 from tokviz.analysis.languages.study import Scene
 from tokviz.analysis.languages.tally import tally
 from tokviz.render.document import view_html
-from tokviz.render.languages.panel import Panel
+from tokviz.render.panel import Panel
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.split import Options, split_text
 

@@ -7,7 +7,8 @@ from tokviz._wording import plural, roughly
 from tokviz.analysis.languages.premiums import Premium
 from tokviz.analysis.languages.study import Scene
 from tokviz.render import charts
-from tokviz.render.languages.panel import Panel, evidence, spoken_times, standing
+from tokviz.render.languages.phrases import evidence, spoken_times, standing
+from tokviz.render.panel import Panel
 
 _DEAR = 2
 _MOST_LABELS = 30

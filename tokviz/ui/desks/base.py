@@ -27,9 +27,9 @@ class Desk(ABC):
     @abstractmethod
     async def answer(self, question: Any, report: Report) -> Answer: ...
 
-    @abstractmethod
     async def look_up(self, request: LookUp) -> Answer:
         """About the last answer."""
+        return STALE
 
     def close(self) -> None:
         self.held = None

@@ -12,16 +12,15 @@ from tokviz.analysis.languages.registry import Language
 from tokviz.analysis.prices import price_source, tariff
 from tokviz.errors import InputError, TokvizError
 from tokviz.files import flores, settings
-from tokviz.render.languages.panel import Panel
 from tokviz.render.languages.ranking import facts_html
 from tokviz.render.languages.sentences import sample_html, sentence_panel
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.models import default_model, models
-from tokviz.ui.desks.base import STALE, Answer, Desk, Report
+from tokviz.ui.desks.base import Answer, Desk, Report
 from tokviz.ui.languages import forms
 from tokviz.ui.languages.preparing import Preparer, study_for
 from tokviz.ui.languages.views import Views, download_bytes
-from tokviz.ui.messages import LanguagesRequest, LookUp
+from tokviz.ui.messages import LanguagesRequest
 
 _WARM_UP_SECONDS = 0.5
 
@@ -52,9 +51,6 @@ class LanguagesDesk(Desk):
         finally:
             _warm_up_soon()
 
-    async def look_up(self, request: LookUp) -> Answer:
-        return STALE
-
     async def _result(
         self, views: Views, question: LanguagesRequest, controls: Answer, report: Report
     ) -> Answer:
@@ -77,7 +73,7 @@ class LanguagesDesk(Desk):
 
         if view == "sentence":
             return await self._sentence(views, preparer)
-        answer: Answer = {"panel": _for_screen(await asyncio.to_thread(views.panel, view))}
+        answer: Answer = {"panel": (await asyncio.to_thread(views.panel, view)).for_screen()}
         if view in ("premium", "table"):
             answer["focus"] = views.focus.language.code
         if view == "premium":
@@ -92,7 +88,7 @@ class LanguagesDesk(Desk):
         row = choices.sentence % text.rows
         panel = await asyncio.to_thread(sentence_panel, scene, text, held.engine, held.title, row)
         return {
-            "panel": _for_screen(panel),
+            "panel": panel.for_screen(),
             "sentence": row,
             "sentences": text.rows,
             "tokenizer": held.describe(),
@@ -129,10 +125,6 @@ def _warm_up_soon() -> None:
     timer = threading.Timer(_WARM_UP_SECONDS, read)
     timer.daemon = True
     timer.start()
-
-
-def _for_screen(panel: Panel) -> Answer:
-    return {**vars(panel), "chart": None if panel.in_place_of_chart else panel.chart}
 
 
 def _controls(views: Views) -> Answer:

@@ -9,9 +9,9 @@ from tokviz.analysis.languages.parallel import phrasebook
 from tokviz.errors import InputError, TokenizerError
 from tokviz.render.languages import records
 from tokviz.render.languages.method import assumptions, method
-from tokviz.render.languages.panel import Panel
 from tokviz.render.languages.report import report
 from tokviz.render.languages.sentences import sentence_panel
+from tokviz.render.panel import Panel
 from tokviz.render.tables import Records, workbook
 from tokviz.ui.languages.preparing import Preparer, study_for
 from tokviz.ui.languages.views import Views

@@ -11,7 +11,7 @@ from tokviz.errors import InputError, brief
 from tokviz.render.languages.evidence import text_caveats
 from tokviz.render.languages.model_ranking import models_panel
 from tokviz.render.languages.money import bill_panel
-from tokviz.render.languages.panel import Panel
+from tokviz.render.panel import Panel
 from tokviz.tokenizers.models import Model, models
 from tokviz.ui.languages import forms
 from tokviz.ui.messages import MoneyForm, PriceForm

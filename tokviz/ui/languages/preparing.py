@@ -2,9 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, TypeVar
 
 from tokviz._limits import MAX_TYPED_BYTES, check_size
 from tokviz.analysis.languages.own_text import from_typed
@@ -12,14 +11,8 @@ from tokviz.analysis.languages.parallel import Parallel
 from tokviz.analysis.languages.study import Study
 from tokviz.errors import InputError
 from tokviz.ui.messages import LanguagesSource
-from tokviz.ui.shelf import Held
+from tokviz.ui.waiting import Status, Waiting
 from tokviz.ui.workshop import Workshop
-
-_T = TypeVar("_T")
-_PROGRESS_SECONDS = 0.15
-
-Status = tuple[str, float | None]
-"""What is being done, and how much of it is."""
 
 
 async def study_for(choices: LanguagesSource, workshop: Workshop) -> Study:
@@ -39,24 +32,7 @@ def _typed_study(text: str) -> Study:
     return Study(from_typed(boxes), "your text")
 
 
-class Preparer:
-    def __init__(
-        self, workshop: Workshop, report: Callable[[dict[str, Any]], Awaitable[None]] | None = None
-    ) -> None:
-        self._workshop = workshop
-        self._report = report
-
-    async def tokenizer(self, name: str, title: str) -> Held:
-        shelf = self._workshop.shelf
-
-        def status() -> Status:
-            done, total = shelf.progress(name) or (0, None)
-            if total and done < total:
-                return f"Downloading {title}…", done / total
-            return f"Loading {title}…", None
-
-        return shelf.ready(name) or await self._watch(shelf.get(name), status)
-
+class Preparer(Waiting):
     async def sentences(self, study: Study) -> Parallel:
         status: Status = ("Reading FLORES-200…", None)
 
@@ -65,7 +41,7 @@ class Preparer:
             verb = "Reading" if done == total else "Downloading"
             status = (f"{verb} FLORES-200…", done / total if total and done < total else None)
 
-        return study.own or await self._watch(
+        return study.own or await self.watch(
             self._workshop.studies.corpus(progress), lambda: status
         )
 
@@ -78,17 +54,6 @@ class Preparer:
         held = await self.tokenizer(name, study.title_of(name))
         measurement = studies.measurement(study, await self.sentences(study), name)
         label = f"Measuring {study.title} under {held.title}{place}…"
-        await self._watch(
+        await self.watch(
             studies.measure(study, measurement, held), lambda: (label, measurement.share_done)
         )
-
-    async def _watch(self, work: Awaitable[_T], status: Callable[[], Status]) -> _T:
-        task = asyncio.ensure_future(work)
-        try:
-            while not (await asyncio.wait([task], timeout=_PROGRESS_SECONDS))[0]:
-                if self._report:
-                    label, share = status()
-                    await self._report({"progress": {"label": label, "share": share}})
-            return task.result()
-        finally:
-            task.cancel()

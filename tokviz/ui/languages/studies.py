@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import threading
 from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
@@ -19,15 +18,12 @@ from tokviz.errors import InputError
 from tokviz.files import flores
 from tokviz.files.bundles import File, short_name
 from tokviz.ui.shelf import KEPT_SECONDS, UPLOAD_PREFIX, Held
+from tokviz.ui.stoppable import stoppable
 
 KEPT_UPLOAD_BYTES = 3 * MAX_TRANSLATION_BYTES
 # What any upload is taken to weigh, so that many small ones are bounded too.
 _LEAST_BYTES = 5_000_000
 _CORPUS_SECONDS = 15 * 60
-
-
-class _StoppedError(Exception):
-    pass
 
 
 def _weight(study: Study) -> int:
@@ -72,20 +68,10 @@ class Studies:
 
     async def corpus(self, progress: Callable[[int, int | None], None]) -> Parallel:
         """FLORES-200's sentences, downloaded if need be. Cancelling stops the download."""
-        stopped = threading.Event()
-
-        def report(name: str, done: int, total: int | None) -> None:
-            if stopped.is_set():
-                raise _StoppedError
-            progress(done, total)
-
         async with self._fetching:
-            try:
-                self._corpus = self._corpus or await asyncio.to_thread(
-                    lambda: read_flores(flores.fetch(report), whole=True)
-                )
-            finally:
-                stopped.set()
+            self._corpus = self._corpus or await stoppable(
+                lambda report: read_flores(flores.fetch(report), whole=True), progress
+            )
         # It takes 80 MB, and few people look at it for long.
         if self._corpus_expiry:
             self._corpus_expiry.cancel()

@@ -12,8 +12,8 @@ from tokviz.render.languages.evidence import text_caveats
 from tokviz.render.languages.generations import generations_panel
 from tokviz.render.languages.heat_map import heat_panel
 from tokviz.render.languages.method import method_panel
-from tokviz.render.languages.panel import Panel
 from tokviz.render.languages.speakers import speakers_panel
+from tokviz.render.panel import Panel
 from tokviz.tokenizers import catalogue
 from tokviz.ui.languages.money_views import MoneyViews
 from tokviz.ui.messages import LanguagesSource, LanguageView

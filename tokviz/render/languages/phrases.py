@@ -1,24 +1,8 @@
-"""What every view of the page gives, and the wording that they share."""
-
-from dataclasses import dataclass, field
+"""The wording that the views share."""
 
 from tokviz._wording import percent, plural, rounded, times
 from tokviz.analysis.languages.premiums import Premium
 from tokviz.analysis.languages.study import Scene
-from tokviz.render.charts import Figure
-
-
-@dataclass(frozen=True)
-class Panel:
-    finding: str
-    basis: str
-    """What the finding rests on."""
-    chart: Figure | None = None
-    html: str = ""
-    """Escaped already. It goes under the chart."""
-    caveats: list[str] = field(default_factory=list)
-    in_place_of_chart: str = ""
-    """HTML for the screen. Downloads still get the chart."""
 
 
 def spoken_times(ratio: float) -> str:

@@ -1,0 +1,108 @@
+"""A model under examination: shipped with tokviz, or surveyed from its weights."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from tokviz._paths import ASSETS, read_asset
+from tokviz.analysis.glitch.survey import Survey, nearest
+from tokviz.analysis.glitch.verification import Attempt, Trial
+from tokviz.errors import InputError, brief
+from tokviz.files.checkpoints import Embeddings, HubModel
+from tokviz.files.remote import HUB_REPO
+from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.engine import Engine
+
+BUILT_IN = ("gpt2", "pythia", "smollm2")
+# A tokenizer's title covers a family of models, and embeddings are of one.
+_TITLES = {"pythia": "Pythia 70M", "smollm2": "SmolLM2 135M Instruct", "t5-small": "T5 small"}
+CANDIDATES = 100
+FAMOUS = " SolidGoldMagikarp"
+
+
+@dataclass(frozen=True)
+class Source:
+    key: str
+    """Also the name of its tokenizer."""
+    title: str
+    repo: str
+    revision: str = "main"
+
+    @property
+    def hub(self) -> HubModel:
+        return HubModel(self.repo, self.revision)
+
+
+def source_of(name: str) -> Source:
+    entry = catalogue.find(name)
+    # GPT-3 shares GPT-2's tokenizer, but not its embeddings.
+    if entry and entry.repo:
+        title = _TITLES.get(entry.name, entry.title)
+        own = (entry.name, entry.title, entry.repo, entry.repo.partition("/")[2], title)
+        if entry.listed and name.lower() in map(str.lower, own):
+            return Source(entry.name, title, entry.repo, entry.files[0].revision)
+    if not HUB_REPO.fullmatch(name):
+        raise InputError(
+            f"There are no embeddings for “{brief(name, 60)}”. Use {', '.join(BUILT_IN)}, "
+            "or the Hub owner/name of a model with open weights."
+        )
+    return Source(name, name, name)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    title: str
+    survey: Survey
+    neighbours: Callable[[int], list[tuple[int, float]]]
+    engine: Engine | None = None
+    quoted: dict[int, str] = field(default_factory=dict)
+    """The few tokens that the shipped figures name, for until the vocabulary is there."""
+    trials: list[Trial] = field(default_factory=list)
+
+    def text(self, token: int) -> str | None:
+        return spelling(self.engine, token) if self.engine else self.quoted.get(token)
+
+    @cached_property
+    def texts(self) -> list[str | None]:
+        return [*map(self.text, range(len(self.survey)))]
+
+    @cached_property
+    def ids_by_text(self) -> dict[str | None, list[int]]:
+        found: dict[str | None, list[int]] = {}
+        for token, text in enumerate(self.texts):
+            found.setdefault(text, []).append(token)
+        return found
+
+
+def spelling(engine: Engine, token: int) -> str:
+    """Bytes that are no part of a character are U+DC80 to U+DCFF."""
+    piece = engine.piece(token)
+    if piece is None or "##" in engine.piece_markers:
+        return piece or ""
+    return engine.surface(token).decode(errors="surrogateescape")
+
+
+def surveyed(title: str, engine: Engine, embeddings: Embeddings, found: Survey) -> Subject:
+    return Subject(
+        title, found, partial(nearest, embeddings.matrix, found.measures["norm"]), engine
+    )
+
+
+@cache
+def shipped(name: str) -> Subject:
+    """From assets/glitch, which `make glitch` measures."""
+    record = json.loads(read_asset(f"glitch/{name}.json"))
+    with np.load(ASSETS / "glitch" / f"{name}.npz") as stored:
+        arrays = dict(stored)
+    rows, cosines = arrays.pop("neighbours"), arrays.pop("cosines")
+    found = Survey(categories=arrays.pop("categories"), measures=arrays, **record["survey"])
+    return Subject(
+        source_of(name).title,
+        found,
+        lambda token: list(zip(rows[token].tolist(), cosines[token].tolist(), strict=True)),
+        quoted={int(token): text for token, text in record["quoted"].items()},
+        trials=[Trial(**{k: Attempt(**v) for k, v in each.items()}) for each in record["trials"]],
+    )

@@ -1,0 +1,1 @@
+"""How tokenizers split numbers: groups of digits, policies, places and carries."""

@@ -1,0 +1,109 @@
+"""How many digits each token of an integer holds, and the rule that this follows."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from statistics import fmean
+
+import numpy as np
+
+from tokviz.tokenizers.engine import Engine, splitting_errors
+from tokviz.tokenizers.split import Options, split_text
+
+Pattern = tuple[int, ...]
+"""The digits in each token, from the left. Empty where some are unknown or dropped."""
+
+LONGEST = 24
+_PROBES_OF_A_LENGTH = 60
+_DIGITS = b"0123456789"
+# Under a rule, a vocabulary may still lack a few of its groups.
+_MOSTLY = 0.9
+_SIZES = {2: "two", 3: "three", 4: "four"}
+
+
+def patterns(
+    engine: Engine, numbers: Sequence[str], *, leading_space: bool = False
+) -> list[Pattern]:
+    """A token without a digit, such as a lone space or `▁`, is in no pattern."""
+    texts = [" " * leading_space + number for number in numbers]
+    if engine.vocab_size is None:
+        runs = [
+            [_digits(t.piece.encode()) for t in split_text(engine, text, Options())]
+            for text in texts
+        ]
+    else:
+        with splitting_errors(engine):
+            ids, counts = engine.encode_many(texts)
+        distinct, places = np.unique(ids, return_inverse=True)
+        held = [
+            0 if i == engine.unknown_id else _digits(engine.surface(i)) for i in distinct.tolist()
+        ]
+        digits = np.array(held, int)[places].tolist()
+        runs = [digits[a:b] for a, b in pairwise([0, *np.cumsum(counts).tolist()])]
+    return [
+        tuple(filter(None, run)) if sum(run) == len(number.lstrip("-")) else ()
+        for run, number in zip(runs, numbers, strict=True)
+    ]
+
+
+def _digits(raw: bytes) -> int:
+    return len(raw) - len(raw.translate(None, _DIGITS))
+
+
+def cut(number: str, pattern: Pattern) -> str:
+    """`123|45|67`."""
+    parts, position = [], int(number.startswith("-"))
+    for size in pattern:
+        parts.append(number[position : position + size])
+        position += size
+    return "-" * number.startswith("-") + "|".join(parts) if pattern else number
+
+
+@dataclass(frozen=True)
+class Habit:
+    policy: str
+    tokens_by_length: list[float | None]
+    """The mean for integers of 1, 2, 3 … digits. None where some cannot be represented."""
+
+
+@lru_cache(maxsize=32)
+def habit(engine: Engine, leading_space: bool) -> Habit:
+    """Found by probing with seeded random integers, so it holds for any tokenizer."""
+    generator, lengths = random.Random(0), range(1, LONGEST + 1)
+    probes = [
+        str(generator.randrange(10 ** (length - 1), 10**length))
+        for length in lengths
+        for _ in range(_PROBES_OF_A_LENGTH)
+    ]
+    found = patterns(engine, probes, leading_space=leading_space)
+    rows = [
+        found[at : at + _PROBES_OF_A_LENGTH] for at in range(0, len(found), _PROBES_OF_A_LENGTH)
+    ]
+    return Habit(_policy(found), [fmean(map(len, row)) if all(row) else None for row in rows])
+
+
+def _policy(found: list[Pattern]) -> str:
+    if 2 * sum(map(bool, found)) < len(found):
+        return "cannot represent most numbers"
+    known = [pattern for pattern in found if pattern]
+    rules = {"single digits": (1, 1), "whole numbers": (LONGEST, 1)}
+    for size, word in _SIZES.items():
+        rules |= {
+            f"groups of {word} from the left": (size, 1),
+            f"groups of {word} from the right": (size, -1),
+        }
+    shares = {
+        name: fmean(pattern == _in_groups(sum(pattern), size)[::way] for pattern in known)
+        for name, (size, way) in rules.items()
+    }
+    best = max(shares, key=shares.__getitem__)
+    return (
+        best if shares[best] == 1 else f"mostly {best}" if shares[best] >= _MOSTLY else "irregular"
+    )
+
+
+def _in_groups(length: int, size: int) -> Pattern:
+    whole, rest = divmod(length, size)
+    return (size,) * whole + (rest,) * bool(rest)

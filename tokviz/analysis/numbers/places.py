@@ -1,0 +1,94 @@
+"""The place value of each digit of a written number, and where its tokens fall."""
+
+import re
+from dataclasses import dataclass
+
+from tokviz.tokenizers.spans import INSERTED, UNKNOWN, char_offsets
+from tokviz.tokenizers.split import Split
+
+_SIGN = r"[-+−]?[$€£¥₹]?"
+_GAPS = "'’_ \u00a0\u202f٬"
+# The first that fits decides, so 1,234 is over a thousand, and 1,23 and 1.234 are not.
+_FORMS = [
+    re.compile(rf"{_SIGN}(?P<whole>{whole})(?:{point}\d+)?%?")
+    for whole, point in (
+        (r"\d+", "[.٫．]"),
+        (rf"\d{{1,3}}(?:[,，{_GAPS}]\d{{2,3}})*[,，{_GAPS}]\d{{3}}", "[.٫．]"),
+        (rf"\d{{1,3}}(?:[.{_GAPS}]\d{{3}})+", ","),
+        (r"\d+", ","),
+    )
+]
+
+
+@dataclass(frozen=True)
+class Written:
+    places: dict[int, int]
+    """For each digit before the point, by its index: 0 for the ones, 1 for the tens, and so on."""
+    tail: int
+    """How many characters follow the ones."""
+
+    @property
+    def is_grouped(self) -> bool:
+        """It has separators of its own, which may follow India's groups and not the thousands."""
+        return bool(self.places) and max(self.places) - min(self.places) >= len(self.places)
+
+    def group_of(self, place: int) -> int:
+        if not self.is_grouped:
+            return place // 3
+        index = next(index for index, each in self.places.items() if each == place)
+        return index + place  # The same for neighbours, until a separator parts them.
+
+
+def read_places(text: str) -> Written:
+    """A date or anything else that is no number has no places."""
+    found = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
+    if found is None:
+        return Written({}, 0)
+    digits = [index for index in range(*found.span("whole")) if text[index].isdecimal()]
+    return Written(
+        {index: n for n, index in enumerate(reversed(digits))}, len(text) - found.end("whole")
+    )
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A number under one tokenizer."""
+
+    split: Split
+    lead: int
+    """The spaces put before the number, which are no part of it."""
+    written: Written
+    held: list[list[int]]
+    """For each token that stands on the number, the places of its digits."""
+
+    @property
+    def extra(self) -> int:
+        """Tokens for the space before it, or for a marker alone."""
+        return len(self.split) - len(self.held)
+
+    @property
+    def is_unknown(self) -> bool:
+        dropped = (self.split.data[start:end] for start, end in self.split.dropped.tolist())
+        return bool((self.split.spans.flags & UNKNOWN).any()) or any(raw.strip() for raw in dropped)
+
+    @property
+    def cuts_across(self) -> bool:
+        """Some token holds digits from both sides of a thousands boundary."""
+        return any(len({*map(self.written.group_of, places)}) > 1 for places in self.held)
+
+    @property
+    def cuts(self) -> set[int]:
+        """Each place that is the lowest of its token, but for the ones."""
+        return {min(places) for places in self.held if places} - {0}
+
+
+def placed(split: Split, lead: int) -> Placed:
+    written, offsets = read_places(split.text[lead:]), char_offsets(split.data).tolist()
+    spans = split.spans
+    columns = zip(spans.starts.tolist(), spans.ends.tolist(), spans.flags.tolist(), strict=True)
+    held = [
+        [place for index, place in written.places.items() if start <= offsets[index + lead] < end]
+        for start, end, flags in columns
+        if end > lead and not flags & INSERTED
+    ]
+    return Placed(split, lead, written, held)

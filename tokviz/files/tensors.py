@@ -1,0 +1,123 @@
+"""One matrix of a safetensors file: found through the header, and read a block at a time."""
+
+import json
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tokviz._limits import MAX_EMBEDDING_BYTES, MAX_EMBEDDING_ROWS, check_size
+from tokviz.errors import InputError, brief
+
+Floats = NDArray[np.float32]
+Header = dict[str, Any]
+
+_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+# The format's own limit.
+_MAX_HEADER_BYTES = 100_000_000
+_MAX_WIDTH = 100_000
+_BLOCK_VALUES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Tensor:
+    name: str
+    dtype: str
+    rows: int
+    width: int
+    start: int
+    """In its file."""
+
+    @property
+    def row_bytes(self) -> int:
+        return self.width * np.dtype(_STORED_AS[self.dtype]).itemsize
+
+    @property
+    def size(self) -> int:
+        return self.rows * self.row_bytes
+
+
+def read_header(read: Callable[[int, int], bytes], file: str) -> tuple[Header, int]:
+    """The header, and where the data begins. `read` gives the bytes from one place to another."""
+    try:
+        (length,) = struct.unpack("<Q", read(0, 8))
+        header = json.loads(read(8, 8 + length)) if 0 < length <= _MAX_HEADER_BYTES else None
+    except (struct.error, ValueError, RecursionError):
+        header = None
+    if not isinstance(header, dict):
+        raise InputError(
+            f"{brief(file)} is not a safetensors file. It may be damaged, or a Git LFS pointer."
+        )
+    return header, 8 + length
+
+
+def tensor_in(header: Header, name: str, data_start: int) -> Tensor:
+    try:
+        entry = header[name]
+        dtype, (rows, width), (start, stop) = entry["dtype"], entry["shape"], entry["data_offsets"]
+        if dtype not in _STORED_AS:
+            raise InputError(
+                f"Its embeddings are stored as {brief(dtype, 12)}, so it is quantized or unusual. "
+                "tokviz reads F32, F16 and BF16: use the model's original weights."
+            )
+        tensor = Tensor(name, dtype, rows, width, data_start + start)
+        is_whole = all(type(each) is int for each in (rows, width, start, stop))
+        is_sound = is_whole and start >= 0 and rows > 0 and 0 < width <= _MAX_WIDTH
+        is_sound = is_sound and stop - start == tensor.size
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError):
+        is_sound = False
+    if not is_sound:
+        raise InputError(f"The header's entry for {brief(name, 60)} is damaged, or is no matrix.")
+    check_size(tensor.size, MAX_EMBEDDING_BYTES, "Its embedding matrix")
+    if tensor.rows > MAX_EMBEDDING_ROWS:
+        raise InputError(f"Its embedding matrix is over the limit of {MAX_EMBEDDING_ROWS:,} rows.")
+    return tensor
+
+
+def lone_header(tensor: Tensor, metadata: dict[str, str]) -> bytes:
+    """The opening of a safetensors file that holds this tensor alone."""
+    shape, offsets = [tensor.rows, tensor.width], [0, tensor.size]
+    entry = {"dtype": tensor.dtype, "shape": shape, "data_offsets": offsets}
+    header = json.dumps({"__metadata__": metadata, tensor.name: entry}).encode()
+    header += b" " * (-len(header) % 8)
+    return struct.pack("<Q", len(header)) + header
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """On disk. It is never in memory whole."""
+
+    path: Path
+    tensor: Tensor
+
+    def blocks(self) -> Iterator[Floats]:
+        step = max(1, _BLOCK_VALUES // self.tensor.width)
+        for first in range(0, self.tensor.rows, step):
+            yield self._read(first, min(step, self.tensor.rows - first))
+
+    def take(self, rows: Sequence[int]) -> Floats:
+        return np.vstack([self._read(row, 1) for row in rows])
+
+    def _read(self, first: int, count: int) -> Floats:
+        tensor = self.tensor
+        try:
+            raw = np.fromfile(
+                self.path,
+                _STORED_AS[tensor.dtype],
+                count * tensor.width,
+                offset=tensor.start + first * tensor.row_bytes,
+            ).reshape(count, tensor.width)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{brief(self.path.name)} is cut short or gone. Get it again."
+            ) from error
+        # NumPy has no bfloat16, which is the upper half of a float32.
+        if tensor.dtype == "BF16":
+            return (raw.astype(np.uint32) << 16).view(np.float32)
+        return raw.astype(np.float32, copy=False)

@@ -1,0 +1,130 @@
+"""What candidates do: in a model's answers, and in the user's prompt."""
+
+import re
+import shlex
+from html import escape
+from statistics import median
+
+import numpy as np
+
+from tokviz._wording import percent, plural
+from tokviz.analysis.glitch.search import suspects
+from tokviz.analysis.glitch.subject import CANDIDATES, Subject
+from tokviz.analysis.glitch.survey import Ranking
+from tokviz.analysis.glitch.verification import FAILS_BELOW, Attempt
+from tokviz.render.document import view_html
+from tokviz.render.glitch.phrases import CATEGORY_NAMES, chip, weakness
+from tokviz.render.markup import line_html
+from tokviz.render.panel import Panel
+from tokviz.render.tables import Cell, Markup, table_html
+from tokviz.tokenizers.split import Split
+
+_DRAWN_BYTES = 5_000
+_CELL = re.compile(r'<span class="(tv-t [^"]*)" data-t="(\d+)"(?: data-n="(\d+)")?')
+
+
+def _chance(attempt: Attempt) -> Markup:
+    chance = attempt.probability
+    if chance >= 0.001:
+        text = percent(chance)
+    else:
+        text = (
+            f"1 in {float(f'{1 / chance:.2g}'):,.0f}" if chance > 1e-9 else "under 1 in a billion"
+        )
+    tone = "tv-unable" * (chance < FAILS_BELOW)
+    return Markup(
+        f'<span class="tv-chance {tone}" style="--share:{chance:.3f}">{escape(text)}</span>'
+    )
+
+
+def effect_panel(subject: Subject, name: str) -> Panel:
+    trials = subject.trials
+    if not trials:
+        command = f"tokviz glitch {shlex.quote(name)} --verify"
+        return Panel(
+            f"{subject.title} has not been asked to repeat its candidates",
+            "That takes the whole model and PyTorch, so only the built-in models have answers.",
+            html="<p>For a causal model, install the <code>verify</code> extra and run "
+            f"<code>{escape(command)}</code>.</p>",
+        )
+    failed = sum(trial.candidate.probability < FAILS_BELOW for trial in trials)
+    controls = [trial.control.probability for trial in trials]
+    finding = (
+        f"Asked to repeat its top {len(trials)} candidates, {subject.title} fails on {failed}, "
+        f"and on {sum(each < FAILS_BELOW for each in controls) or 'none'} of as many ordinary words"
+    )
+    basis = (
+        "To fail is to give the token a probability under 1%. The ordinary words are about as "
+        f"rare, and their median is {percent(median(controls))}."
+    )
+    headings = {
+        "Candidate": "By the indicator",
+        "Its answer": "The likeliest one",
+        "Probability": "That the answer begins with the token",
+        "Ordinary token": "The word with the nearest id, from the middle half of the ranking",
+        "Its probability": "In the same prompt",
+    }
+    rows = [
+        [
+            Markup(chip(subject, trial.candidate.token)),
+            Markup(
+                f"<samp>{line_html(trial.candidate.answer, limit=24) or '<i>nothing</i>'}</samp>"
+            ),
+            _chance(trial.candidate),
+            Markup(chip(subject, trial.control.token)),
+            _chance(trial.control),
+        ]
+        for trial in trials
+    ]
+    html = f'<div class="tv-trials">{table_html(headings, rows)}</div>'
+    return Panel(finding, basis, html=html, caveats=weakness(subject))
+
+
+def scan_panel(subject: Subject, split: Split, ranking: Ranking) -> Panel:
+    found, ids = subject.survey, split.spans.ids
+    is_suspect = suspects(found, ids, ranking)
+    tokens, firsts, counts = np.unique(ids[is_suspect], return_index=True, return_counts=True)
+    starts = split.spans.starts[is_suspect][firsts].tolist()
+    rows: list[list[Cell]] = [
+        [
+            Markup(chip(subject, token)),
+            f"{found.rank(token, ranking):,}",
+            CATEGORY_NAMES[found.category(token)],
+            f"{count:,}",
+            f"{split.data.count(10, 0, start) + 1:,}",
+        ]
+        for start, token, count in sorted(
+            zip(starts, tokens.tolist(), counts.tolist(), strict=True)
+        )
+    ]
+    headings = {
+        "Token": "",
+        "Rank": "Within its category",
+        "Category": "",
+        "Times": "",
+        "First line": "",
+    }
+
+    def marked(cell: re.Match[str]) -> str:
+        first, size = int(cell[2]), int(cell[3] or 1)
+        return (
+            cell[0].replace(cell[1], f"{cell[1]} tv-suspect", 1)
+            if is_suspect[first : first + size].any()
+            else cell[0]
+        )
+
+    text = _CELL.sub(marked, view_html(split, "text", reveal=False, limit=_DRAWN_BYTES))
+    total = int(counts.sum())
+    verdict = "is a candidate" if total < 2 else "are candidates"
+    amount = f"{total:,}" if total else "None"
+    finding = (
+        f"{amount} of this prompt’s {plural(len(split), 'token')} {verdict} in {subject.title}"
+    )
+    basis = f"That is, ranked with its top {CANDIDATES}: worth testing, and no proof of a fault."
+    html = f'{table_html(headings, rows) * bool(rows)}<div class="tv-scanned">{text}</div>'
+    return Panel(
+        finding if len(split) else "Type or paste a prompt to scan",
+        basis,
+        html=html,
+        caveats=weakness(subject),
+    )

@@ -1,0 +1,1 @@
+"""The Numbers page: digits in columns, maps and curves."""

@@ -1,0 +1,159 @@
+"""Answers for the Glitch tokens page."""
+
+import asyncio
+from functools import partial
+
+import numpy as np
+
+from tokviz._wording import megabytes
+from tokviz.analysis.glitch.categories import CATEGORIES
+from tokviz.analysis.glitch.search import matches
+from tokviz.analysis.glitch.subject import Source, Subject, source_of
+from tokviz.errors import InputError, TokenizerError, TokvizError
+from tokviz.files.checkpoints import Embeddings, Plan
+from tokviz.render.glitch import candidates, clouds
+from tokviz.render.glitch.effect import effect_panel, scan_panel
+from tokviz.render.glitch.method import method_panel
+from tokviz.render.glitch.phrases import CATEGORY_NAMES
+from tokviz.render.panel import Panel
+from tokviz.tokenizers.split import Split
+from tokviz.ui.desks.base import Answer, Desk, Report
+from tokviz.ui.messages import GlitchExport, GlitchRequest
+from tokviz.ui.stoppable import stoppable
+from tokviz.ui.waiting import Status, Waiting
+from tokviz.ui.workshop import Workshop
+
+_CHARTS = {
+    "indicator": clouds.indicator_panel,
+    "histogram": clouds.histogram_panel,
+    "ids": clouds.by_id_panel,
+}
+
+
+class GlitchDesk(Desk):
+    _failure = ("", "")
+    """A model whose vocabulary could not be had, and why. Typing must not ask for it again."""
+
+    async def answer(self, question: GlitchRequest, report: Report) -> Answer:
+        source, waiting = source_of(question.model), Waiting(self._workshop, report)
+        shelf, subjects = self._workshop.shelf, self._workshop.subjects
+        subject = subjects.ready(source, shelf.ready(source.key))
+        if subject is None:
+            if question.paused:
+                return {
+                    "offer": {
+                        "title": "Stopped",
+                        "text": "No part of a download is kept.",
+                        "action": "Go on",
+                    }
+                }
+            try:
+                embeddings = await asyncio.to_thread(source.hub.kept)
+                if embeddings is None:
+                    plan = await waiting.watch(
+                        subjects.plan(source), lambda: (f"Looking at {source.title}…", None)
+                    )
+                    if not question.download:
+                        return {"offer": _offer(source, plan)}
+                    await waiting.tokenizer(source.key, source.title)
+                    subjects.forget_plan(source)
+                    embeddings = await _download(source, plan, waiting)
+                held = await waiting.tokenizer(source.key, source.title)
+                work = subjects.survey(source, held, embeddings)
+                subject = await waiting.watch(work, lambda: (f"Measuring {source.title}…", None))
+            except TokvizError as error:
+                raise TokenizerError(f"Cannot examine {source.title}. {error}") from error
+        have = question.have
+        if subject.engine is None and (question.download or self._failure[0] != source.key):
+            # The shipped figures are drawn at once, and the tokens' texts follow.
+            if question.view != "scan":
+                early = await asyncio.to_thread(_answer, subject, question, None, have)
+                await report({"progress": {"early": early}})
+                have = early["points"]["key"] if "points" in early else have
+            try:
+                subject = subjects.ready(source, await shelf.get(source.key)) or subject
+            except TokenizerError as error:
+                self._failure = (source.key, str(error))
+        split = None
+        if question.view == "scan":
+            if subject.engine is None:
+                raise TokenizerError(self._failure[1])
+            split, _ = await self._workshop.split(await shelf.get(source.key), question)
+        answer = await asyncio.to_thread(_answer, subject, question, split, have)
+        if subject.engine is None:
+            answer["lack"] = f"Most tokens are shown by id alone. {self._failure[1]}"
+        return answer
+
+
+def _offer(source: Source, plan: Plan) -> Answer:
+    tensor = plan.tensor
+    return {
+        "title": f"The embeddings of {source.title} are {megabytes(tensor.size)}",
+        "text": f"Only they are read, of a file of {megabytes(plan.file_size)}: "
+        f"{tensor.rows:,} rows of {tensor.width:,} numbers. They are kept for next time.",
+        "action": f"Download {megabytes(tensor.size)}",
+        "download": True,
+    }
+
+
+async def _download(source: Source, plan: Plan, waiting: Waiting) -> Embeddings:
+    received = 0
+
+    def progress(done: int, total: int | None) -> None:
+        nonlocal received
+        received = done
+
+    def status() -> Status:
+        size = plan.tensor.size
+        return f"Downloading {megabytes(received)} of {megabytes(size)}…", received / size
+
+    return await waiting.watch(stoppable(partial(source.hub.download, plan), progress), status)
+
+
+def _answer(subject: Subject, question: GlitchRequest, split: Split | None, have: str) -> Answer:
+    found, ranking = subject.survey, question.ranking
+    hits = matches(subject, question.search) if question.search else []
+    listed = found.ranked(ranking, question.category)[:1].tolist()
+    chosen = [question.token] if question.token is not None and question.token < len(found) else []
+    token = [*chosen, *hits, *listed, 0][0]
+    is_missed = question.search and not (hits or chosen)
+    counts = np.bincount(found.categories, minlength=len(CATEGORIES)).tolist()
+    answer: Answer = {
+        "panel": _panel(subject, question, split, token).for_screen(),
+        "list": candidates.list_html(subject, ranking, question.category),
+        "detail": candidates.miss_html(subject, question.search)
+        if is_missed
+        else candidates.token_html(subject, ranking, token, hits),
+        "fame": candidates.fame_html(subject, ranking),
+        "categories": {
+            name: f"{CATEGORY_NAMES[name]} ({n:,})"
+            for name, n in zip(CATEGORIES, counts, strict=True)
+        },
+    }
+    key = f"{subject.title} {subject.engine is not None}"
+    if question.view in ("indicator", "ids") and have != key:
+        answer["points"] = {"key": key, **clouds.points(subject)}
+    return answer
+
+
+def _panel(subject: Subject, question: GlitchRequest, split: Split | None, token: int) -> Panel:
+    if split is not None:
+        return scan_panel(subject, split, question.ranking)
+    if question.view in _CHARTS:
+        return _CHARTS[question.view](subject, question.ranking, token)
+    return (
+        method_panel(subject)
+        if question.view == "method"
+        else effect_panel(subject, question.model)
+    )
+
+
+async def ranking_csv(wanted: GlitchExport, workshop: Workshop) -> str:
+    source = source_of(wanted.model)
+    subject = workshop.subjects.ready(source, await workshop.shelf.get(source.key))
+    if subject is None:
+        raise InputError(f"The embeddings of {source.title} are not downloaded yet.")
+    tokens = subject.survey.ranked(wanted.ranking, wanted.category).tolist()
+    return await asyncio.to_thread(
+        lambda: candidates.records(subject, tokens, wanted.ranking).csv()
+    )

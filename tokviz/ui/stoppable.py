@@ -1,0 +1,30 @@
+"""A download in a thread that stops when whoever waits for it is cancelled."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from tokviz.files.download import Progress
+
+_T = TypeVar("_T")
+
+
+class _StoppedError(Exception):
+    pass
+
+
+async def stoppable(
+    work: Callable[[Progress], _T], progress: Callable[[int, int | None], None]
+) -> _T:
+    stopped = threading.Event()
+
+    def report(name: str, done: int, total: int | None) -> None:
+        if stopped.is_set():
+            raise _StoppedError
+        progress(done, total)
+
+    try:
+        return await asyncio.to_thread(work, report)
+    finally:
+        stopped.set()

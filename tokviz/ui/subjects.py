@@ -1,0 +1,45 @@
+"""The models that the server holds for the Glitch page."""
+
+import asyncio
+from dataclasses import replace
+
+from cachetools import TTLCache
+
+from tokviz._jobs import JobRunner
+from tokviz.analysis.glitch.subject import BUILT_IN, Source, Subject, shipped, surveyed
+from tokviz.analysis.glitch.survey import survey_with
+from tokviz.files.checkpoints import Embeddings, Plan
+from tokviz.ui.shelf import KEPT_SECONDS, Held
+
+_KEPT_MODELS = 8
+_PLAN_SECONDS = 600
+
+
+class Subjects:
+    """Only the event loop's thread may use it."""
+
+    def __init__(self, jobs: JobRunner) -> None:
+        self._jobs = jobs
+        self._ready: TTLCache[str, Subject] = TTLCache(_KEPT_MODELS, KEPT_SECONDS)
+        self._plans: TTLCache[str, Plan] = TTLCache(_KEPT_MODELS, _PLAN_SECONDS)
+
+    def ready(self, source: Source, held: Held | None) -> Subject | None:
+        """A built-in model is ready even without its vocabulary."""
+        if source.key in BUILT_IN and source.key not in self._ready:
+            if held is None:
+                return shipped(source.key)
+            self._ready[source.key] = replace(shipped(source.key), engine=held.engine)
+        return self._ready.get(source.key)
+
+    async def plan(self, source: Source) -> Plan:
+        plan = self._plans.get(source.key) or await asyncio.to_thread(source.hub.plan)
+        self._plans[source.key] = plan
+        return plan
+
+    def forget_plan(self, source: Source) -> None:
+        self._plans.pop(source.key, None)
+
+    async def survey(self, source: Source, held: Held, embeddings: Embeddings) -> Subject:
+        found = await self._jobs.run(survey_with, held.recipe, embeddings)
+        subject = self._ready[source.key] = surveyed(source.title, held.engine, embeddings, found)
+        return subject
