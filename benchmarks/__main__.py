@@ -2,7 +2,17 @@ import argparse
 import os
 import platform
 
-from benchmarks import comparing, flores, keystrokes, languages, replays, spans, training, whole_app
+from benchmarks import (
+    comparing,
+    embeddings,
+    flores,
+    keystrokes,
+    languages,
+    replays,
+    spans,
+    training,
+    whole_app,
+)
 from devtools.harness import running_chromium
 
 _IN_BROWSER = {
@@ -11,6 +21,7 @@ _IN_BROWSER = {
     "replay": replays.run,
     "train": training.run,
     "languages": languages.run,
+    "glitch": embeddings.run,
     "app": whole_app.run,
 }
 _PARTS = [*_IN_BROWSER, "spans", "flores"]

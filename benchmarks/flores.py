@@ -68,7 +68,7 @@ def _measured(name: str) -> tuple[float, int]:
     return asyncio.run(_measure(name))
 
 
-def _alone(function: Callable[[str], Any], name: str) -> Any:
+def alone(function: Callable[[str], Any], name: str) -> Any:
     """In a new process, whose memory holds nothing of the other benchmarks."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, name).result()
@@ -77,7 +77,7 @@ def _alone(function: Callable[[str], Any], name: str) -> Any:
 def run() -> None:
     print("Measuring all of FLORES-200")
     for name in _BYTE_LEVEL:
-        batch, (seconds, peak) = _alone(_batch_seconds, name), _alone(_measured, name)
+        batch, (seconds, peak) = alone(_batch_seconds, name), alone(_measured, name)
         figure = (
             f"{seconds:.1f} s against {batch:.1f} s: {seconds / batch:.2f}×; {peak / MB:.0f} MB"
         )

@@ -35,4 +35,6 @@ with running_server() as server, running_chromium() as browser:
     page = _open(browser, f"{server.url}/train?step=6&beat=1")
     page.screenshot(path=_FOLDER / "train-light.png", animations="disabled")
 
-    _open(browser, f"{server.url}/languages").screenshot(path=_FOLDER / "languages-light.png")
+    for path in ("languages", "numbers", "glitch?view=indicator"):
+        page = _open(browser, f"{server.url}/{path}")
+        page.screenshot(path=_FOLDER / f"{path.partition('?')[0]}-light.png")

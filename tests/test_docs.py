@@ -44,6 +44,9 @@ def test_the_stated_limits_are_the_real_ones():
         f"{_limits.MAX_TRANSLATION_FILES:,} files",
         f"{_limits.MAX_TRANSLATED_ROWS:,} rows, {_limits.MAX_LANGUAGES} languages and "
         f"{_limits.MAX_TRANSLATED_CELLS:,} cells",
+        f"{_limits.MAX_TYPED_NUMBERS}, of {_limits.MAX_NUMBER_CHARS} characters",
+        f"{_limits.MAX_MAPPED_INTEGERS:,} integers",
+        f"{_limits.MAX_EMBEDDING_BYTES // _limits.MB:,} MB and {_limits.MAX_EMBEDDING_ROWS:,} rows",
         f"{PASSAGE_TOKENS} tokens",
         f"{WINDOW_SYMBOLS} symbols",
     ]

@@ -65,4 +65,4 @@ def signed(amount: int) -> str:
 
 
 def megabytes(size: int) -> str:
-    return f"{size / MB:.1f} MB"
+    return f"{size / 1_000:.0f} KB" if 500 <= size < 100_000 else f"{size / MB:,.1f} MB"

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from devtools.harness import running_server
-from tests.browser.languages_page import LanguagesPage
+from tests.browser.panel_page import LanguagesPage
 from tests.support import MARKUP, flores_sentences, need, split
 
 HINDI = "Hindi takes 4.8× the tokens of English under GPT-4"

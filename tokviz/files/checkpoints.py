@@ -72,7 +72,7 @@ class _Source(ABC):
         fields = {**(text_config if isinstance(text_config, dict) else {}), **config}
         is_tied = fields.get("tie_word_embeddings")
         if not isinstance(is_tied, bool):  # Some files hold a tied matrix twice.
-            is_tied = not output or self._opening(files, output) == self._opening(files, name)
+            is_tied = not output or self._ends(files, output) == self._ends(files, name)
         tensor = self._tensor(files[name], name)
         if tensor.start + tensor.size > self.file_size:
             raise InputError(f"{brief(files[name])} is cut short. Get it again.")
@@ -95,11 +95,11 @@ class _Source(ABC):
         header, start = self._header(file)
         return tensor_in(header, name, start)
 
-    def _opening(self, files: dict[str, str], name: str) -> bytes:
+    def _ends(self, files: dict[str, str], name: str) -> list[bytes]:
         tensor = self._tensor(files[name], name)
-        return self.read(
-            files[name], tensor.start, tensor.start + min(tensor.size, _COMPARED_BYTES)
-        )
+        size = min(tensor.size, _COMPARED_BYTES)
+        starts = (tensor.start, tensor.start + tensor.size - size)
+        return [self.read(files[name], start, start + size) for start in starts]
 
     def _files_by_tensor(self) -> dict[str, str]:
         with suppress(MissingFileError):

@@ -6,7 +6,7 @@ from devtools.harness import settle
 from tests.browser.explore_page import ExplorePage
 
 
-class LanguagesPage(ExplorePage):
+class PanelPage(ExplorePage):
     def __init__(self, page):
         super().__init__(page)
         self.picker = self.picker.first
@@ -16,9 +16,6 @@ class LanguagesPage(ExplorePage):
         self.chart = page.get_by_test_id("chart")
         self.figures = page.get_by_test_id("figures")
         self.rows = self.chart.locator(".ytick")
-
-    def visit(self, url, **query):
-        return self.follow(f"{url}/languages?{urlencode(query)}")
 
     def open(self, tab):
         self.click(tab)
@@ -33,9 +30,14 @@ class LanguagesPage(ExplorePage):
         for label, value in fields.items():
             self.page.get_by_label(label.replace("_", " "), exact=True).fill(value)
 
+    def expect_finding(self, text):
+        expect(self.finding).to_contain_text(text)
+
+
+class LanguagesPage(PanelPage):
+    def visit(self, url, **query):
+        return self.follow(f"{url}/languages?{urlencode(query)}")
+
     def upload_files(self, files):
         chosen = [{"name": n, "mimeType": "text/plain", "buffer": c} for n, c in files.items()]
         self.page.get_by_test_id("translations-file").set_input_files(chosen)
-
-    def expect_finding(self, text):
-        expect(self.finding).to_contain_text(text)
