@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from tokviz._paths import ASSETS
-from tokviz.analysis.glitch.subject import BUILT_IN, CANDIDATES, FAMOUS, source_of, spelling
+from tokviz.analysis.glitch.subject import BUILT_IN, CANDIDATES, FAMOUS, LISTED, source_of, spelling
 from tokviz.analysis.glitch.survey import NEIGHBOURS, Survey, survey
 from tokviz.analysis.glitch.verification import verify
 from tokviz.files.download import no_progress
 from tokviz.files.tensors import Matrix
 from tokviz.tokenizers.loading import load_named
 
-_TRIED = 50
 _BLOCK_ROWS = 1_000
 
 
@@ -37,14 +36,16 @@ def _write(name: str) -> None:
     source, engine = source_of(name), load_named(name)
     embeddings = source.hub.kept() or source.hub.download(source.hub.plan(), no_progress)
     found = survey(engine, embeddings)
-    trials = verify(source.repo, source.revision, engine, found, found.ranked()[:_TRIED].tolist())
+    trials = verify(
+        source.repo, source.revision, engine, found, found.ranked()[:CANDIDATES].tolist()
+    )
     arrays: dict[str, Any] = {str(kind): values for kind, values in found.measures.items()}
     arrays |= {"categories": found.categories, **_all_neighbours(embeddings.matrix, found)}
     np.savez_compressed(ASSETS / "glitch" / f"{name}.npz", **arrays)
 
     famous = engine.encode_many([FAMOUS])[0].tolist()
     quoted = {
-        *found.ranked()[:CANDIDATES].tolist(),
+        *found.ranked()[:LISTED].tolist(),
         *found.ranked("norm")[:3].tolist(),
         *(trial.control.token for trial in trials),
         *famous * (len(famous) == 1),

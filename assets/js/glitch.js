@@ -52,6 +52,9 @@ class Glitch {
   #cloud = null;
   /** @type {{download?: boolean, paused?: boolean}} */
   #orders = {};
+  /** A new question would cancel the download, so it waits. */
+  #isFetching = false;
+  #hasWaited = false;
 
   /** @param {Page<GlitchConfig>} page */
   constructor(page) {
@@ -64,6 +67,7 @@ class Glitch {
       onFailure: (/** @type {Failure} */ failure) => this.#showFailure(failure),
       onProgress: (/** @type {any} */ interim) => {
         if (interim.early) return this.#show(interim.early, true);
+        this.#isFetching = true;
         this.#clearTokens();
         this.#view.showProgress(interim, () => this.#change({}, { paused: true }));
       },
@@ -163,9 +167,8 @@ class Glitch {
    * @param {{download?: boolean, paused?: boolean}} [orders]
    */
   #change(changes, orders = {}) {
-    const { root, store, config } = this.#page;
+    const { root, store, config, notices } = this.#page;
     store.update({ glitch: { ...this.#choices, ...changes } });
-    this.#orders = orders;
     const { model, view, ranking, search } = this.#choices;
     this.#picker.show(model);
     this.#showTab(view);
@@ -173,6 +176,11 @@ class Glitch {
     ref(root, "search", HTMLInputElement).value = search;
     ref(root, "input").hidden = view !== "scan";
     ref(root, "rankingCard").hidden = view === "scan";
+    notices.hide("problem");
+    this.#hasWaited = this.#isFetching && !("model" in changes) && !orders.paused;
+    if (this.#hasWaited) return;
+    this.#isFetching = false;
+    this.#orders = orders;
     const failure = sizeFailure(this.#source().text, config.limits.textBytes);
     if (failure) {
       this.#live.forget();
@@ -188,6 +196,8 @@ class Glitch {
    */
   #show({ offer, panel, points, categories, lack, ...parts }, moreToCome) {
     const { root, notices } = this.#page;
+    this.#isFetching = false;
+    if (this.#hasWaited) return this.#change({});
     if (offer) {
       const go = button(
         offer.action,
@@ -229,6 +239,7 @@ class Glitch {
 
   /** @param {Failure} failure */
   #showFailure({ error }) {
+    this.#isFetching = false;
     const actions = [
       button("Choose another", () => this.#picker.open(), "tv-button"),
       button(

@@ -56,6 +56,11 @@ def test_a_lone_marker_or_space_is_counted_apart():
     assert [(len(each.held), each.extra) for each in found] == [(3, 1), (1, 1), (1, 0)]
 
 
+def test_a_sign_of_its_own_is_told():
+    found = panel("cl100k_base", view="map", start="-5", end="5")
+    assert ("the digits of all" in found.finding, found.caveats[0][:9]) == (True, "5 of them")
+
+
 def from_the_right():
     vocabulary = {f"{n:0{size}}": 0 for size in (1, 2, 3) for n in range(10**size)}
     tokenizer = Tokenizer(models.WordLevel({piece: n for n, piece in enumerate(vocabulary)}, "0"))
@@ -148,6 +153,7 @@ def test_typed_text_stays_text():
         ({"view": "map", "start": "1.5", "end": "4"}, "“From” is “1.5”"),
         ({"view": "arithmetic", "first": "1", "second": "-1"}, "second number is negative"),
         ({"view": "arithmetic", "first": "9" * 19}, "18 digits"),
+        ({"view": "arithmetic", "first": "2²"}, "“2²”"),
         ({"text": "1\n" * 51}, "51 numbers"),
         ({"text": "1\n\n" + "2" * 41}, "Line 3"),
     ],

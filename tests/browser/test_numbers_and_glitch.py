@@ -73,7 +73,7 @@ def test_the_map_the_years_and_a_product(visit):
 def test_gpt2s_candidates(visit, new_tab):
     app = visit("glitch")
     detail = app.page.get_by_test_id("detail")
-    app.expect_finding("the smallest belong to “ at”, “ in” and “ on”")
+    app.expect_finding("the smallest belong to “\xa0at”, “\xa0in” and “\xa0on”")
     expect(app.page.get_by_test_id("fame")).to_contain_text("ranks 208")
     drawn = "document.querySelector('.js-plotly-plot').data.map(t => [t.type, t.x.length])"
     kinds, sizes = zip(*app.page.evaluate(drawn), strict=True)
@@ -119,13 +119,13 @@ def test_with_nothing_downloaded_then_a_hub_model(mirror, empty_machine, new_tab
         download = app.page.get_by_role("button", name="Download 17 KB")
         download.click()
         assert sending.wait(30)
+        expect(app.page.get_by_text("Downloading")).to_be_visible()
+        app.click("Effect")
         app.click("Cancel")
         expect(app.page.get_by_text("Stopped")).to_be_visible()
         carry_on.set()
-        app.click("Go on")
-        expect(download).to_be_visible()
         assert list(empty_machine.rglob("embeddings*")) == []
-        download.click()
+        app.click("Start again")
         expect(candidates.get_by_role("button").first).to_have_text("zq")
         app.open("Method")
         expect(app.figures).to_contain_text("ids 245 to 255; Padding: ids 263 to 271")

@@ -29,6 +29,7 @@ def test_a_folder_and_a_hub_model_agree(mirror, tmp_path):
     )
     assert b"downloading the embeddings alone" in from_hub.stderr
     assert from_hub.stdout == from_folder.stdout
+    assert b',"\'\r",byte,' in from_hub.stdout
     assert b",'=,byte," in from_hub.stdout
     assert "“zq”" in tokviz("glitch", tmp_path, "--top", "1").stdout.decode()
 

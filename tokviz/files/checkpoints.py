@@ -53,6 +53,7 @@ class Plan:
 class _Source(ABC):
     file_size = 0
     """Of the file that was last read from."""
+    lack = f"It has no {_SINGLE}."
 
     @abstractmethod
     def small_file(self, name: str) -> Path | None: ...
@@ -116,8 +117,7 @@ class _Source(ABC):
 
     def _other_files(self) -> dict[str, str]:
         raise InputError(
-            f"It has no {_SINGLE}, or there is no such model. tokviz reads only safetensors, "
-            "because loading a .bin file can run code."
+            f"{self.lack} tokviz reads only safetensors, because loading a .bin file can run code."
         )
 
 
@@ -160,6 +160,8 @@ def in_folder(folder: Path) -> Embeddings:
 
 
 class HubModel(_Source):
+    lack = f"It has no {_SINGLE}, or there is no such model."
+
     def __init__(self, repo: str, revision: str = "main") -> None:
         self._file = partial(RemoteFile, repo=repo, revision=revision)
 

@@ -62,10 +62,12 @@ def csv_text(
     columns: Iterable[str], rows: Iterable[Iterable[object]], *, for_pipe: bool = False
 ) -> str:
     """A small table, with each value made safe for a spreadsheet."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n" if for_pipe else "\r\n")
-    writer.writerows([columns, *(map(_csv_value, row) for row in rows)])
-    return _BYTE_ORDER_MARK * (not for_pipe) + buffer.getvalue()
+    lines = []
+    for row in (columns, *(map(_csv_value, row) for row in rows)):
+        # Always written with CRLF: the writer quotes a cell's CR only if its own line end has one.
+        csv.writer(buffer := io.StringIO()).writerow(row)
+        lines.append(buffer.getvalue()[:-2] + "\n" if for_pipe else buffer.getvalue())
+    return _BYTE_ORDER_MARK * (not for_pipe) + "".join(lines)
 
 
 def _csv_value(value: object) -> object:

@@ -17,11 +17,13 @@ from tokviz.tokenizers.split import to_utf8
 from tokviz.ui.messages import NumbersSource
 
 _MOST_DIGITS = 18
+_PLAIN = re.compile(r"^([-+−]?[$€£¥₹]?)([1-9][0-9]*)((?:\.[0-9]+)?%?)$")
 _INTEGER = re.compile(r"-?(\d+|\d{1,3}([, _]\d{2,3})*[, _]\d{3})", re.ASCII)
 
 
 def _integer(typed: str, field: str) -> int:
-    text = unicodedata.normalize("NFKC", typed).strip().replace("−", "-")
+    plain = (" " if c.isspace() else str(unicodedata.decimal(c, c)) for c in typed.strip())
+    text = "".join(plain).replace("−", "-")
     if not _INTEGER.fullmatch(text):
         said = f"is “{brief(typed, 24)}”" if text else "is empty"
         raise InputError(f"{field} {said}. Type a whole number, such as 1234 or 1,234.")
@@ -60,9 +62,11 @@ def _typed(choices: NumbersSource) -> list[str]:
             raise InputError(
                 f"Line {number} is over {MAX_NUMBER_CHARS} characters. Put one number on a line."
             )
-    if choices.commas:
-        return [f"{int(n):,}" if re.fullmatch("-?[1-9][0-9]*", n) else n for n in numbers]
-    return numbers
+    return [_PLAIN.sub(_with_commas, number) for number in numbers] if choices.commas else numbers
+
+
+def _with_commas(found: re.Match[str]) -> str:
+    return f"{found[1]}{int(found[2]):,}{found[3]}"
 
 
 def mapped(columns: Sequence[Column], choices: NumbersSource) -> Column:

@@ -19,7 +19,9 @@ from tokviz.tokenizers.engine import Engine
 BUILT_IN = ("gpt2", "pythia", "smollm2")
 # A tokenizer's title covers a family of models, and embeddings are of one.
 _TITLES = {"pythia": "Pythia 70M", "smollm2": "SmolLM2 135M Instruct", "t5-small": "T5 small"}
-CANDIDATES = 100
+LISTED = 100
+# Further down, the built-in models' rankings reach common words.
+CANDIDATES = 50
 FAMOUS = " SolidGoldMagikarp"
 
 

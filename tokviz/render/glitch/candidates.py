@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tokviz.analysis.glitch.categories import Category
-from tokviz.analysis.glitch.subject import CANDIDATES, FAMOUS, Subject
+from tokviz.analysis.glitch.subject import FAMOUS, LISTED, Subject
 from tokviz.analysis.glitch.survey import Measure, Ranking
 from tokviz.analysis.glitch.verification import Trial
 from tokviz.render.glitch.phrases import CATEGORY_NAMES, chip, figure, plain
@@ -30,7 +30,7 @@ def list_html(subject: Subject, ranking: Ranking, category: Category | None) -> 
             str(token),
             *(figure(float(found.measures[name][token])) for name in shown),
         ]
-        for rank, token in enumerate(found.ranked(ranking, category)[:CANDIDATES].tolist(), start=1)
+        for rank, token in enumerate(found.ranked(ranking, category)[:LISTED].tolist(), start=1)
     ]
     if not rows:
         return "<p><small>This model has no such token.</small></p>"
@@ -43,7 +43,7 @@ def token_html(subject: Subject, ranking: Ranking, token: int, others: Sequence[
     found, category = subject.survey, subject.survey.category(token)
     among = len(found.ranked(ranking, category))
     place = f"ranks {found.rank(token, ranking):,} of {among:,}"
-    facts = f"{place} · {CATEGORY_NAMES[category]} · id {token}"
+    facts = f"{place} in {CATEGORY_NAMES[category]} · id {token}"
     values = {
         "indicator": found.measures[found.indicator],
         "norm": found.measures["norm"],
@@ -75,9 +75,10 @@ def fame_html(subject: Subject, ranking: Ranking) -> str:
 def records(
     subject: Subject, tokens: Sequence[int], ranking: Ranking, trials: Sequence[Trial] = ()
 ) -> Records:
-    """`indicator` is the measure that the ranking is by."""
     found = subject.survey
-    measures = (found.measures[found.measure(ranking)], found.measures["norm"])
+    more = ("centroid",) * (ranking == "centroid")
+    measures = [found.measures[found.indicator], found.measures["norm"]]
+    measures += [found.measures["centroid"]] * len(more)
     rows: list[list[Value]] = [
         [
             rank,
@@ -97,7 +98,7 @@ def records(
             subject.text(control.token),
             _exact(control.probability),
         ]
-    return Records("Glitch tokens", FIELDS + _TRIAL_FIELDS * bool(trials), rows)
+    return Records("Glitch tokens", FIELDS + more + _TRIAL_FIELDS * bool(trials), rows)
 
 
 def _exact(value: float) -> str:

@@ -107,18 +107,22 @@ def indicator_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
     found, title = subject.survey, subject.title
     up = found.measure(ranking)
     if up == "norm":
-        up = "unused" if "unused" in found.measures else "centroid"
+        up = found.indicator if found.is_tied else "centroid"
+    shared = len(np.intersect1d(found.ranked()[:CANDIDATES], found.ranked("norm")[:CANDIDATES]))
+    verdict = (
+        "the norm misleads" if 2 * shared < CANDIDATES else "the norm agrees with the indicator"
+    )
+    finding = f"In {title}, {verdict}: the smallest belong to {_smallest(subject)}"
+    basis = "Its embeddings are tied, so every row is trained as an output, read or not."
     if not found.is_tied:
         finding = f"In {title}, the smallest norms mark the candidates: {_smallest(subject)}"
         basis = (
-            "Its input rows are not tied to its outputs, so a row that is seldom read gets little "
-            "but weight decay. The norm is the indicator."
+            "Its input rows are not tied to its outputs, so a row that is seldom read only "
+            "shrinks. The norm is the indicator, drawn here against the distance to the centroid."
         )
+    elif found.is_weak:
+        finding = f"{title} has no sound indicator. Its smallest norms are {_smallest(subject)}"
     else:
-        finding = f"In {title}, the norm misleads: the smallest belong to {_smallest(subject)}"
-        basis = "Its embeddings are tied, so every row is trained as an output, read or not."
-    if found.indicator == "unused":
-        shared = len(np.intersect1d(found.ranked()[:CANDIDATES], found.ranked("norm")[:CANDIDATES]))
         basis += (
             f" Unread rows drift one way, so the indicator is the angle to {unused_rows(found)}. "
             f"Its top {CANDIDATES} and the norm’s share {shared or 'none'}."

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterable
 from html import escape
 from statistics import median
 
@@ -13,7 +14,7 @@ from tokviz.analysis.glitch.subject import CANDIDATES, Subject
 from tokviz.analysis.glitch.survey import Ranking
 from tokviz.analysis.glitch.verification import FAILS_BELOW, Attempt
 from tokviz.render.document import view_html
-from tokviz.render.glitch.phrases import CATEGORY_NAMES, chip, weakness
+from tokviz.render.glitch.phrases import CATEGORY_NAMES, chip, plain, weakness
 from tokviz.render.markup import line_html
 from tokviz.render.panel import Panel
 from tokviz.render.tables import Cell, Markup, table_html
@@ -47,15 +48,20 @@ def effect_panel(subject: Subject, name: str) -> Panel:
             html="<p>For a causal model, install the <code>verify</code> extra and run "
             f"<code>{escape(command)}</code>.</p>",
         )
-    failed = sum(trial.candidate.probability < FAILS_BELOW for trial in trials)
-    controls = [trial.control.probability for trial in trials]
+
+    def wrong(attempts: Iterable[Attempt]) -> int:
+        return sum(each.answer != subject.text(each.token) for each in attempts)
+
     finding = (
-        f"Asked to repeat its top {len(trials)} candidates, {subject.title} fails on {failed}, "
-        f"and on {sum(each < FAILS_BELOW for each in controls) or 'none'} of as many ordinary words"
+        f"Asked to repeat its top {len(trials)} candidates, {subject.title} gets "
+        f"{wrong(t.candidate for t in trials) or 'none'} wrong, against "
+        f"{wrong(t.control for t in trials) or 'none'} of as many ordinary words"
     )
+    hopeless = sum(trial.candidate.probability < FAILS_BELOW for trial in trials)
     basis = (
-        "To fail is to give the token a probability under 1%. The ordinary words are about as "
-        f"rare, and their median is {percent(median(controls))}."
+        f"For {hopeless or 'none'} of them, the right token has a probability under 1%. For the "
+        f"ordinary words the median is {percent(median(t.control.probability for t in trials))}. "
+        "This is one prompt: another gives other counts."
     )
     headings = {
         "Candidate": "By the indicator",
@@ -82,7 +88,7 @@ def effect_panel(subject: Subject, name: str) -> Panel:
 
 def scan_panel(subject: Subject, split: Split, ranking: Ranking) -> Panel:
     found, ids = subject.survey, split.spans.ids
-    is_suspect = suspects(found, ids, ranking)
+    is_suspect = suspects(subject, ids, ranking)
     tokens, firsts, counts = np.unique(ids[is_suspect], return_index=True, return_counts=True)
     starts = split.spans.starts[is_suspect][firsts].tolist()
     rows: list[list[Cell]] = [
@@ -99,7 +105,7 @@ def scan_panel(subject: Subject, split: Split, ranking: Ranking) -> Panel:
     ]
     headings = {
         "Token": "",
-        "Rank": "Within its category",
+        "Rank in its category": "",
         "Category": "",
         "Times": "",
         "First line": "",
@@ -121,6 +127,10 @@ def scan_panel(subject: Subject, split: Split, ranking: Ranking) -> Panel:
         f"{amount} of this prompt’s {plural(len(split), 'token')} {verdict} in {subject.title}"
     )
     basis = f"That is, ranked with its top {CANDIDATES}: worth testing, and no proof of a fault."
+    ordinary = found.ranked(ranking)
+    if not total and len(present := np.flatnonzero(np.isin(ordinary, ids))):
+        nearest = plain(subject, int(ordinary[present[0]]))
+        basis += f" The nearest to one is {nearest}, which ranks {present[0] + 1:,}."
     html = f'{table_html(headings, rows) * bool(rows)}<div class="tv-scanned">{text}</div>'
     return Panel(
         finding if len(split) else "Type or paste a prompt to scan",

@@ -28,7 +28,8 @@ def method_panel(subject: Subject) -> Panel:
         "The matrix": f"{found.tensor}: {len(found):,} rows of {found.width:,} numbers, in "
         f"{found.dtype}. It is {'tied' if found.is_tied else 'not tied'} to the output layer.",
         "Indicator": _INDICATORS[found.indicator],
-        "Rows known to be unused": f"{unused or 'None can be found in its vocabulary'}.",
+        "Rows known to be unused": f"{unused or 'None can be found in its vocabulary'}."
+        + " The norm does not need them." * (not found.is_tied),
         "Categories": ", ".join(
             f"{CATEGORY_NAMES[n]} {c:,}" for n, c in zip(CATEGORIES, counts, strict=True)
         )

@@ -38,7 +38,7 @@ def plain(subject: Subject, token: int) -> str:
     if not text:
         return f"id {token}"
     shown = as_plain_text(text[:_SHOWN_CHARS]) + "…" * (len(text) > _SHOWN_CHARS)
-    return f"“{shown}”"
+    return f"“{shown}”".replace(" ", "\u00a0")  # Or a line could end inside it.
 
 
 def chip(subject: Subject, token: int) -> str:

@@ -30,7 +30,7 @@ def curve_panel(columns: Sequence[Column]) -> Panel:
             "name": charts.label(f"{column.title}: {column.policy}"),
             "x": lengths,
             "y": curve,
-            "line": {"color": f"@series{n}", "width": 2},
+            "line": {"color": f"@series{n}", "width": 2, "dash": "solid" if n < 4 else "dot"},
             "marker": {
                 "symbol": _SYMBOLS[n % len(_SYMBOLS)],
                 "size": 6 if n == 0 else 9,
@@ -61,5 +61,8 @@ def curve_panel(columns: Sequence[Column]) -> Panel:
     ]
     said = ", and ".join(ends) or "none can hold one"
     finding = f"Tokens for a {_QUOTED_DIGITS}-digit number: {said}"
-    basis = "The mean over seeded random integers of each length, which also reveal the policy."
+    basis = (
+        "The mean over seeded random integers, which also reveal the policy. "
+        "A token for a space alone is not counted."
+    )
     return Panel(finding, basis, chart)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tokviz._wording import percent, plural
-from tokviz.analysis.numbers.groups import Pattern, cut, patterns
+from tokviz.analysis.numbers.groups import Pattern, cut, patterns, with_other_tokens
 from tokviz.render import charts
 from tokviz.render.numbers.lineup import Column
 from tokviz.render.panel import Panel
@@ -15,9 +15,7 @@ Colouring = Literal["count", "pattern"]
 YEARS = range(1900, 2101)
 _CALMEST_FIRST = (5, 1, 0, 3, 2, 4, 6, 7)
 _COLOURS = len(_CALMEST_FIRST)
-_BASIS = (
-    "Only tokens that hold digits count: a lone space, sign or ▁ does not. Hover for the split."
-)
+_BASIS = "Only tokens that hold digits count, and not a lone sign or space. Hover for the split."
 
 
 def _patterns(column: Column, integers: range) -> list[Pattern]:
@@ -127,11 +125,15 @@ def map_panel(column: Column, integers: range, colouring: Colouring) -> Panel:
     whole = sum(len(pattern) == 1 for pattern in found)
     span = f"the integers {integers[0]:,} to {integers[-1]:,}"
     amount = "all" if whole == len(found) else f"{whole:,}" if whole else "none"
-    finding = f"{column.title} holds {amount} of {span} as one token"
+    numbers, space = [*map(str, integers)], column.leading_space
+    others = with_other_tokens(column.engine, numbers, found, leading_space=space)
+    held = f"the digits of {amount} of {span} in" if others else f"{amount} of {span} as"
+    finding = f"{column.title} holds {held} one token"
     first = next((n for n, pattern in zip(integers, found, strict=True) if len(pattern) > 1), None)
     finding += f", and first splits {first:,}" if whole and first is not None else ""
     unknown = sum(not pattern for pattern in found)
     caveats = [f"It cannot represent {percent(unknown / len(found))} of them."] * bool(unknown)
+    caveats += [f"{others:,} of them take another token too, for a sign or space."] * bool(others)
     return Panel(finding, f"Its policy: {column.policy}. {_BASIS}", chart, caveats=caveats)
 
 
@@ -154,6 +156,7 @@ def years_panel(columns: Sequence[Column], colouring: Colouring) -> Panel:
             [f"{c.title} ({count} whole)" for c, count in zip(columns, whole, strict=True)]
         ),
     )
+    chart["layout"]["meta"]["leastWidth"] = 900
     best = max(range(len(columns)), key=whole.__getitem__)
     span = f"{YEARS[0]} to {YEARS[-1]}"
     finding = f"No tokenizer here holds a year from {span} as one token"
@@ -174,4 +177,4 @@ def map_records(columns: Sequence[Column], integers: range) -> Records:
         for column in columns
         for number, pattern in zip(integers, _patterns(column, integers), strict=True)
     ]
-    return Records("Integers", ("tokenizer", "integer", "tokens", "split"), rows)
+    return Records("Integers", ("tokenizer", "integer", "digit_tokens", "split"), rows)

@@ -16,6 +16,7 @@ def sum_panel(
     texts = [f"{number:,}" if commas else str(number) for number in (first, second, result)]
     digits = len(str(max(first, second, result)))
     carried = {place: str(carry) for place, carry in carries(first, second, operation).items()}
+    carry_look = "tv-carries" + " tv-crowded" * any(len(carry) > 2 for carry in carried.values())
     cards, faults = [], {}
     for column in columns:
         rows = [column.place(text) for text in texts]
@@ -26,7 +27,7 @@ def sum_panel(
         verdict = "Some digits are unknown to it" if is_unknown else verdict
         cards.append(
             f"<figure><figcaption>{column.heading_html}</figcaption><div>"
-            f"<p>{notes_html(carried, digits, 'tv-carries')}</p><p>{lines[0]}</p>"
+            f"<p>{notes_html(carried, digits, carry_look)}</p><p>{lines[0]}</p>"
             f"<p><b>{sign}</b>{lines[1]}</p><p>{lines[2]}</p>"
             f"<p>{notes_html(dict.fromkeys(wrong, '▲'), digits, 'tv-faults')}</p></div>"
             f'<p class="{"tv-unable" * bool(wrong or is_unknown)}">{verdict}</p></figure>'

@@ -15,14 +15,15 @@ FORMATS = {
     "Commas": (_BARE, _GROUPED),
     "Separators": ("1,000,000", "1.000.000", "10,00,000", "1 000 000"),
     "Decimals": ("9.11", "9.9"),
-    "Negatives": ("-42", "−42"),
+    "Negative": ("-42",),
+    "With a true minus": ("−42",),
     "Dates": ("2024-03-15", "15/03/2024"),
     "Arabic-Indic": ("١٢٣٤٥",),
     "Devanagari": ("१२३४५",),
     "Full-width": ("１２３４５",),
 }
 _KEY = "Beside each is its count of tokens, with ✕ if one lies across a dotted thousands line."
-_EXTRA = " “+1” is a lone space or ▁."
+_EXTRA = " “+1” is a token for a space alone."
 
 
 def _count_html(number: Placed) -> str:
@@ -76,6 +77,6 @@ def formats_panel(columns: Sequence[Column]) -> Panel:
     finding = (
         f"Commas turn the groups of {mended} into place values"
         if mended
-        else "Commas cost tokens here, and mend no group"
+        else "No tokenizer here has groups that commas would mend"
     )
-    return Panel(finding, f"A separator ends a token, so the groups follow it. {key}", html=html)
+    return Panel(finding, f"{key} A badge counts one digit’s tokens.", html=html)

@@ -44,7 +44,8 @@ class GlitchDesk(Desk):
                     "offer": {
                         "title": "Stopped",
                         "text": "No part of a download is kept.",
-                        "action": "Go on",
+                        "action": "Start again",
+                        "download": True,
                     }
                 }
             try:
