@@ -8,6 +8,7 @@ from benchmarks import (
     flores,
     keystrokes,
     languages,
+    opening,
     replays,
     spans,
     training,
@@ -20,22 +21,22 @@ _IN_BROWSER = {
     "compare": comparing.run,
     "replay": replays.run,
     "train": training.run,
+    "opening": opening.run,
     "languages": languages.run,
-    "glitch": embeddings.run,
     "app": whole_app.run,
 }
-_PARTS = [*_IN_BROWSER, "spans", "flores"]
+_IN_PYTHON = {"spans": spans.run, "flores": flores.run, "glitch": embeddings.run}
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("--only", choices=_PARTS)
-only = parser.parse_args().only
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("--only", choices=[*_IN_BROWSER, *_IN_PYTHON])
+    only = parser.parse_args().only
 
-print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-for name, run in _IN_BROWSER.items():
-    if only in (None, name):
-        with running_chromium() as browser:
-            run(browser)
-if only in (None, "spans"):
-    spans.run()
-if only in (None, "flores"):
-    flores.run()
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for name, run in _IN_BROWSER.items():
+        if only in (None, name):
+            with running_chromium() as browser:
+                run(browser)
+    for name, measure in _IN_PYTHON.items():
+        if only in (None, name):
+            measure()

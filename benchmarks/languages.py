@@ -1,4 +1,4 @@
-"""The Languages page: opening it, its controls, and a large upload."""
+"""The Languages page: its controls, and a large upload."""
 
 import csv
 import tempfile
@@ -101,23 +101,12 @@ def _upload(page: Page, path: Path) -> float:
     return seconds
 
 
-def report_opening(page: Page, subject: str, url: str) -> None:
-    openings = []
-    for _ in range(1 + 2 * _RUNS):
-        page.goto("about:blank")
-        began = time.perf_counter()
-        page.goto(url, wait_until="commit")
-        settle(page)
-        openings.append(time.perf_counter() - began)
-    first, warm = openings[0], median(openings[1:])
-    report(subject, f"{warm:.2f} s; the first time {first:.2f}", "1.5 s", met=warm <= 1.5)
-
-
 def run(browser: Browser) -> None:
     print("The Languages page (cl100k_base)")
     with running_server() as server, tempfile.TemporaryDirectory() as folder:
         page = browser.new_context(viewport=VIEWPORT).new_page()
-        report_opening(page, "Address to chart", f"{server.url}/languages")
+        page.goto(f"{server.url}/languages")
+        settle(page)
         _controls(page)
         for path in _write_uploads(Path(folder)):
             seconds = median(_upload(page, path) for _ in range(_RUNS))

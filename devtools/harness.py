@@ -95,6 +95,17 @@ def running_chromium() -> Iterator[Browser]:
         browser.close()
 
 
+@contextmanager
+def page_with_profile(browser: Browser) -> Iterator[Page]:
+    """With a cache on disk, as people's browsers have. A private context keeps no compiled code."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        context = browser.browser_type.launch_persistent_context(
+            folder, executable_path=find_chromium(), args=_QUIET_CHROMIUM, viewport=VIEWPORT
+        )
+        yield context.new_page()
+        context.close()
+
+
 def settle(page: Page) -> None:
     """Wait until the page shows the answer for its current input."""
     page.wait_for_function(

@@ -18,6 +18,8 @@ _T = TypeVar("_T")
 
 TIME_LIMIT_SECONDS = 120.0
 MEMORY_LIMIT_BYTES = 6 * 2**30
+# With the usual 64 KB, a large upload takes thousands of turns to cross.
+_PIPE_BYTES = 1 << 20
 _IDLE_SECONDS = 90.0
 _OUT_OF_MEMORY = "The work crashed or ran out of memory, and was stopped. Try a smaller input."
 
@@ -36,6 +38,12 @@ class _Worker:
         )
         self._calls = cast(IO[bytes], self._process.stdin)
         self._results = cast(IO[bytes], self._process.stdout)
+        if sys.platform == "linux":
+            import fcntl
+
+            for pipe in (self._calls, self._results):
+                with suppress(OSError):  # The system allows less.
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[bool, Any]:
         pickle.dump((function, arguments), self._calls)

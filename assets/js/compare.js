@@ -6,7 +6,7 @@ import { ref, tabs } from "./dom.js";
 import { setUpDownloads, setUpSharing } from "./hand-over.js";
 import { takeCompareLink } from "./link.js";
 import { Live } from "./live.js";
-import { openPage, sizeFailure, specialSwitches } from "./page.js";
+import { mounting, sizeFailure, specialSwitches } from "./page.js";
 import { Pane } from "./pane.js";
 import { Status } from "./status.js";
 import { TextInput } from "./text-input.js";
@@ -30,15 +30,7 @@ import { TextInput } from "./text-input.js";
 
 /** @typedef {Pick<Compare, "live" | "pane" | "status" | "input" | "change" | "onText" | "poll">} Host */
 
-/**
- * @param {HTMLElement} root
- * @param {CompareConfig} config
- * @param {AbortSignal} signal
- */
-export async function mount(root, config, signal) {
-  const page = await openPage(root, config, signal);
-  if (!signal.aborted) new Compare(page);
-}
+export const mount = mounting((/** @type {Page<CompareConfig>} */ page) => new Compare(page));
 
 class Compare {
   live;

@@ -5,7 +5,7 @@ import { copy, exported, setUpDownloads, setUpSharing } from "./hand-over.js";
 import { Inspector } from "./inspector.js";
 import { specialSettings, takeExploreLink } from "./link.js";
 import { Live } from "./live.js";
-import { openPage, sizeFailure, specialSwitches } from "./page.js";
+import { mounting, sizeFailure, specialSwitches } from "./page.js";
 import { Pane } from "./pane.js";
 import { Picker } from "./picker.js";
 import { Status } from "./status.js";
@@ -19,15 +19,7 @@ import { Why } from "./why/why.js";
 /** @import {ExploreConfig, Failure, Progress, Source, SplitAnswer, ViewName, WindowAnswer} from "./protocol" */
 /** @import {State} from "./store.js" */
 
-/**
- * @param {HTMLElement} root
- * @param {ExploreConfig} config
- * @param {AbortSignal} signal
- */
-export async function mount(root, config, signal) {
-  const page = await openPage(root, config, signal);
-  if (!signal.aborted) new Explore(page);
-}
+export const mount = mounting((/** @type {Page<ExploreConfig>} */ page) => new Explore(page));
 
 class Explore {
   #root;

@@ -6,8 +6,8 @@ import { setUpDownloads, setUpSharing } from "./hand-over.js";
 import { take } from "./link.js";
 import { Live } from "./live.js";
 import { Notices } from "./notices.js";
-import { sizeFailure } from "./page.js";
-import { mountWithCharts, PanelView } from "./panel.js";
+import { mounting, sizeFailure } from "./page.js";
+import { PanelView } from "./panel.js";
 import { Picker } from "./picker.js";
 import { TextInput } from "./text-input.js";
 
@@ -30,16 +30,16 @@ import { TextInput } from "./text-input.js";
 
 const OPENING = {
   model: "gpt2",
-  view: "indicator",
+  view: "histogram",
   ranking: "indicator",
   category: "ordinary",
   search: "",
   token: /** @type {number | null} */ (null),
 };
-const VIEWS = ["indicator", "histogram", "ids", "effect", "scan", "method"];
+const VIEWS = ["histogram", "indicator", "ids", "effect", "scan", "method"];
 const RANKINGS = ["indicator", "norm", "centroid"];
 
-export const mount = mountWithCharts((/** @type {Page<GlitchConfig>} */ page) => new Glitch(page));
+export const mount = mounting((/** @type {Page<GlitchConfig>} */ page) => new Glitch(page));
 
 class Glitch {
   #page;

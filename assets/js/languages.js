@@ -9,8 +9,7 @@ import { CUSTOM_MODEL, MoneyForm } from "./languages/money-form.js";
 import { OwnText } from "./languages/own-text.js";
 import { Results } from "./languages/results.js";
 import { Live } from "./live.js";
-import { sizeFailure } from "./page.js";
-import { mountWithCharts } from "./panel.js";
+import { mounting, sizeFailure } from "./page.js";
 import { Picker } from "./picker.js";
 
 /** @import {Choices} from "./languages/choices.js" */
@@ -21,9 +20,7 @@ import { Picker } from "./picker.js";
 /** What the user has said about slow work. It lasts until another change. */
 const NO_ORDERS = { download: false, paused: false, measureAll: false };
 
-export const mount = mountWithCharts(
-  (/** @type {Page<LanguagesConfig>} */ page) => new Languages(page),
-);
+export const mount = mounting((/** @type {Page<LanguagesConfig>} */ page) => new Languages(page));
 
 class Languages {
   #page;

@@ -11,7 +11,14 @@ export default function ({ data, parentElement }) {
   if (!life || life.signal.aborted) {
     const { signal } = (life = new AbortController());
     mounted.set(root, life);
-    import(new URL(`${data.base}/js/${data.module}.js`, location.href).href).then(
+    const load = (/** @type {string} */ name) =>
+      import(new URL(`${data.base}/js/${name}.js`, location.href).href);
+    // Plotly takes longest, so it starts first. If it fails, the chart tries again and says so.
+    if (data.plotly)
+      load("chart")
+        .then((chart) => chart.loadPlotly(data.base, data.plotly))
+        .catch(() => {});
+    load(data.module).then(
       (module) => signal.aborted || module.mount(root, data, signal),
       () => root.replaceChildren("The page could not be loaded. Is the server running? Reload."),
     );

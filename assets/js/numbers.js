@@ -4,7 +4,8 @@ import { button, element, ref, tabs } from "./dom.js";
 import { setUpDownloads, setUpSharing } from "./hand-over.js";
 import { take } from "./link.js";
 import { Live } from "./live.js";
-import { mountWithCharts, PanelView, pictureFinisher } from "./panel.js";
+import { mounting } from "./page.js";
+import { PanelView, pictureFinisher } from "./panel.js";
 import { catalogueKey, Picker } from "./picker.js";
 
 /** @import {Page} from "./page.js" */
@@ -48,7 +49,7 @@ const PARAMETERS = {
   operation: "op",
 };
 
-export const mount = mountWithCharts((page) => new Numbers(page));
+export const mount = mounting((page) => new Numbers(page));
 
 class Numbers {
   #page;

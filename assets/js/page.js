@@ -1,4 +1,4 @@
-// What every page with an editor begins with.
+// What every page begins with.
 
 import { ref } from "./dom.js";
 import { Notices } from "./notices.js";
@@ -23,7 +23,7 @@ const SPECIAL_SWITCHES = /** @type {const} */ (["addSpecial", "parseSpecial"]);
  * @param {AbortSignal} signal
  * @returns {Promise<Page<C>>}
  */
-export async function openPage(root, config, signal) {
+async function openPage(root, config, signal) {
   const notices = new Notices(ref(root, "inputNotices"));
   const unsaved = "The browser will not store this text, so a reload loses it.";
   const store = await openStore(config.opening, config.defaultTokenizer, signal, () =>
@@ -35,6 +35,17 @@ export async function openPage(root, config, signal) {
   }
   return { root, config, store, notices, signal };
 }
+
+/**
+ * The `mount` that loader.js calls.
+ * @template {Config} C
+ * @param {(page: Page<C>) => unknown} start
+ * @returns {(root: HTMLElement, config: C, signal: AbortSignal) => Promise<void>}
+ */
+export const mounting = (start) => async (root, config, signal) => {
+  const page = await openPage(root, config, signal);
+  if (!signal.aborted) start(page);
+};
 
 /**
  * Returns the function that shows the switches' state.

@@ -2,25 +2,11 @@
 
 import { Chart, loadPlotly } from "./chart.js";
 import { button, element, messageOf, ref, setHtml, setText } from "./dom.js";
-import { openPage } from "./page.js";
 import { Status } from "./status.js";
 
 /** @import {Figure} from "./chart.js" */
 /** @import {Page} from "./page.js" */
-/** @import {Config, Panel} from "./protocol" */
-
-/**
- * The `mount` of a page that has charts.
- * @template {Config} C
- * @param {(page: Page<C>) => unknown} start
- * @returns {(root: HTMLElement, config: C, signal: AbortSignal) => Promise<void>}
- */
-export const mountWithCharts = (start) => async (root, config, signal) => {
-  // Fetched while the server answers. If it fails, the chart tries again and says so.
-  loadPlotly(config.base, config.plotly).catch(() => {});
-  const page = await openPage(root, config, signal);
-  if (!signal.aborted) start(page);
-};
+/** @import {Panel} from "./protocol" */
 
 /**
  * For a download whose answer is a panel.

@@ -44,7 +44,7 @@ export interface Offer {
 }
 
 export interface Config {
-  /** Its version. */
+  /** Its version, on a page that has charts. */
   plotly: string;
   module: string;
   base: string;

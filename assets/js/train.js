@@ -3,7 +3,7 @@
 import { button, dismissOutside, element, messageOf, ref, setText, tabs } from "./dom.js";
 import { exported, setUpDownloads, setUpSharing } from "./hand-over.js";
 import { Notices } from "./notices.js";
-import { openPage } from "./page.js";
+import { mounting } from "./page.js";
 import { addToPickers } from "./picker.js";
 import { upload } from "./server.js";
 import { Status } from "./status.js";
@@ -19,15 +19,7 @@ import { Stage } from "./train/stage.js";
 
 const TYPING_REST_MS = 250;
 
-/**
- * @param {HTMLElement} root
- * @param {TrainConfig} config
- * @param {AbortSignal} signal
- */
-export async function mount(root, config, signal) {
-  const page = await openPage(root, config, signal);
-  if (!signal.aborted) new Train(page);
-}
+export const mount = mounting((/** @type {Page<TrainConfig>} */ page) => new Train(page));
 
 class Train {
   #page;

@@ -75,6 +75,7 @@ def test_gpt2s_candidates(visit, new_tab):
     detail = app.page.get_by_test_id("detail")
     app.expect_finding("the smallest belong to “\xa0at”, “\xa0in” and “\xa0on”")
     expect(app.page.get_by_test_id("fame")).to_contain_text("ranks 208")
+    app.open("Norm and indicator")
     drawn = "document.querySelector('.js-plotly-plot').data.map(t => [t.type, t.x.length])"
     kinds, sizes = zip(*app.page.evaluate(drawn), strict=True)
     assert (set(kinds), sum(sizes)) == ({"scattergl"}, 50_257)
@@ -109,7 +110,7 @@ def test_with_nothing_downloaded_then_a_hub_model(mirror, empty_machine, new_tab
         app = new_tab(PanelPage).follow(f"{server.url}/numbers")
         expect(app.notice("Cannot load gpt2")).to_be_visible()
         expect(app.figures.locator("thead strong")).to_have_text(["GPT-4", "Mistral v1"])
-        app.follow(f"{server.url}/glitch?view=histogram")
+        app.follow(f"{server.url}/glitch")
         candidates = app.page.get_by_test_id("candidates")
         expect(candidates).to_contain_text("InstoreAndOnline")
         expect(app.notice("shown by id alone")).to_be_visible()

@@ -44,7 +44,7 @@ def _place(name: str, styles: Sequence[str], data: Mapping[str, object]) -> None
         "defaultTokenizer": DEFAULT,
         "catalogue": catalogue_rows(check_files=False),
         "closedMakers": [*map(asdict, makers().values())],
-        "plotly": version("plotly"),
+        "plotly": version("plotly") if "panel" in styles else "",
         "limits": {
             "textBytes": _limits.MAX_TEXT_BYTES,
             "tokenizerBytes": _limits.MAX_TOKENIZER_BYTES,

@@ -199,7 +199,7 @@ class LanguagesRequest(Question, LanguagesSource):
 
 class GlitchRequest(Question, GlitchSource):
     op: Literal["glitch"]
-    view: Literal["indicator", "histogram", "ids", "effect", "scan", "method"] = "indicator"
+    view: Literal["indicator", "histogram", "ids", "effect", "scan", "method"] = "histogram"
     search: _Name = ""
     token: _Place | None = None
     have: str = ""

@@ -103,11 +103,9 @@ def _scatter(
     return chart
 
 
-def indicator_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
+def _lesson(subject: Subject) -> tuple[str, str]:
+    """What the norm is worth in this model, and why."""
     found, title = subject.survey, subject.title
-    up = found.measure(ranking)
-    if up == "norm":
-        up = found.indicator if found.is_tied else "centroid"
     shared = len(np.intersect1d(found.ranked()[:CANDIDATES], found.ranked("norm")[:CANDIDATES]))
     verdict = (
         "the norm misleads" if 2 * shared < CANDIDATES else "the norm agrees with the indicator"
@@ -118,7 +116,7 @@ def indicator_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
         finding = f"In {title}, the smallest norms mark the candidates: {_smallest(subject)}"
         basis = (
             "Its input rows are not tied to its outputs, so a row that is seldom read only "
-            "shrinks. The norm is the indicator, drawn here against the distance to the centroid."
+            "shrinks. The norm is the indicator."
         )
     elif found.is_weak:
         finding = f"{title} has no sound indicator. Its smallest norms are {_smallest(subject)}"
@@ -127,6 +125,16 @@ def indicator_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
             f" Unread rows drift one way, so the indicator is the angle to {unused_rows(found)}. "
             f"Its top {CANDIDATES} and the norm’s share {shared or 'none'}."
         )
+    return finding, basis
+
+
+def indicator_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
+    found = subject.survey
+    up = found.measure(ranking)
+    if up == "norm":
+        up = found.indicator if found.is_tied else "centroid"
+    finding, basis = _lesson(subject)
+    basis += " Here it is drawn against the distance to the centroid." * (not found.is_tied)
     chart = _scatter(subject, ranking, token, "norm", up)
     return Panel(finding, basis, chart, caveats=weakness(subject))
 
@@ -169,7 +177,7 @@ def histogram_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
             ],
         }
 
-    at, middle = float(norms[token]), figure(float(np.median(norms[rows])))
+    at = float(norms[token])
     chart = charts.figure(
         [bars("All tokens", rows, "@soft"), bars(_GROUPS[len(CATEGORIES)], candidates, "@series4")],
         barmode="overlay",
@@ -196,8 +204,4 @@ def histogram_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
             }
         ],
     )
-    finding = f"The median norm in {subject.title} is {middle}"
-    if len(candidates):
-        finding += f"; that of its top candidates is {figure(float(np.median(norms[candidates])))}"
-    basis = f"The lengths of {plural(len(rows), 'row')}, of {found.width:,} numbers each."
-    return Panel(finding, basis, chart, caveats=weakness(subject))
+    return Panel(*_lesson(subject), chart, caveats=weakness(subject))
