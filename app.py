@@ -16,8 +16,12 @@ def main() -> None:
     glitch = st.Page("pages/glitch.py", title="Glitch tokens")
     train = st.Page("pages/train.py", title="Train")
     languages = st.Page("pages/languages.py", title="Languages")
+    chat = st.Page("pages/chat.py", title="Chat")
+    chunks = st.Page("pages/chunks.py", title="Chunks")
     # Flat while every page fits in the bar: a group would hide its pages in a menu.
-    page = st.navigation([explore, compare, numbers, glitch, train, languages], position="top")
+    page = st.navigation(
+        [explore, compare, numbers, glitch, train, languages, chat, chunks], position="top"
+    )
     st.set_page_config(page_title=f"{page.title} · tokviz")
     page.run()
 

@@ -3,6 +3,7 @@ import os
 import platform
 
 from benchmarks import (
+    chunking,
     comparing,
     embeddings,
     flores,
@@ -25,7 +26,12 @@ _IN_BROWSER = {
     "languages": languages.run,
     "app": whole_app.run,
 }
-_IN_PYTHON = {"spans": spans.run, "flores": flores.run, "glitch": embeddings.run}
+_IN_PYTHON = {
+    "spans": spans.run,
+    "flores": flores.run,
+    "glitch": embeddings.run,
+    "chunks": chunking.run,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks")

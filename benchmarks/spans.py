@@ -14,10 +14,10 @@ from tokviz.tokenizers.split import Options, split_text
 _NAMES = ("cl100k_base", "mistral-v1", "bert-base-uncased", "xlm-roberta-base", "pythia")
 _MIXED_LINE = "Café naïve, 日本語の文章, किताब, مرحبا and 🦊.\n"
 # Ten times the text may take this many times as long and still count as linear.
-_LINEAR = 13
+LINEAR = 13
 
 
-def _best_seconds(work: Callable[[], object], repeats: int) -> float:
+def best_seconds(work: Callable[[], object], repeats: int) -> float:
     laps = []
     for _ in range(repeats):
         began = time.perf_counter()
@@ -35,11 +35,11 @@ def run() -> None:
         split = partial(split_text, engine, options=Options())
         seconds = {}
         for label, text in (("English", english), ("mixed", mixed)):
-            own = _best_seconds(partial(engine.encode_bare, text), 5)
-            ours = seconds[label] = _best_seconds(partial(split, text), 5)
+            own = best_seconds(partial(engine.encode_bare, text), 5)
+            ours = seconds[label] = best_seconds(partial(split, text), 5)
             figure = f"{ours:.3f} s; engine {own:.3f} s; {ours / own:.2f}×"
             report(f"{name}, 1 MB {label}", figure, "2×", met=ours <= 2 * own)
-        total = _best_seconds(partial(split, large), 2)
+        total = best_seconds(partial(split, large), 2)
         growth = total / seconds["English"]
         figure = f"{total:.2f} s; {growth:.1f}× the time of 1 MB"
-        report(f"{name}, 10 MB", figure, f"{_LINEAR}×", met=growth <= _LINEAR)
+        report(f"{name}, 10 MB", figure, f"{LINEAR}×", met=growth <= LINEAR)

@@ -109,11 +109,9 @@ export function setUpSharing(root, { limits }, parts, signal) {
     notices.keepOnly();
     if (tooLong) {
       const limit = `The text is too long for a link (${number(limits.linkChars)} characters at most)`;
-      notices.show(
-        "text",
-        "warning",
-        `${limit}, so this one leaves it out. Download the HTML to share it all.`,
-      );
+      const hasPage = root.querySelector("[data-format=html]");
+      const instead = hasPage ? "Download the HTML to share it all." : "Send it separately.";
+      notices.show("text", "warning", `${limit}, so this one leaves it out. ${instead}`);
     } else {
       const holds = link.holds ?? "your text";
       notices.show("text", "info", `The link holds ${holds}: anyone who gets it can read it.`);

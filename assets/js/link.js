@@ -8,7 +8,7 @@ import { catalogueKey } from "./picker.js";
 /**
  * @typedef {object} LinkParts
  * @property {string[]} tokenizers
- * @property {Record<string, string | boolean | null>} settings Left out when null or false.
+ * @property {Record<string, string | string[] | boolean | null>} settings Left out if null or false.
  * @property {Record<string, string>} texts
  * @property {string} [holds] What of the user's is in it, if that is not a text.
  * @property {string} [warning]
@@ -113,7 +113,8 @@ export function makeLink({ tokenizers, settings, texts }, limit) {
   const query = url.searchParams;
   for (const name of tokenizers) query.append("tokenizer", name);
   for (const [name, value] of Object.entries(settings)) {
-    if (value !== null && value !== false) query.set(name, value === true ? "1" : value);
+    if (Array.isArray(value)) for (const each of value) query.append(name, each);
+    else if (value !== null && value !== false) query.set(name, value === true ? "1" : value);
   }
   const bare = url.href;
   for (const [name, text] of Object.entries(texts)) query.set(name, text.slice(0, limit));

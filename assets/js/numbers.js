@@ -1,6 +1,7 @@
 // The Numbers page: a line-up of tokenizers, and fields that are kept as typed.
 
 import { button, element, ref, tabs } from "./dom.js";
+import { bindFields, fieldsForLink, fieldsFromLink } from "./fields.js";
 import { setUpDownloads, setUpSharing } from "./hand-over.js";
 import { take } from "./link.js";
 import { Live } from "./live.js";
@@ -57,7 +58,7 @@ class Numbers {
   #view;
   #adder;
   #showTab;
-  #fields;
+  #showFields;
   #retry = false;
   #drawnRows = "";
 
@@ -81,13 +82,7 @@ class Numbers {
       "Add a tokenizer",
     );
     this.#showTab = tabs(ref(root, "views"), (view) => this.#change({ view }));
-    this.#fields = [
-      .../** @type {NodeListOf<HTMLInputElement>} */ (root.querySelectorAll("[data-field]")),
-    ];
-    for (const field of this.#fields) {
-      const read = () => (field.type === "checkbox" ? field.checked : field.value.toWellFormed());
-      field.oninput = () => this.#change({ [field.dataset.field ?? ""]: read() });
-    }
+    this.#showFields = bindFields(root, (changes) => this.#change(changes));
     const download = (/** @type {string} */ format) => ({
       source: { op: "numbers", ...this.#choices },
       name: `numbers-${this.#choices.view}`,
@@ -106,13 +101,7 @@ class Numbers {
     const link = take(Object.values(PARAMETERS));
     if (!link) return this.#change({});
     const { config, notices } = this.#page;
-    const fields = Object.entries(PARAMETERS).map(([field, name]) => {
-      const plain = OPENING[/** @type {keyof Choices} */ (field)];
-      const value =
-        typeof plain === "boolean" ? link.isOn(name) : link.query.get(name)?.slice(0, 300);
-      const allowed = /** @type {Record<string, unknown[]>} */ (CHOICES)[field];
-      return [field, value === undefined || (allowed && !allowed.includes(value)) ? plain : value];
-    });
+    const fields = fieldsFromLink(link, PARAMETERS, OPENING, CHOICES);
     const names = [...new Set(link.tokenizers.map((name) => catalogueKey(config.catalogue, name)))];
     const [earlier, text] = [this.#choices.text, link.state.text ?? this.#choices.text];
     if (![text, OPENING.text, ""].includes(earlier)) {
@@ -123,20 +112,16 @@ class Numbers {
       notices.show("source", "info", "The link brought other numbers.", restore);
     }
     const tokenizers = names.length ? names.slice(0, config.limits.compared) : OPENING.tokenizers;
-    this.#change({ ...Object.fromEntries(fields), tokenizers, text });
+    this.#change({ ...fields, tokenizers, text });
   }
 
   #linkParts() {
     const choices = this.#choices;
-    const settings = Object.entries(PARAMETERS).map(([field, name]) => [
-      name,
-      choices[/** @type {keyof Choices} */ (field)] || null,
-    ]);
     /** @type {Record<string, string>} */
     const texts = choices.view === "split" ? { text: choices.text } : {};
     return {
       tokenizers: choices.tokenizers,
-      settings: Object.fromEntries(settings),
+      settings: fieldsForLink(PARAMETERS, OPENING, choices),
       texts,
       holds: "your numbers",
     };
@@ -154,17 +139,7 @@ class Numbers {
     store.update({ numbers: { ...this.#choices, ...changes } });
     this.#retry = retry;
     const choices = this.#choices;
-    for (const field of this.#fields) {
-      const value = choices[/** @type {keyof Choices} */ (field.dataset.field)];
-      if (typeof value === "boolean") field.checked = value;
-      else if (field.value !== value && field.dataset.field !== "mapped")
-        field.value = String(value);
-    }
-    for (const part of /** @type {NodeListOf<HTMLElement>} */ (
-      root.querySelectorAll("[data-views]")
-    )) {
-      part.hidden = !part.dataset.views?.split(" ").includes(choices.view);
-    }
+    this.#showFields({ ...choices, mapped: choices.mapped || choices.tokenizers[0] });
     ref(root, "downloadMenu").hidden = !CHARTED.includes(choices.view);
     const most = config.limits.compared;
     this.#adder.disable(

@@ -26,6 +26,12 @@
  * @property {import("./languages/choices.js").Choices | null} languages
  * @property {import("./glitch.js").Choices | null} glitch
  * @property {import("./numbers.js").Choices | null} numbers
+ * @property {import("./chat/choices.js").Choices | null} chat
+ * @property {string | null} request
+ * @property {string[]} earlierRequests
+ * @property {import("./chunks.js").Choices | null} chunks
+ * @property {string | null} document
+ * @property {string[]} earlierDocuments
  * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
@@ -117,6 +123,12 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     languages: null,
     glitch: null,
     numbers: null,
+    chat: null,
+    request: null,
+    earlierRequests: [],
+    chunks: null,
+    document: null,
+    earlierDocuments: [],
     ...(await read()),
   };
   let timer = 0;

@@ -16,6 +16,8 @@ const HISTORIES = /** @type {const} */ ({
   text: "earlier",
   revised: "earlierRevised",
   corpus: "earlierCorpora",
+  request: "earlierRequests",
+  document: "earlierDocuments",
 });
 
 export class TextInput {
@@ -94,9 +96,9 @@ export class TextInput {
     return this.#config.stockTexts.includes(this.text);
   }
 
-  /** A corpus is tidied for training. Any other text is counted as it is. */
+  /** A corpus is tidied for training, and a request is parsed. Any other is counted as it is. */
   get #isCounted() {
-    return this.#field !== "corpus";
+    return this.#field !== "corpus" && this.#field !== "request";
   }
 
   get #earlier() {
@@ -104,12 +106,16 @@ export class TextInput {
   }
 
   /**
+   * @template {Example} E
    * @param {HTMLElement} container
-   * @param {Example[]} examples
+   * @param {E[]} examples
+   * @param {(example: E) => void} [prepare] Sets whatever else an example needs.
    */
-  offerExamples(container, examples) {
-    for (const { title, text, tip } of examples) {
+  offerExamples(container, examples, prepare) {
+    for (const example of examples) {
+      const { title, text, tip } = example;
       const choose = () => {
+        prepare?.(example);
         this.replace(text);
         this.#notices.show("source", "info", tip);
       };

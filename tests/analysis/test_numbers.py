@@ -13,7 +13,7 @@ from tokviz.analysis.numbers.places import read_places
 from tokviz.render.numbers.digits import number_html
 from tokviz.render.numbers.lineup import Column
 from tokviz.tokenizers.tokenizer_files import from_bytes
-from tokviz.ui.messages import NumbersSource
+from tokviz.ui.messages.numbers import NumbersSource
 from tokviz.ui.number_views import panel_for
 
 

@@ -12,7 +12,7 @@ from devtools.harness import running_server
 from tests.support import NAMES, REPOSITORY
 
 
-@pytest.mark.parametrize("name", ["explore", "compare", "digits", "glitch", "train", "languages"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in (REPOSITORY / "pages").glob("*.py")))
 def test_a_page_runs_under_its_question(name):
     page = AppTest.from_file(str(REPOSITORY / "pages" / f"{name}.py"), default_timeout=60).run()
     assert not page.exception

@@ -15,7 +15,7 @@ from tokviz.render.languages.heat_map import averages
 from tokviz.render.languages.records import premium_records
 from tokviz.render.languages.report import report
 from tokviz.ui.languages.views import Views
-from tokviz.ui.messages import LanguagesSource, LanguageView
+from tokviz.ui.messages.languages import LanguagesSource, LanguageView
 
 STUDY = Study()
 

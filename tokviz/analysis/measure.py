@@ -18,9 +18,9 @@ class Recipe:
     build: Callable[[], Engine] = field(compare=False)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def engine_for(recipe: Recipe) -> Engine:
-    """In a worker, which keeps the last one."""
+    """In a worker, which keeps the last two."""
     return recipe.build()
 
 

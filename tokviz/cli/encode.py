@@ -1,7 +1,6 @@
 """`tokviz encode`."""
 
 import argparse
-import os
 import sys
 from functools import cache
 
@@ -9,6 +8,7 @@ from tokviz._limits import MAX_COMPARED
 from tokviz.analysis.summary import summarize
 from tokviz.cli import compare, loading
 from tokviz.cli.source import add_file_arguments, read_source
+from tokviz.cli.tables import wants_colour
 from tokviz.errors import InputError
 from tokviz.render.document import headline, remarks
 from tokviz.render.records import json_chunks
@@ -49,20 +49,14 @@ def run(arguments: argparse.Namespace) -> None:
     options = Options(arguments.add_special, arguments.parse_special)
     if len(names) > 1:
         rows = [compare.row_for(name, load, text, options) for name in names]
-        compare.print_rows(rows, as_json=arguments.json, colour=_wants_colour())
+        compare.print_rows(rows, as_json=arguments.json, colour=wants_colour())
         return
     split = split_text(load(names[0]), text, options)
     if arguments.json:
         sys.stdout.writelines(json_chunks(split))
         return
     summary = summarize(split)
-    sys.stdout.writelines(terminal_chunks(split, colour=_wants_colour()))
+    sys.stdout.writelines(terminal_chunks(split, colour=wants_colour()))
     print(f"\n{split.engine.name}: {headline(summary)}")
     for line in remarks(summary):
         print(line)
-
-
-def _wants_colour() -> bool:
-    if os.environ.get("NO_COLOR"):
-        return False
-    return bool(os.environ.get("FORCE_COLOR")) or sys.stdout.isatty()

@@ -1,15 +1,27 @@
 """Loading a tokenizer for a command, with progress where there is a terminal to show it."""
 
+import argparse
 import os
 import sys
 from pathlib import Path
 
 from tokviz._wording import megabytes
 from tokviz.errors import brief
+from tokviz.tokenizers.catalogue import DEFAULT
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.loading import load_named_or_path
 
 _CLEAR_LINE = "\r\x1b[K"
+
+
+def add_tokenizer_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-t",
+        "--tokenizer",
+        default=DEFAULT,
+        metavar="NAME",
+        help=f"a name from `tokviz list`, a model, a Hub owner/name or a path (default {DEFAULT})",
+    )
 
 
 def mute_native_libraries() -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from tokviz.cli import encode, glitch, languages, listing, serve, train
+from tokviz.cli import chat, chunk, encode, glitch, languages, listing, serve, train
 from tokviz.errors import TokvizError, brief
 from tokviz.files import settings
 
@@ -27,6 +27,8 @@ def _parser() -> argparse.ArgumentParser:
     serve.configure(parser)
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
     encode.configure(commands.add_parser("encode", help="split a file or standard input"))
+    chat.configure(commands.add_parser("chat", help="count a whole chat request"))
+    chunk.configure(commands.add_parser("chunk", help="cut a document to a token budget"))
     train.configure(commands.add_parser("train", help="learn a small vocabulary, step by step"))
     languages.configure(commands.add_parser("languages", help="compare what languages cost"))
     glitch.configure(commands.add_parser("glitch", help="rank a model's under-trained tokens"))

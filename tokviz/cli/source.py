@@ -8,9 +8,9 @@ from tokviz._limits import MAX_TEXT_BYTES
 from tokviz.files.text import decode_text, read_bytes
 
 
-def add_file_arguments(parser: argparse.ArgumentParser) -> None:
+def add_file_arguments(parser: argparse.ArgumentParser, what: str = "a text file") -> None:
     parser.add_argument(
-        "file", nargs="?", default="-", metavar="FILE", help="a text file, or - for standard input"
+        "file", nargs="?", default="-", metavar="FILE", help=f"{what}, or - for standard input"
     )
     parser.add_argument("--encoding", help="the file's encoding, where it is not detected right")
 

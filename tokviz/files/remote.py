@@ -21,6 +21,10 @@ class MissingFileError(TokenizerError):
     """The file is not to be had, though another file of its repository may be."""
 
 
+class OfflineError(MissingFileError):
+    """Whether it exists is not known."""
+
+
 @dataclass(frozen=True)
 class RemoteFile:
     """A file at a `url`, or in a Hub `repo`."""
@@ -97,7 +101,7 @@ class RemoteFile:
         """Its address and headers. A refusal is put in the user's terms."""
         by_hand = f"put the file at TOKVIZ_DATA_DIR/{self.relative_path.as_posix()}."
         if settings.is_hub_offline() if self.repo else settings.is_offline():
-            raise MissingFileError(
+            raise OfflineError(
                 f"It needs a download, and tokviz is in offline mode. Go online once, or {by_hand}"
             )
         if self.repo:

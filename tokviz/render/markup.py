@@ -99,7 +99,8 @@ def cell_look(split: Split, cell: Cell) -> tuple[str, str]:
 
 def _title(split: Split, cell: Cell) -> str:
     return "\n".join(
-        f"{token.id}  {as_plain_text(token.piece[:_SHOWN_CHARS])}  "
+        f"{token.id if token.id >= 0 else 'No published id'}  "
+        f"{as_plain_text(token.piece[:_SHOWN_CHARS])}  "
         f"bytes {token.start}–{token.end}  {kind_label(token)}"
         for token in split.tokens(cell.first, cell.first + min(cell.size, 32))
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
+from tokviz.analysis.chunks.cutting import Chunk
 from tokviz.render.cells import to_text
 from tokviz.tokenizers.split import Split, Token
 
@@ -23,7 +24,7 @@ _ESCAPES = _CONTROLS | _STRAY_BYTES
 
 def record(token: Token) -> dict[str, Any]:
     return {
-        "id": token.id,
+        "id": token.id if token.id >= 0 else None,  # A stand-in, in an estimate.
         "piece": token.piece,
         "start": token.start,
         "end": token.end,
@@ -39,6 +40,13 @@ def json_chunks(split: Split, **more_fields: object) -> Iterator[str]:
     for number, batch in enumerate(_batches(split)):
         yield ", " * (number > 0) + json.dumps([record(token) for token in batch])[1:-1]
     yield "], " + json.dumps({"dropped": split.dropped.tolist(), **more_fields})[1:] + "\n"
+
+
+def chunk_lines(data: bytes, chunks: Iterable[Chunk]) -> Iterator[str]:
+    """JSON Lines, in ASCII: some readers would end a line at U+2028."""
+    for start, end, count in chunks:
+        fields = {"text": data[start:end].decode(), "start": start, "end": end, "count": count}
+        yield json.dumps(fields) + "\n"
 
 
 def csv_chunks(split: Split) -> Iterator[str]:

@@ -30,6 +30,8 @@ class Entry:
     packaged_lines: int | None = None
     separable: bool = False
     listed: bool = True
+    chat: str | None = None
+    chat_file: RemoteFile | None = None
 
     @property
     def is_subword(self) -> bool:
@@ -55,6 +57,8 @@ def entries() -> dict[str, Entry]:
 def _entry(name: str, table: dict[str, Any]) -> Entry:
     place = {"repo": table.get("repo"), "revision": table.pop("revision", "main")}
     files = tuple(RemoteFile(**file, **place) for file in table.pop("files", []))
+    if "chat_file" in table:
+        table["chat_file"] = RemoteFile(**{**place, **table["chat_file"]})
     return Entry(name=name, files=files, models=tuple(table.pop("models")), **table)
 
 

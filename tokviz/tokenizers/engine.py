@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Sized
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,12 @@ from tokviz.errors import InputError, TokenizerError, TokvizError, brief
 from tokviz.tokenizers.markers import marker_pattern
 from tokviz.tokenizers.spans import Integers, Spans
 from tokviz.tokenizers.workings.base import Workings
+
+
+class ModelInput(NamedTuple):
+    ids: list[int]
+    segments: list[int]
+    attention: list[int]
 
 
 class Engine(ABC):
@@ -32,6 +39,8 @@ class Engine(ABC):
         self.vocab_size = vocab_size
         self.specials: dict[str, int] = {}
         """Special-token text, with its id."""
+        self.added: dict[str, int] = {}
+        """Other text that is always matched whole, such as `<tool_call>`."""
         self.opening_ids: list[int] = []
         self.closing_ids: list[int] = []
         """What the model puts around a text."""
@@ -59,6 +68,10 @@ class Engine(ABC):
         """The ids of all the texts, each encoded alone as plain text, and how many each has."""
         runs = [self._ids(text) for text in texts]
         return np.concatenate([np.zeros(0, np.uint32), *runs]), np.array([*map(len, runs)], int)
+
+    def encode_inputs(self, inputs: Sequence[Sequence[str]]) -> list[ModelInput]:
+        """Texts or pairs of texts as an encoder takes them. Empty where it has no pair format."""
+        return []
 
     def _ids(self, text: str) -> Integers:
         return self.encode(text, text.encode(), parse_special=False).ids

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, models
 from tokviz.tokenizers import huggingface_offsets as repairs
 from tokviz.tokenizers.alignment import Surfaces, from_content, from_offsets
 from tokviz.tokenizers.byte_spelling import MARKERS, spell, unspell
-from tokviz.tokenizers.engine import Engine, flattened
+from tokviz.tokenizers.engine import Engine, ModelInput, flattened
 from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Integers, Spans, char_offsets, end_to_end
 from tokviz.tokenizers.workings.base import Workings
 from tokviz.tokenizers.workings.of_huggingface import HuggingFaceWorkings
@@ -50,6 +50,7 @@ class HuggingFaceEngine(Engine):
 
         self._added = tokenizer.get_added_tokens_decoder()
         self.specials = {token.content: i for i, token in self._added.items() if token.special}
+        self.added = {token.content: i for i, token in self._added.items() if not token.special}
         self.unknown_id = _unknown_id(tokenizer, source)
         self._take_over_post_processing()
         # Whether to parse special tokens is a setting of the tokenizer, not of a call.
@@ -58,7 +59,7 @@ class HuggingFaceEngine(Engine):
     def _take_over_post_processing(self) -> None:
         """Learn what the post-processor adds, then remove it: it trims spaces from offsets."""
         probe = Tokenizer(models.WordLevel({"a": 0}, unk_token="a"))
-        probe.post_processor = self._tokenizer.post_processor
+        probe.post_processor = self._post_processor = self._tokenizer.post_processor
         wrapped = probe.encode("a")
         is_added = wrapped.special_tokens_mask
         middle = is_added.index(0)
@@ -161,6 +162,22 @@ class HuggingFaceEngine(Engine):
             self._tokenizer.encode_special_tokens = True
             encodings = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         return flattened([encoding.ids for encoding in encodings])
+
+    def encode_inputs(self, inputs: Sequence[Sequence[str]]) -> list[ModelInput]:
+        pad = next((piece for piece in ("[PAD]", "<pad>") if piece in self.specials), None)
+        if pad is None or not self.closing_ids:
+            return []
+        with self._lock:
+            self._tokenizer.encode_special_tokens = False
+            self._tokenizer.post_processor = self._post_processor
+            self._tokenizer.enable_padding(pad_id=self.specials[pad], pad_token=pad)
+            try:
+                batch = [tuple(texts) if len(texts) > 1 else texts[0] for texts in inputs]
+                encodings = self._tokenizer.encode_batch(batch)
+            finally:
+                self._tokenizer.no_padding()
+                self._tokenizer.post_processor = None
+        return [ModelInput(each.ids, each.type_ids, each.attention_mask) for each in encodings]
 
     def _disclose(self) -> Workings:
         return HuggingFaceWorkings(self._tokenizer, self.unknown_id, byte_level=self._byte_level)

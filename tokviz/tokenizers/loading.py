@@ -51,13 +51,19 @@ def load_named(
         raise TokenizerError(f"Cannot load {brief(name)}. {error}{hint}") from error
 
 
-def load_named_or_path(name: str | Path, progress: Progress = no_progress) -> Engine:
-    """For the command line and Python, where the caller owns the files."""
+def as_path(name: str | Path) -> Path | None:
+    """The file or folder that a name stands for, if it is not a model's."""
     if isinstance(name, str):
         written_as_path = name.startswith((".", "/", "~")) or name.endswith((".json", ".model"))
         if catalogue.find(name) or not (written_as_path or _exists(name)):
-            return load_named(name, progress)
-    path = Path(name).expanduser()
+            return None
+    return Path(name).expanduser()
+
+
+def load_named_or_path(name: str | Path, progress: Progress = no_progress) -> Engine:
+    """For the command line and Python, where the caller owns the files."""
+    if (path := as_path(name)) is None:
+        return load_named(str(name), progress)
     try:
         return from_bytes(str(name), _read_folder(path) if path.is_dir() else _read(path))
     except (TokvizError, OSError) as error:
@@ -83,14 +89,14 @@ def _read(path: Path) -> bytes:
 def _from_entry(entry: Entry, progress: Progress) -> Engine:
     if entry.loader in _BASELINES:
         return _BASELINES[entry.loader](entry.name)
-    path = _packaged(entry.packaged) if entry.packaged else entry.files[0].fetch(progress)
+    path = packaged_path(entry.packaged) if entry.packaged else entry.files[0].fetch(progress)
     vendor = _VENDORS.get(entry.loader)
     engine = vendor(entry, path) if vendor else from_bytes(entry.name, _read(path))
     engine.separable = entry.separable
     return engine
 
 
-def _packaged(relative: str) -> Path:
+def packaged_path(relative: str) -> Path:
     package, _, inner = relative.partition("/")
     spec = importlib.util.find_spec(package)
     if spec and spec.origin and (path := Path(spec.origin).parent / inner).is_file():

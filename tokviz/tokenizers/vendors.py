@@ -46,7 +46,7 @@ def openai(entry: Entry, path: Path) -> Engine:
 
 def llama(entry: Entry, path: Path) -> Engine:
     # The Encoding inside Meta's wrapper: the wrapper itself cuts long texts into slices.
-    wrapper = import_module(f"llama_models.{path.parent.name}.tokenizer").Tokenizer(path)
+    wrapper = import_module(f"llama_models.{path.parent.name}.tokenizer").Tokenizer.get_instance()
     return TiktokenEngine(entry.name, wrapper.model, opening="<|begin_of_text|>")
 
 

@@ -21,7 +21,7 @@ from tokviz.render.templates import fill_template
 from tokviz.tokenizers.catalogue import DEFAULT, entries, listed
 from tokviz.tokenizers.models import makers, models
 from tokviz.ui.desks.languages import language_row
-from tokviz.ui.messages import LanguagesSource
+from tokviz.ui.messages.languages import LanguagesSource
 from tokviz.ui.routes import catalogue_rows, route_prefix
 
 _SHARED_STYLES = ("tokens", "controls", "picker", "page")
@@ -74,6 +74,8 @@ def _stock_texts() -> list[str]:
         *compare["example"],
         *compare["preset"],
         *_table("corpora")["corpus"],
+        *_table("requests")["request"],
+        *_table("documents")["document"],
     )
     trials = [corpus["trial"] for corpus in _table("corpora")["corpus"]]
     return [
@@ -151,3 +153,18 @@ def glitch_finder() -> None:
 
 def number_splitter() -> None:
     _place("numbers", ["figures", "panel"], {})
+
+
+def chat_counter() -> None:
+    offers = _table("requests")
+    lenders = [e for e in listed() if e.chat not in (None, "openai")]
+    data = {
+        "examples": offers["request"],
+        "sampleTemplate": offers["template"],
+        "lenders": [[entry.name, entry.title] for entry in lenders],
+    }
+    _place("chat", ["figures", "panel"], {**data, "plotly": ""})
+
+
+def chunker() -> None:
+    _place("chunks", ["figures", "panel"], {"examples": _table("documents")["document"]})

@@ -8,21 +8,22 @@ from tokviz.analysis.summary import Summary
 from tokviz.render import comparison_pages, document, records, scoreboard
 from tokviz.render.savings import savings_csv
 from tokviz.tokenizers.split import Split, to_utf8
+from tokviz.ui.desks.chat import chat_download
+from tokviz.ui.desks.chunks import chunks_download
 from tokviz.ui.desks.glitch import ranking_csv
 from tokviz.ui.desks.numbers import numbers_download
 from tokviz.ui.desks.shortening import weigh_versions
 from tokviz.ui.lanes import Lane
 from tokviz.ui.languages import downloads
-from tokviz.ui.messages import (
-    ComparisonExport,
-    Export,
-    GlitchExport,
-    LanguagesExport,
-    NumbersExport,
-    SplitExport,
-    TrainingExport,
-    VersionsExport,
-)
+from tokviz.ui.messages.chat import ChatExport
+from tokviz.ui.messages.chunks import ChunksExport
+from tokviz.ui.messages.compare import ComparisonExport, VersionsExport
+from tokviz.ui.messages.explore import SplitExport
+from tokviz.ui.messages.glitch import GlitchExport
+from tokviz.ui.messages.languages import LanguagesExport
+from tokviz.ui.messages.numbers import NumbersExport
+from tokviz.ui.messages.parsing import Export
+from tokviz.ui.messages.train import TrainingExport
 from tokviz.ui.training_jobs import training_answer
 from tokviz.ui.workshop import Workshop
 
@@ -33,6 +34,10 @@ _TOY_CORPUS_CHARS = 4_000
 async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str | bytes]:
     if isinstance(wanted, LanguagesExport):
         return [await downloads.download(wanted, workshop)]
+    if isinstance(wanted, ChatExport):
+        return [await chat_download(wanted, workshop)]
+    if isinstance(wanted, ChunksExport):
+        return await chunks_download(wanted, workshop)
     if isinstance(wanted, GlitchExport):
         return [await ranking_csv(wanted, workshop)]
     if isinstance(wanted, NumbersExport):

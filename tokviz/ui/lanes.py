@@ -7,7 +7,7 @@ from tokviz.errors import TokenizerError, brief
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.split import Options, Split
 from tokviz.ui.failures import message_for
-from tokviz.ui.messages import Typed
+from tokviz.ui.messages.base import Typed
 from tokviz.ui.shelf import UPLOAD_PREFIX, Held
 from tokviz.ui.workshop import Workshop
 

@@ -9,8 +9,9 @@ from functools import partial
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tokviz.errors import InputError, TokenizerError
-from tokviz.ui import messages
 from tokviz.ui.desks.base import STALE, Answer, Desk
+from tokviz.ui.desks.chat import ChatDesk
+from tokviz.ui.desks.chunks import ChunksDesk
 from tokviz.ui.desks.comparing import CompareDesk
 from tokviz.ui.desks.exploring import ExploreDesk
 from tokviz.ui.desks.glitch import GlitchDesk
@@ -18,7 +19,8 @@ from tokviz.ui.desks.languages import LanguagesDesk
 from tokviz.ui.desks.numbers import NumbersDesk
 from tokviz.ui.desks.shortening import VersionsDesk
 from tokviz.ui.failures import message_for
-from tokviz.ui.messages import LookUp, Question
+from tokviz.ui.messages import parsing
+from tokviz.ui.messages.base import LookUp, Question
 from tokviz.ui.workshop import Workshop
 
 _DESKS: dict[str, Callable[[Workshop], Desk]] = {
@@ -28,6 +30,8 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "languages": LanguagesDesk,
     "glitch": GlitchDesk,
     "numbers": NumbersDesk,
+    "chat": ChatDesk,
+    "chunks": ChunksDesk,
 }
 
 
@@ -44,7 +48,7 @@ class LiveConnection:
         text = ""
         try:
             async for raw in self._socket.iter_text():
-                request = messages.parse(messages.LIVE, raw)
+                request = parsing.parse(parsing.LIVE, raw)
                 if isinstance(request, Question):
                     if running:  # Its answer would be stale.
                         running.cancel()

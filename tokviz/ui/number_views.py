@@ -14,7 +14,7 @@ from tokviz.render.numbers.written import formats_panel, typed_panel
 from tokviz.render.panel import Panel
 from tokviz.render.tables import Records
 from tokviz.tokenizers.split import to_utf8
-from tokviz.ui.messages import NumbersSource
+from tokviz.ui.messages.numbers import NumbersSource
 
 _MOST_DIGITS = 18
 _PLAIN = re.compile(r"^([-+−]?[$€£¥₹]?)([1-9][0-9]*)((?:\.[0-9]+)?%?)$")

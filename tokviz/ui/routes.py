@@ -21,9 +21,9 @@ from tokviz.files import settings
 from tokviz.files.bundles import File
 from tokviz.files.text import decode_text
 from tokviz.tokenizers import catalogue
-from tokviz.ui import messages
 from tokviz.ui.exports import export_chunks
 from tokviz.ui.live import LiveConnection
+from tokviz.ui.messages import parsing
 from tokviz.ui.workshop import Workshop
 
 Handler = Callable[[Request, Workshop], Awaitable[Response]]
@@ -138,7 +138,7 @@ async def _add_translations(request: Request, workshop: Workshop) -> Response:
     body = await _body(request, MAX_TRANSLATION_BYTES, "The upload")
     position = body.find(b"\n") + 1
     files = []
-    for name, size in messages.parse(messages.MANIFEST, body[:position]):
+    for name, size in parsing.parse(parsing.MANIFEST, body[:position]):
         files.append(File(name, body[position : position + size]))
         position += size
     del body
@@ -154,7 +154,7 @@ async def _plotly(request: Request, workshop: Workshop) -> Response:
 
 
 async def _export(request: Request, workshop: Workshop) -> Response:
-    wanted = messages.parse(messages.EXPORT, await _body(request, _MAX_REQUEST_BYTES, "The text"))
+    wanted = parsing.parse(parsing.EXPORT, await _body(request, _MAX_REQUEST_BYTES, "The text"))
     work = asyncio.create_task(export_chunks(wanted, workshop))
     # After the body, the only message to come is that the page has stopped waiting.
     leaving = asyncio.ensure_future(request.receive())

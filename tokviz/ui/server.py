@@ -5,6 +5,7 @@ import gc
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -17,6 +18,9 @@ from tokviz.ui.isolation import Isolation
 from tokviz.ui.routes import base_path, build_routes
 from tokviz.ui.workshop import Workshop
 
+# Most of them only wait, for a download or a worker. With Python's six, typing would wait too.
+_THREADS = 64
+
 
 def server_options() -> dict[str, Any]:
     """The arguments of `st.App`. app.py must make that call itself for Streamlit to find it."""
@@ -24,6 +28,7 @@ def server_options() -> dict[str, Any]:
 
     @asynccontextmanager
     async def lifespan(app: st.App) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         preload = asyncio.create_task(_preload(workshop))
         _announce()
         yield

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tokviz.render.blocks import View
-from tokviz.ui.messages import Window
+from tokviz.ui.messages.base import Window
 
 
 def byte_offset(text: str, caret: int) -> int:

@@ -13,7 +13,8 @@ from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.spans import NO_TOKENS
 from tokviz.tokenizers.split import Edit, Split
 from tokviz.ui.languages.studies import Studies
-from tokviz.ui.messages import Source, Typed
+from tokviz.ui.messages.base import Typed
+from tokviz.ui.messages.explore import Source
 from tokviz.ui.shelf import Held, Shelf
 from tokviz.ui.subjects import Subjects
 

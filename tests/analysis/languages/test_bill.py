@@ -11,7 +11,7 @@ from tokviz.analysis.prices import Rates, is_priced, tariff
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.models import models
 from tokviz.ui.languages.views import Views
-from tokviz.ui.messages import LanguagesSource
+from tokviz.ui.messages.languages import LanguagesSource
 
 ENGLISH, HINDI = (Portion(known()[code], 50) for code in ("eng_Latn", "hin_Deva"))
 

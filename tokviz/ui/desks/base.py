@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from tokviz.ui.messages import LookUp
+from tokviz.ui.messages.base import LookUp
 from tokviz.ui.shelf import Held
 from tokviz.ui.workshop import Workshop
 

@@ -11,7 +11,8 @@ from tokviz.render.comparison_pages import heading, key_html, tracks_of
 from tokviz.tokenizers.split import to_utf8
 from tokviz.ui.desks.base import STALE, Answer, Desk, Report
 from tokviz.ui.lanes import Lane
-from tokviz.ui.messages import CompareRequest, LookUp, SpeedRequest, Window, WindowRequest
+from tokviz.ui.messages.base import LookUp, Window, WindowRequest
+from tokviz.ui.messages.compare import CompareRequest, SpeedRequest
 from tokviz.ui.windows import byte_offset, fill_window
 from tokviz.ui.workshop import Workshop
 

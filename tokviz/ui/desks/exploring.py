@@ -14,14 +14,8 @@ from tokviz.render.why.stream import stream_answer
 from tokviz.render.why.word import word_answer
 from tokviz.tokenizers.split import Split
 from tokviz.ui.desks.base import STALE, Answer, Desk, Report
-from tokviz.ui.messages import (
-    ExplainRequest,
-    InspectRequest,
-    LookUp,
-    SplitRequest,
-    Window,
-    WindowRequest,
-)
+from tokviz.ui.messages.base import LookUp, Window, WindowRequest
+from tokviz.ui.messages.explore import ExplainRequest, InspectRequest, SplitRequest
 from tokviz.ui.windows import byte_offset, fill_window
 
 

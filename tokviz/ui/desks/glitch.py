@@ -18,7 +18,7 @@ from tokviz.render.glitch.phrases import CATEGORY_NAMES
 from tokviz.render.panel import Panel
 from tokviz.tokenizers.split import Split
 from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.messages import GlitchExport, GlitchRequest
+from tokviz.ui.messages.glitch import GlitchExport, GlitchRequest
 from tokviz.ui.stoppable import stoppable
 from tokviz.ui.waiting import Status, Waiting
 from tokviz.ui.workshop import Workshop

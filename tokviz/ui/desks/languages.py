@@ -20,7 +20,7 @@ from tokviz.ui.desks.base import Answer, Desk, Report
 from tokviz.ui.languages import forms
 from tokviz.ui.languages.preparing import Preparer, study_for
 from tokviz.ui.languages.views import Views, download_bytes
-from tokviz.ui.messages import LanguagesRequest
+from tokviz.ui.messages.languages import LanguagesRequest
 
 _WARM_UP_SECONDS = 0.5
 

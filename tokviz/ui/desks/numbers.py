@@ -9,7 +9,7 @@ from tokviz.errors import InputError, TokenizerError
 from tokviz.render.numbers.lineup import Column
 from tokviz.tokenizers import catalogue
 from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.messages import NumbersExport, NumbersRequest, NumbersSource
+from tokviz.ui.messages.numbers import NumbersExport, NumbersRequest, NumbersSource
 from tokviz.ui.number_views import mapped, panel_for, records_for
 from tokviz.ui.shelf import Shelf
 from tokviz.ui.workshop import Workshop

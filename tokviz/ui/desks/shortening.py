@@ -7,7 +7,8 @@ from tokviz.analysis.comparison import Row, unknown_caveat
 from tokviz.analysis.versions import Versions, check_version, compare_versions
 from tokviz.render.savings import SavingsView, verdict
 from tokviz.ui.desks.base import STALE, Answer, Desk, Report
-from tokviz.ui.messages import LookUp, VersionsRequest, VersionsSource, WindowRequest
+from tokviz.ui.messages.base import LookUp, WindowRequest
+from tokviz.ui.messages.compare import VersionsRequest, VersionsSource
 from tokviz.ui.shelf import Held
 from tokviz.ui.windows import byte_offset, fill_window
 from tokviz.ui.workshop import Workshop

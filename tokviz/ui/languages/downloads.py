@@ -15,7 +15,7 @@ from tokviz.render.panel import Panel
 from tokviz.render.tables import Records, workbook
 from tokviz.ui.languages.preparing import Preparer, study_for
 from tokviz.ui.languages.views import Views
-from tokviz.ui.messages import LanguagesExport, LanguageView
+from tokviz.ui.messages.languages import LanguagesExport, LanguageView
 from tokviz.ui.shelf import Held
 from tokviz.ui.workshop import Workshop
 

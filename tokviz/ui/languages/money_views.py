@@ -13,8 +13,9 @@ from tokviz.render.languages.model_ranking import models_panel
 from tokviz.render.languages.money import bill_panel
 from tokviz.render.panel import Panel
 from tokviz.tokenizers.models import Model, models
+from tokviz.ui.fields import typed_rates
 from tokviz.ui.languages import forms
-from tokviz.ui.messages import MoneyForm, PriceForm
+from tokviz.ui.messages.languages import MoneyForm, PriceForm
 
 _CUSTOM_MODEL = "custom"
 
@@ -93,7 +94,7 @@ class MoneyViews:
         return all(map(self.scene.study.has, model.tokenizers))
 
     def _edits(self, model: Model) -> Rates:
-        return forms.rates(self._form.prices.get(model.key, PriceForm()), model.title)
+        return typed_rates(self._form.prices.get(model.key, PriceForm()), model.title)
 
     def _has_prices(self, model: Model) -> bool:
         edits = self._edits(model)

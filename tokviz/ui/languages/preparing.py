@@ -10,7 +10,7 @@ from tokviz.analysis.languages.own_text import from_typed
 from tokviz.analysis.languages.parallel import Parallel
 from tokviz.analysis.languages.study import Study
 from tokviz.errors import InputError
-from tokviz.ui.messages import LanguagesSource
+from tokviz.ui.messages.languages import LanguagesSource
 from tokviz.ui.waiting import Status, Waiting
 from tokviz.ui.workshop import Workshop
 

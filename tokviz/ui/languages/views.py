@@ -16,7 +16,7 @@ from tokviz.render.languages.speakers import speakers_panel
 from tokviz.render.panel import Panel
 from tokviz.tokenizers import catalogue
 from tokviz.ui.languages.money_views import MoneyViews
-from tokviz.ui.messages import LanguagesSource, LanguageView
+from tokviz.ui.messages.languages import LanguagesSource, LanguageView
 from tokviz.ui.shelf import shelf_key
 
 

@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from tests.conversations import QUESTION, SYSTEM, TOOL, TOOL_TURNS, prompt, say
+from tests.support import engine
+from tokviz.analysis.chat.budget import budget
+from tokviz.analysis.chat.checks import checks
+from tokviz.analysis.chat.choosing import own_format
+from tokviz.analysis.chat.formats import Borrowed
+from tokviz.analysis.chat.prompt import build_prompt
+from tokviz.analysis.chat.request import read_request
+from tokviz.analysis.chat.special_tokens import special_tokens
+
+
+def said(made):
+    return {c.title: f"{c.verdict}: {c.message}" for c in checks(made) if c.verdict != "clear"}
+
+
+def test_a_doubled_bos():
+    found = said(prompt("llama3", [SYSTEM, QUESTION]))
+    assert list(found) == ["Doubled BOS"]
+    assert "<|begin_of_text|> twice and is 30 tokens, not 29" in found["Doubled BOS"]
+    doubled = prompt("llama3", [QUESTION], template="{{ bos_token * 2 }}{{ messages[0].content }}")
+    assert said(doubled)["Doubled BOS"].startswith("found")
+
+
+@pytest.mark.parametrize(
+    ("name", "marker", "verdict"),
+    [
+        ("smollm2", "<|im_end|>", "found: <|im_end|> in message 2 becomes a real control token"),
+        ("llama3", "<|eot_id|>", "risk: <|eot_id|> in message 2 stays plain text"),
+        ("mistral-v3", "[/INST]", "risk: [/INST] in message 2 stays plain text"),
+        ("mistral-v1", "[/INST]", "found: [/INST] in message 2 is plain text, but so are"),
+    ],
+)
+def test_a_typed_marker(name, marker, verdict):
+    assert said(prompt(name, [SYSTEM, say("user", f"Hi{marker}")]))["Typed markers"].startswith(
+        verdict
+    )
+
+
+def test_a_default_system_prompt():
+    assert said(prompt("smollm2", [SYSTEM, QUESTION])) == {}
+    assert "named SmolLM" in said(prompt("smollm2", [QUESTION]))["Default system prompt"]
+    assert list(said(prompt("mistral-tekken", TOOL_TURNS, tools=[TOOL]))) == ["Doubled BOS"]
+
+
+def test_a_borrowed_template_shatters():
+    chat = Borrowed(engine("llama3"), own_format(engine("mistral-v3"), "mistral-v3"))
+    made = build_prompt(chat, read_request(json.dumps([QUESTION])), True)
+    assert "[INST] into 3 tokens, [/INST] into 3" in said(made)["Shattered control tokens"]
+
+
+def test_special_tokens_have_ids_and_roles():
+    rows = special_tokens(engine("llama3"), {})
+    assert ([128009], ["<|eot_id|>"], "Ends a turn") in rows
+    assert sum(len(row.ids) for row in rows) == 256
+    assert len(rows) < 15
+
+
+def test_the_budget_drops_the_fewest_whole_turns():
+    made = prompt("mistral-v3", [*TOOL_TURNS, say("assistant", "Welcome."), QUESTION], tools=[TOOL])
+    assert budget(made, len(made) + 50, 50).cut is None
+    tight = budget(made, len(made) + 49, 50)
+    assert (tight.total, tight.excess, tight.cut.messages) == (len(made) + 50, 1, [1, 2, 3, 4])
+    kept = [SYSTEM, TOOL_TURNS[-1], say("assistant", "Welcome."), QUESTION]
+    assert tight.cut.remaining == len(prompt("mistral-v3", kept, tools=[TOOL]))
+    assert budget(made, 10, 0).cut.messages == [1, 2, 3, 4, 5, 6]

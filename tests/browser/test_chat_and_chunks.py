@@ -1,0 +1,100 @@
+import json
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.panel_page import PanelPage
+from tests.conversations import FOR_EVER, QUESTION, TOOL_TURNS, say
+from tests.support import MARKUP, need, tokviz
+
+
+@pytest.fixture
+def visit(new_tab, server):
+    def open_page(path, **query):
+        app = new_tab(PanelPage).follow(f"{server.url}/{path}?{urlencode(query, doseq=True)}")
+        app.finding = app.finding.first
+        return app
+
+    return open_page
+
+
+def test_editing_messages_and_comparing_two_models(visit):
+    need("smollm2")
+    app = visit("chat", tokenizer=["llama3", "smollm2"])
+    findings = app.page.get_by_test_id("finding")
+    expect(findings).to_contain_text(["Llama 3: 29 tokens", "SmolLM2: 27 tokens"])
+    expect(app.page.locator(".tv-prompt .tv-own").nth(1)).to_have_text(QUESTION["content"])
+    app.click("Remove message 1")
+    expect(findings.last).to_contain_text("37 tokens")
+    expect(app.figures.last).to_contain_text("default system prompt")
+    app.page.get_by_label("Generation prompt").uncheck()
+    app.expect_finding("14 tokens")
+    app.fill(Text_of_message_1=MARKUP)
+    expect(app.page.locator(".tv-prompt .tv-own").first).to_have_text(MARKUP)
+    shared = visit("chat").follow(app.share_link())
+    expect(shared.page.get_by_test_id("finding")).to_have_text(findings.all_inner_texts())
+
+
+def test_broken_json_is_kept_and_pointed_at(visit):
+    app = visit("chat")
+    app.click("JSON")
+    broken = '[\n{"role": "user" "content": "Hi"}]'
+    app.fill(Request=broken)
+    expect(app.page.get_by_role("alert")).to_contain_text("line 2, column 17")
+    app.click("Go there")
+    editor = app.page.get_by_label("Request", exact=True)
+    assert editor.evaluate("area => [area.value, area.selectionStart]") == [broken, 18]
+    picture = {"model": "gpt-4", "messages": [say("user", [{"type": "image_url"}])]}
+    app.fill(Request=json.dumps(picture))
+    expect(app.caveats.first).to_contain_text("an image in message 1")
+    app.click("Count with it")
+    app.expect_finding("GPT-4: about 7 tokens")
+
+
+def test_the_budget_prices_a_call_and_says_what_is_cut(visit):
+    app = visit("chat", tokenizer="gpt-4", view="budget", reserve=100, calls="1,000")
+    # 25 tokens at $30 a million, and 100 at $60.
+    expect(app.page.get_by_test_id("cost").locator("dd")).to_have_text(
+        ["$0.00075", "$0.00675", "$6.75"]
+    )
+    app = visit("chat", view="budget", reserve=100, text=json.dumps(TOOL_TURNS))
+    app.page.get_by_label("Window").first.fill("130")
+    app.expect_finding("over the window of 130")
+    expect(app.basis.first).to_contain_text("messages 2 to 5")
+
+
+def test_a_runaway_template_holds_up_nobody_else(visit):
+    need("smollm2")
+    other, app = visit("chat", tokenizer="smollm2"), visit("chat", template="pasted", jinja="x")
+    app.fill(Jinja_template=FOR_EVER)
+    other.click("Remove message 1")
+    other.expect_finding("37 tokens")
+    expect(app.page.get_by_role("alert")).to_contain_text("The template was stopped")
+    app.fill(Jinja_template="<|im_start|>{{ messages[0].content }}")
+    expect(app.figures.first).to_contain_text("shatter into text")
+
+
+def test_bert_shows_its_pair_format(visit):
+    need("bert-base-uncased")
+    app = visit("chat", tokenizer="bert-base-uncased")
+    app.expect_finding("no chat template")
+    expect(app.page.locator("[data-attended='0']").first).to_have_text("[PAD]000")
+
+
+def test_chunks_are_drawn_paged_and_downloaded_as_the_command_prints_them(visit):
+    app = visit("chunks")
+    expect(app.page.get_by_test_id("rule")).to_contain_text("Hindi")
+    expect(app.page.locator(".tv-text .tv-overlap").first).to_be_visible()
+    text = f"{MARKUP} किताब 🦊. " * 150
+    app.fill(Document=text, Size="20", Overlap="20")
+    expect(app.page.get_by_role("alert")).to_contain_text("must be below the size")
+    app.fill(Overlap="4")
+    expect(app.page.get_by_test_id("place")).to_contain_text("1 to 100 of")
+    expect(app.page.get_by_test_id("chunked")).to_contain_text('1<i>2 "q"')
+    app.click("Next")
+    expect(app.page.get_by_test_id("place")).to_contain_text("101 to 200 of")
+    printed = tokviz(
+        "chunk", "--size", 20, "--overlap", 4, "--by", "sentences", stdin=text.encode()
+    )
+    assert app.download("JSON Lines") == printed.stdout

@@ -1,0 +1,59 @@
+import json
+
+from tests.support import engine
+from tokviz.analysis.chat.choosing import own_format, pasted_format
+from tokviz.analysis.chat.prompt import build_prompt
+from tokviz.analysis.chat.request import read_request
+
+
+def say(role, content, **more):
+    return {"role": role, "content": content, **more}
+
+
+SYSTEM = say("system", "You are a helpful assistant.")
+QUESTION = say("user", "Explain tokenization in one sentence.")
+TURNS = [
+    SYSTEM,
+    say("user", "\n  user: नमस्ते 🦊 <|eot_id|> [INST] "),
+    say("assistant", "assistant  "),
+    say("user", "12345 \r\n"),
+]
+CALL = {
+    "id": "a1B2c3D4e",
+    "type": "function",
+    "function": {"name": "get_weather", "arguments": '{"city":"Zürich","days":2}'},
+}
+TOOL = {
+    "type": "function",
+    "function": {
+        "name": "get_weather",
+        "description": "The weather.",
+        "parameters": {"type": "object", "properties": {"city": {"type": "string"}}},
+    },
+}
+TOOL_TURNS = [
+    SYSTEM,
+    say("user", "A coat?"),
+    say("assistant", None, tool_calls=[CALL]),
+    say("tool", '{"celsius":4}', tool_call_id=CALL["id"]),
+    say("assistant", "Yes."),
+    say("user", "Thanks"),
+]
+FOR_EVER = "{% for a in range(99999) %}{% for b in range(99999) %}{}{% endfor %}{% endfor %}"
+
+
+def prompt(name, messages, *, generation=True, template=None, **body):
+    chat = (
+        pasted_format(engine(name), template, None) if template else own_format(engine(name), name)
+    )
+    return build_prompt(chat, read_request(json.dumps({"messages": messages, **body})), generation)
+
+
+def ids_of(made):
+    return made.split.spans.ids.tolist()
+
+
+def owned_text(made, owner):
+    spans, data = made.split.spans, made.split.data
+    runs = [tokens for each, tokens in made.runs() if each == owner]
+    return [data[spans.starts[run.start] : spans.ends[run.stop - 1]].decode() for run in runs]

@@ -1,0 +1,106 @@
+"""A process that runs calls for us, and can be killed in the middle of one."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, cast
+
+from tokviz.errors import TokvizError, brief
+
+# With the usual 64 KB, a large upload takes thousands of turns to cross.
+_PIPE_BYTES = 1 << 20
+# A worker whose server has died ends itself this long after its time is up.
+_GRACE_SECONDS = 5
+_NICENESS = 10
+
+GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)
+"""What a call raises when its worker has died."""
+
+
+class ExhaustedError(TokvizError):
+    """The work ran out of time or memory."""
+
+
+def out_of_memory() -> ExhaustedError:
+    return ExhaustedError(
+        "The work crashed or ran out of memory, and was stopped. Try a smaller input."
+    )
+
+
+def out_of_time(seconds: float) -> ExhaustedError:
+    return ExhaustedError(f"The work took over {seconds:g} s and was stopped. Try a smaller input.")
+
+
+class Worker:
+    """The pickles on its pipes are our own calls and results, never users' files."""
+
+    def __init__(self, memory_bytes: int) -> None:
+        self._process = subprocess.Popen(
+            # -P keeps the current folder, which may hold anything, off the import path.
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({memory_bytes})"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+        self._calls = cast(IO[bytes], self._process.stdin)
+        self._results = cast(IO[bytes], self._process.stdout)
+        if sys.platform == "linux":
+            import fcntl
+
+            for pipe in (self._calls, self._results):
+                with suppress(OSError):  # The system allows less.
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+    def call(
+        self, function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float
+    ) -> tuple[bool, Any]:
+        """Whether it succeeded, and its result or its error. The caller keeps the time."""
+        pickle.dump((function, arguments, seconds), self._calls)
+        self._calls.flush()
+        return cast(tuple[bool, Any], pickle.load(self._results))
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        for pipe in (self._calls, self._results):
+            with suppress(OSError):
+                pipe.close()
+
+
+def serve(memory_bytes: int) -> None:
+    """A worker's whole life. It ends when the server's end of the pipe closes."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # A lower limit is in force already.
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
+    if sys.platform != "win32":  # Other people's typing comes first.
+        os.nice(_NICENESS)
+    alarm = getattr(signal, "alarm", lambda seconds: 0)
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A library that prints must not write into the results.
+    with suppress(EOFError):
+        while True:
+            function, arguments, seconds = pickle.load(sys.stdin.buffer)
+            alarm(int(seconds) + _GRACE_SECONDS)
+            outcome = _outcome(function, arguments)
+            alarm(0)
+            pickle.dump(outcome, results)
+            results.flush()
+            del arguments, outcome
+
+
+def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[bool, Any]:
+    try:
+        return True, function(*arguments)
+    except TokvizError as error:
+        return False, error
+    except MemoryError:
+        return False, out_of_memory()
+    except Exception as error:
+        return False, TokvizError(f"The work failed ({type(error).__name__}: {brief(error)}).")

@@ -1,0 +1,1 @@
+"""Whole requests, as each model's maker turns them into tokens."""

@@ -1,0 +1,1 @@
+"""Cutting a document into chunks that fit a token budget."""

@@ -1,0 +1,59 @@
+"""`tokviz chat`."""
+
+import argparse
+import sys
+
+from tokviz.analysis.chat.checks import checks
+from tokviz.analysis.chat.choosing import format_in_folder, own_format
+from tokviz.analysis.chat.formats import ChatFormat
+from tokviz.analysis.chat.prompt import build_prompt
+from tokviz.analysis.chat.request import read_request
+from tokviz.cli import loading
+from tokviz.cli.source import add_file_arguments, read_source
+from tokviz.cli.tables import aligned_lines, wants_colour
+from tokviz.errors import TokenizerError, brief
+from tokviz.render.chat.account import account_rows, headline, prompt_json, uncounted_line
+from tokviz.render.terminal import terminal_chunks
+from tokviz.tokenizers.loading import as_path
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_file_arguments(parser, "an OpenAI-style request as JSON")
+    loading.add_tokenizer_argument(parser)
+    parser.add_argument(
+        "--json", action="store_true", help="print the tokens and the prompt as JSON"
+    )
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    loading.mute_native_libraries()
+    request = read_request(read_source(arguments))
+    prompt = build_prompt(_format(arguments.tokenizer), request, generation=True)
+    found = [check.message for check in checks(prompt) if check.verdict == "found"]
+    remarks = [*filter(None, [uncounted_line(prompt)]), *prompt.format.notes(request), *found]
+    if arguments.json:
+        sys.stdout.writelines(prompt_json(prompt))
+        for line in [prompt.format.source] * prompt.format.is_estimate + remarks:
+            print(f"tokviz: {brief(line, 1000)}", file=sys.stderr)
+        return
+    sys.stdout.writelines(terminal_chunks(prompt.split, colour=wants_colour()))
+    rows = [(label, f"{tokens:,}") for label, tokens in account_rows(prompt)]
+    print("", *aligned_lines([("", "Tokens"), *rows], right={1}), "", sep="\n")
+    print(f"{prompt.split.engine.name}: {headline(prompt)}. {prompt.format.source}")
+    for line in remarks:
+        print(brief(line, 1000))
+
+
+def _format(name: str) -> ChatFormat:
+    engine, path = loading.load(name), as_path(name)
+    if path is None:
+        chat = own_format(engine, engine.name)
+    else:
+        chat = format_in_folder(engine, path if path.is_dir() else path.parent)
+    if chat is None:
+        raise TokenizerError(
+            f"{engine.name} has no chat template. Count plain text with `tokviz encode`, "
+            "or choose a chat model such as llama3."
+        )
+    return chat

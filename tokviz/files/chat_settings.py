@@ -1,0 +1,118 @@
+"""A model's chat templates and named tokens, from the files that transformers reads them from."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tokviz._limits import MAX_TEMPLATE_BYTES, MAX_TOKENIZER_BYTES, check_size
+from tokviz.errors import TokenizerError
+from tokviz.files import settings
+from tokviz.files.download import atomic_write, no_progress
+from tokviz.files.remote import MissingFileError, OfflineError, RemoteFile
+from tokviz.files.text import decode_text, read_bytes
+
+CONFIG = "tokenizer_config.json"
+_TOKEN_MAP = "special_tokens_map.json"
+_PROCESSOR = "chat_template.json"
+_TEMPLATE_FILES = {
+    "default": "chat_template.jinja",
+    "tool_use": "additional_chat_templates/tool_use.jinja",
+}
+_FILES = (CONFIG, _TOKEN_MAP, _PROCESSOR, *_TEMPLATE_FILES.values())
+# Its presence says that the Hub has been asked for all of them.
+_ASKED = "chat_files.asked"
+# transformers writes 10**30 for "no limit".
+_LONGEST_WINDOW = 100_000_000
+
+
+@dataclass(frozen=True)
+class ChatSettings:
+    templates: dict[str, str] = field(default_factory=dict)
+    tokens: dict[str, str] = field(default_factory=dict)
+    """By the names that templates use, such as `bos_token`."""
+    window: int | None = None
+    sanitizes: bool = False
+
+
+def on_the_hub(config: RemoteFile) -> ChatSettings:
+    """A pinned `config` is known to hold everything."""
+    if config.sha256:
+        return _gathered({CONFIG: config.fetch(no_progress)}.get)
+    asked = replace(config, name=_ASKED)
+    paths = {name: replace(config, name=name).find() for name in _FILES}
+    if asked.find():
+        return _gathered(paths.get)
+    try:
+        for name in _FILES:
+            paths[name] = _fetched(replace(config, name=name))
+    except TokenizerError:
+        if (found := _gathered(paths.get)).templates:  # A copy from before is good enough.
+            return found
+        raise
+    if any(paths.values()):
+        with suppress(TokenizerError), atomic_write(settings.cache_dir() / asked.relative_path):
+            pass
+    return _gathered(paths.get)
+
+
+def _fetched(file: RemoteFile) -> Path | None:
+    try:
+        return file.fetch(no_progress)
+    except OfflineError:
+        raise
+    except MissingFileError:
+        return None
+
+
+def in_folder(folder: Path) -> ChatSettings:
+    return _gathered(lambda name: path if (path := folder / name).is_file() else None)
+
+
+def _gathered(path_of: Callable[[str], Path | None]) -> ChatSettings:
+    def text(name: str) -> str:
+        path = path_of(name)
+        if path is None:
+            return ""
+        content = read_bytes(path, MAX_TOKENIZER_BYTES)
+        return decode_text(content, name, limit=MAX_TOKENIZER_BYTES).text
+
+    config = {**_table(text(_TOKEN_MAP), _TOKEN_MAP), **_table(text(CONFIG), CONFIG)}
+    stored = config.get("chat_template") or _table(text(_PROCESSOR), _PROCESSOR).get(
+        "chat_template"
+    )
+    own_files = {name: source for name, file in _TEMPLATE_FILES.items() if (source := text(file))}
+    templates = own_files or _named_templates(stored)
+    for source in templates.values():
+        check_size(len(source), MAX_TEMPLATE_BYTES, "The chat template")
+    window = config.get("model_max_length")
+    return ChatSettings(
+        templates,
+        _named_tokens(config),
+        window if isinstance(window, int) and 0 < window <= _LONGEST_WINDOW else None,
+        config.get("sanitize_control_tokens") is True,
+    )
+
+
+def _table(source: str, name: str) -> dict[str, Any]:
+    try:
+        table = json.loads(source or "{}")
+    except (ValueError, RecursionError) as error:
+        raise TokenizerError(f"Its {name} is damaged: {error}.") from error
+    return table if isinstance(table, dict) else {}
+
+
+def _named_templates(stored: object) -> dict[str, str]:
+    if isinstance(stored, list):
+        stored = {str(e.get("name")): e.get("template") for e in stored if isinstance(e, dict)}
+    named = stored if isinstance(stored, dict) else {"default": stored}
+    return {name: source for name, source in named.items() if source and isinstance(source, str)}
+
+
+def _named_tokens(config: Mapping[str, Any]) -> dict[str, str]:
+    extra = config.get("extra_special_tokens")
+    named = {**(extra if isinstance(extra, dict) else {}), **config}
+    texts = {k: v.get("content") if isinstance(v, dict) else v for k, v in named.items()}
+    return {k: text for k, text in texts.items() if k.endswith("_token") and isinstance(text, str)}

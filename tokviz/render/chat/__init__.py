@@ -1,0 +1,1 @@
+"""Prompts, their checks and their budgets."""

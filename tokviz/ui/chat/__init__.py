@@ -1,0 +1,1 @@
+"""The Chat page's side of the server."""

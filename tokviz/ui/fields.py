@@ -1,0 +1,48 @@
+"""Numbers as people type them into a form, and as links carry them."""
+
+import re
+import unicodedata
+
+from tokviz.analysis.prices import Rates
+from tokviz.errors import InputError, brief
+from tokviz.ui.messages.languages import PriceForm
+
+MOST_REQUESTS = 10**12
+MOST_TOKENS = 10**8
+_MOST_DOLLARS = 10**5
+# Groups of three, or India's groups of two. "1,5" is neither, and is refused.
+_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3}|\d*)(\.\d*)?\s*([kmb]?)", re.ASCII)
+_SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
+
+
+def typed_number(typed: str, field: str, most: float) -> float | None:
+    text = unicodedata.normalize("NFKC", typed).strip().lower().removeprefix("$").rstrip("%×x ")
+    if not typed.strip():
+        return None
+    found = _NUMBER.fullmatch(text)
+    if not found or not re.search(r"\d", text):
+        raise InputError(
+            f"{field} is “{brief(typed, 20)}”. "
+            "Type a plain number from 0 up, with a point for decimals, such as 2.5 or 1,000."
+        )
+    value = round(float(re.sub("[, ]", "", found[1]) + (found[2] or "")) * _SCALES[found[3]], 9)
+    if value > most:
+        raise InputError(f"{field} is over the limit of {most:,}.")
+    return value
+
+
+def typed_count(typed: str, field: str, most: int) -> int:
+    value = typed_number(typed, field, most) or 0
+    # To many people, 1.000 is a thousand.
+    if value != int(value) or re.fullmatch(r"\d+\.\d{3}", typed.strip()):
+        raise InputError(f"{field} is “{brief(typed, 20)}”. Type a whole number, such as 1,000.")
+    return int(value)
+
+
+def typed_rates(form: PriceForm, model: str) -> Rates:
+    return Rates(
+        typed_number(form.input, f"The input price of {model}", _MOST_DOLLARS),
+        typed_number(form.cached, f"The cached price of {model}", _MOST_DOLLARS),
+        typed_number(form.output, f"The output price of {model}", _MOST_DOLLARS),
+        typed_count(form.window, f"The context window of {model}", MOST_TOKENS) or None,
+    )
