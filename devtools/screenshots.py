@@ -35,6 +35,6 @@ with running_server() as server, running_chromium() as browser:
     page = _open(browser, f"{server.url}/train?step=6&beat=1")
     page.screenshot(path=_FOLDER / "train-light.png", animations="disabled")
 
-    for path in ("languages", "numbers", "glitch?view=indicator"):
+    for path in ("languages", "numbers", "glitch?view=indicator", "chat", "chunks"):
         page = _open(browser, f"{server.url}/{path}")
         page.screenshot(path=_FOLDER / f"{path.partition('?')[0]}-light.png")

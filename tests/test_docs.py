@@ -3,6 +3,7 @@ import re
 
 from tests.support import NAMES, REPOSITORY
 from tokviz import _limits
+from tokviz.analysis.chat.template import TEMPLATE_SECONDS
 from tokviz.analysis.near_misses import MAX_WORD_CHARS
 from tokviz.analysis.pipeline import PASSAGE_TOKENS
 from tokviz.render.why.word import WINDOW_SYMBOLS
@@ -47,6 +48,9 @@ def test_the_stated_limits_are_the_real_ones():
         f"{_limits.MAX_TYPED_NUMBERS}, of {_limits.MAX_NUMBER_CHARS} characters",
         f"{_limits.MAX_MAPPED_INTEGERS:,} integers",
         f"{_limits.MAX_EMBEDDING_BYTES // _limits.MB:,} MB and {_limits.MAX_EMBEDDING_ROWS:,} rows",
+        f"{_limits.MAX_MESSAGES:,} messages",
+        f"{_limits.MAX_TEMPLATE_BYTES // _limits.MB} MB, and {TEMPLATE_SECONDS} s",
+        f"{_limits.MAX_CHUNKS:,} chunks and {_limits.MAX_CHUNKED_TOKENS:,} tokens",
         f"{PASSAGE_TOKENS} tokens",
         f"{WINDOW_SYMBOLS} symbols",
     ]

@@ -21,6 +21,7 @@ _PARAGRAPH = re.compile(rf"{_BREAK}(?:[ \t]*+{_BREAK})+|\u2029")
 _SPACE = re.compile(r"\s+")
 _SENTENCE = regex.compile(
     r"""
+    (?<![\p{Sentence_Terminal}…])  # Or a long run would be tried from each of its places.
     [\p{Sentence_Terminal}…]++ [\p{Pe}\p{Pf}"'*_]*+
     (?: [ \t]*+ [\r\n]++ (?!\s*+\p{Ll}) | [^\S\r\n]++ (?![\p{Ll}\r\n]) )
     | [。！？]++ [\p{Pe}\p{Pf}]*+
