@@ -15,12 +15,14 @@ def main() -> None:
     numbers = st.Page("pages/digits.py", title="Numbers", url_path="numbers")
     glitch = st.Page("pages/glitch.py", title="Glitch tokens")
     train = st.Page("pages/train.py", title="Train")
+    vocabulary = st.Page("pages/vocabulary.py", title="Vocabulary")
     languages = st.Page("pages/languages.py", title="Languages")
     chat = st.Page("pages/chat.py", title="Chat")
     chunks = st.Page("pages/chunks.py", title="Chunks")
     # Flat while every page fits in the bar: a group would hide its pages in a menu.
     page = st.navigation(
-        [explore, compare, numbers, glitch, train, languages, chat, chunks], position="top"
+        [explore, compare, numbers, glitch, train, vocabulary, languages, chat, chunks],
+        position="top",
     )
     st.set_page_config(page_title=f"{page.title} · tokviz")
     page.run()

@@ -13,6 +13,7 @@ from benchmarks import (
     replays,
     spans,
     training,
+    vocabulary,
     whole_app,
 )
 from devtools.harness import running_chromium
@@ -24,6 +25,7 @@ _IN_BROWSER = {
     "train": training.run,
     "opening": opening.run,
     "languages": languages.run,
+    "search": vocabulary.run,
     "app": whole_app.run,
 }
 _IN_PYTHON = {
@@ -31,6 +33,7 @@ _IN_PYTHON = {
     "flores": flores.run,
     "glitch": embeddings.run,
     "chunks": chunking.run,
+    "domain": vocabulary.run_training,
 }
 
 if __name__ == "__main__":

@@ -35,6 +35,13 @@ with running_server() as server, running_chromium() as browser:
     page = _open(browser, f"{server.url}/train?step=6&beat=1")
     page.screenshot(path=_FOLDER / "train-light.png", animations="disabled")
 
-    for path in ("languages", "numbers", "glitch?view=indicator", "chat", "chunks"):
+    for path in (
+        "languages",
+        "numbers",
+        "glitch?view=indicator",
+        "chat",
+        "chunks",
+        "vocabulary?view=makeup",
+    ):
         page = _open(browser, f"{server.url}/{path}")
         page.screenshot(path=_FOLDER / f"{path.partition('?')[0]}-light.png")

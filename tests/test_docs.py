@@ -6,6 +6,7 @@ from tokviz import _limits
 from tokviz.analysis.chat.template import TEMPLATE_SECONDS
 from tokviz.analysis.near_misses import MAX_WORD_CHARS
 from tokviz.analysis.pipeline import PASSAGE_TOKENS
+from tokviz.analysis.vocabulary.patterns import PATTERN_SECONDS
 from tokviz.render.why.word import WINDOW_SYMBOLS
 
 DOCS = REPOSITORY / "docs"
@@ -51,6 +52,8 @@ def test_the_stated_limits_are_the_real_ones():
         f"{_limits.MAX_MESSAGES:,} messages",
         f"{_limits.MAX_TEMPLATE_BYTES // _limits.MB} MB, and {TEMPLATE_SECONDS} s",
         f"{_limits.MAX_CHUNKS:,} chunks and {_limits.MAX_CHUNKED_TOKENS:,} tokens",
+        f"{_limits.MAX_BROWSED_ENTRIES:,} entries, and {PATTERN_SECONDS} s",
+        f"{_limits.MAX_DOMAIN_BYTES // _limits.MB} MB, and {_limits.MAX_TRAINED_ENTRIES:,} entries",
         f"{PASSAGE_TOKENS} tokens",
         f"{WINDOW_SYMBOLS} symbols",
     ]

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from tokviz._worker import GONE, Worker, out_of_memory, out_of_time
+from tokviz._worker import GONE, Status, Worker, out_of_memory, out_of_time
 
 _T = TypeVar("_T")
 
@@ -26,12 +26,16 @@ class JobRunner:
         self._idle: dict[Worker, asyncio.TimerHandle] = {}
 
     async def run(
-        self, function: Callable[..., _T], *arguments: object, seconds: float = TIME_LIMIT_SECONDS
+        self,
+        function: Callable[..., _T],
+        *arguments: object,
+        seconds: float = TIME_LIMIT_SECONDS,
+        on_status: Callable[[Status], None] | None = None,
     ) -> _T:
         async with self._slots:
             worker = self._take()
             try:
-                call = asyncio.to_thread(worker.call, function, arguments, seconds)
+                call = asyncio.to_thread(worker.call, function, arguments, seconds, on_status)
                 succeeded, value = await asyncio.wait_for(call, seconds)
             except BaseException as error:
                 worker.kill()

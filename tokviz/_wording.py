@@ -66,3 +66,12 @@ def signed(amount: int) -> str:
 
 def megabytes(size: int) -> str:
     return f"{size / 1_000:.0f} KB" if 500 <= size < 100_000 else f"{size / MB:,.1f} MB"
+
+
+def number_ranges(rows: list[int]) -> str:
+    """`177 to 187`, and so on for each run."""
+    members = set(rows)
+    starts = [row for row in rows if row - 1 not in members]
+    ends = [row for row in rows if row + 1 not in members]
+    runs = [f"{a:,}" if a == b else f"{a:,} to {b:,}" for a, b in zip(starts, ends, strict=True)]
+    return joined(runs[:6] + [plural(len(runs) - 6, "more run")] * (len(runs) > 6))

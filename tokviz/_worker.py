@@ -17,6 +17,10 @@ _PIPE_BYTES = 1 << 20
 _GRACE_SECONDS = 5
 _NICENESS = 10
 
+Status = tuple[str, float | None]
+"""What is being done, and how much of it is."""
+_listeners: list[IO[bytes]] = []
+
 GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)
 """What a call raises when its worker has died."""
 
@@ -57,12 +61,21 @@ class Worker:
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def call(
-        self, function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float
+        self,
+        function: Callable[..., Any],
+        arguments: tuple[Any, ...],
+        seconds: float,
+        on_status: Callable[[Status], None] | None = None,
     ) -> tuple[bool, Any]:
         """Whether it succeeded, and its result or its error. The caller keeps the time."""
         pickle.dump((function, arguments, seconds), self._calls)
         self._calls.flush()
-        return cast(tuple[bool, Any], pickle.load(self._results))
+        while True:
+            succeeded, value = pickle.load(self._results)
+            if succeeded is not None:
+                return succeeded, value
+            if on_status:
+                on_status(value)
 
     def kill(self) -> None:
         self._process.kill()
@@ -70,6 +83,13 @@ class Worker:
         for pipe in (self._calls, self._results):
             with suppress(OSError):
                 pipe.close()
+
+
+def tell(label: str, share: float | None = None) -> None:
+    """From a job, to whoever waits for it. Outside a worker it does nothing."""
+    for results in _listeners:
+        results.write(pickle.dumps((None, (label, share))))
+        results.flush()
 
 
 def serve(memory_bytes: int) -> None:
@@ -83,6 +103,7 @@ def serve(memory_bytes: int) -> None:
         os.nice(_NICENESS)
     alarm = getattr(signal, "alarm", lambda seconds: 0)
     results = os.fdopen(os.dup(1), "wb")
+    _listeners.append(results)
     os.dup2(2, 1)  # A library that prints must not write into the results.
     with suppress(EOFError):
         while True:

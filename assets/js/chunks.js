@@ -1,11 +1,12 @@
 // The Chunks page: a document, a budget, and the cuts on the text.
 
-import { element, number, ref, setHtml, setText } from "./dom.js";
+import { element, ref, setHtml } from "./dom.js";
 import { bindFields, fieldsForLink, fieldsFromLink } from "./fields.js";
 import { setUpDownloads, setUpSharing } from "./hand-over.js";
 import { take } from "./link.js";
 import { Live } from "./live.js";
 import { mounting, sizeFailure } from "./page.js";
+import { pager } from "./pager.js";
 import { PanelView } from "./panel.js";
 import { Picker } from "./picker.js";
 import { TextInput } from "./text-input.js";
@@ -19,9 +20,7 @@ import { TextInput } from "./text-input.js";
  * @property {Panel} panel
  * @property {string} rule
  * @property {string} html
- * @property {[number, number]} shown
- * @property {number | null} previous The chunk that the page before begins with.
- * @property {number} total
+ * @property {import("./pager.js").Paging} paging
  * @property {TokenizerInfo} tokenizer
  */
 
@@ -38,6 +37,7 @@ class Chunks {
   #picker;
   #input;
   #showFields;
+  #showPage;
   #first = 0;
   #mustScroll = false;
 
@@ -63,6 +63,7 @@ class Chunks {
     this.#input = new TextInput(ref(root, "input"), config, store, notices, onEdit, "document");
     this.#input.offerExamples(ref(root, "examples"), config.examples, () => (this.#first = 0));
     this.#showFields = bindFields(root, (changes) => this.#change(changes));
+    this.#showPage = pager(ref(root, "pager"), (chunk) => this.#goTo(chunk));
     const download = () => ({ source: this.#source(), name: `chunks-${store.state.tokenizer}` });
     setUpDownloads(root, config, download, notices, signal);
     const linkParts = () => ({
@@ -116,19 +117,13 @@ class Chunks {
   }
 
   /** @param {Answer} answer */
-  #show({ panel, rule, html, shown: [first, stop], previous, total, tokenizer }) {
+  #show({ panel, rule, html, paging, tokenizer }) {
     const { root } = this.#page;
     const text = ref(root, "chunked");
     this.#picker.remember(tokenizer);
     setHtml(ref(root, "rule"), rule);
     setHtml(text, html);
-    ref(root, "pager").hidden = stop - first === total;
-    setText(ref(root, "place"), `${number(first + 1)} to ${number(stop)} of ${number(total)}`);
-    const targets = { previous, next: stop < total ? stop : null };
-    for (const [name, target] of Object.entries(targets)) {
-      const onclick = () => this.#goTo(target ?? 0);
-      Object.assign(ref(root, name), { disabled: target === null, onclick });
-    }
+    this.#showPage(paging);
     const label = text.querySelector(`[data-chunk="${this.#first}"]`);
     if (this.#mustScroll && label instanceof HTMLElement) text.scrollTop = label.offsetTop - 12;
     this.#mustScroll = false;

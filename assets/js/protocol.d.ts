@@ -58,6 +58,7 @@ export interface Config {
     | "versionBytes"
     | "corpusBytes"
     | "translationBytes"
+    | "domainBytes"
     | "typedBytes",
     number
   >;

@@ -32,6 +32,7 @@
  * @property {import("./chunks.js").Choices | null} chunks
  * @property {string | null} document
  * @property {string[]} earlierDocuments
+ * @property {import("./vocabulary/choices.js").Choices | null} vocabulary
  * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
@@ -123,6 +124,7 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     languages: null,
     glitch: null,
     numbers: null,
+    vocabulary: null,
     chat: null,
     request: null,
     earlierRequests: [],

@@ -1,5 +1,5 @@
 import threading
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from devtools.harness import VIEWPORT, find_chromium, running_chromium
 from tests.browser.compare_page import ComparePage
 from tests.browser.explore_page import ExplorePage
+from tests.browser.panel_page import PanelPage
 from tests.support import need
 
 LOOPBACK = ("127.0.0.1", "classroom.localhost")
@@ -69,3 +70,13 @@ def explore(new_tab, server):
 @pytest.fixture
 def compare(new_tab, server):
     return lambda **query: new_tab(ComparePage).visit(server.url, **query)
+
+
+@pytest.fixture
+def visit(new_tab, server):
+    def open_page(path, **query):
+        app = new_tab(PanelPage).follow(f"{server.url}/{path}?{urlencode(query, doseq=True)}")
+        app.finding = app.finding.first
+        return app
+
+    return open_page

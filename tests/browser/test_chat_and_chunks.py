@@ -1,22 +1,9 @@
 import json
-from urllib.parse import urlencode
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.panel_page import PanelPage
 from tests.conversations import FOR_EVER, QUESTION, TOOL_TURNS, say
 from tests.support import MARKUP, need, tokviz
-
-
-@pytest.fixture
-def visit(new_tab, server):
-    def open_page(path, **query):
-        app = new_tab(PanelPage).follow(f"{server.url}/{path}?{urlencode(query, doseq=True)}")
-        app.finding = app.finding.first
-        return app
-
-    return open_page
 
 
 def test_editing_messages_and_comparing_two_models(visit):
@@ -55,9 +42,7 @@ def test_broken_json_is_kept_and_pointed_at(visit):
 def test_the_budget_prices_a_call_and_says_what_is_cut(visit):
     app = visit("chat", tokenizer="gpt-4", view="budget", reserve=100, calls="1,000")
     # 25 tokens at $30 a million, and 100 at $60.
-    expect(app.page.get_by_test_id("cost").locator("dd")).to_have_text(
-        ["$0.00075", "$0.00675", "$6.75"]
-    )
+    expect(app.page.locator(".tv-tiles dd")).to_have_text(["$0.00075", "$0.00675", "$6.75"])
     app = visit("chat", view="budget", reserve=100, text=json.dumps(TOOL_TURNS))
     app.page.get_by_label("Window").first.fill("130")
     app.expect_finding("over the window of 130")

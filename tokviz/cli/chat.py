@@ -14,24 +14,31 @@ from tokviz.cli.tables import aligned_lines, wants_colour
 from tokviz.errors import TokenizerError, brief
 from tokviz.render.chat.account import account_rows, headline, prompt_json, uncounted_line
 from tokviz.render.terminal import terminal_chunks
+from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import as_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_file_arguments(parser, "an OpenAI-style request as JSON")
-    loading.add_tokenizer_argument(parser)
+    loading.add_tokenizer_argument(parser, "the request's model")
     parser.add_argument(
         "--json", action="store_true", help="print the tokens and the prompt as JSON"
     )
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, tokenizer=None)
 
 
 def run(arguments: argparse.Namespace) -> None:
     loading.mute_native_libraries()
     request = read_request(read_source(arguments))
-    prompt = build_prompt(_format(arguments.tokenizer), request, generation=True)
+    named = catalogue.find(request.model_name)
+    name = arguments.tokenizer or (named.name if named else catalogue.DEFAULT)
+    prompt = build_prompt(_format(name), request, generation=True)
     found = [check.message for check in checks(prompt) if check.verdict == "found"]
     remarks = [*filter(None, [uncounted_line(prompt)]), *prompt.format.notes(request), *found]
+    if request.model and not named and not arguments.tokenizer:
+        remarks.append(
+            f"No tokenizer is known for {brief(request.model, 60)}, so this is {name}'s count."
+        )
     if arguments.json:
         sys.stdout.writelines(prompt_json(prompt))
         for line in [prompt.format.source] * prompt.format.is_estimate + remarks:

@@ -14,13 +14,13 @@ from tokviz.tokenizers.loading import load_named_or_path
 _CLEAR_LINE = "\r\x1b[K"
 
 
-def add_tokenizer_argument(parser: argparse.ArgumentParser) -> None:
+def add_tokenizer_argument(parser: argparse.ArgumentParser, default: str = DEFAULT) -> None:
     parser.add_argument(
         "-t",
         "--tokenizer",
         default=DEFAULT,
         metavar="NAME",
-        help=f"a name from `tokviz list`, a model, a Hub owner/name or a path (default {DEFAULT})",
+        help=f"a name from `tokviz list`, a model, a Hub owner/name or a path (default {default})",
     )
 
 

@@ -62,16 +62,20 @@ class _Source(ABC):
     def read(self, name: str, start: int, stop: int) -> bytes:
         """Raises `MissingFileError` where there is no such file."""
 
-    def plan(self) -> Plan:
+    def config(self) -> dict[str, Any]:
+        """With a multimodal model's text settings at the top."""
         config = self._json("config.json")
+        text_config = config.get("text_config")
+        return {**(text_config if isinstance(text_config, dict) else {}), **config}
+
+    def plan(self) -> Plan:
+        config = self.config()
         if config.get("quantization_config") or config.get("quantization"):
             raise InputError("It is quantized. Use the model's original weights.")
         files = self._files_by_tensor()
         name = _input_name(files)
         output = next(filter(_OUTPUT.search, files), None)
-        text_config = config.get("text_config")
-        fields = {**(text_config if isinstance(text_config, dict) else {}), **config}
-        is_tied = fields.get("tie_word_embeddings")
+        is_tied = config.get("tie_word_embeddings")
         if not isinstance(is_tied, bool):  # Some files hold a tied matrix twice.
             is_tied = not output or self._ends(files, output) == self._ends(files, name)
         tensor = self._tensor(files[name], name)

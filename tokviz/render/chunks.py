@@ -137,7 +137,7 @@ def rule_html(
         finding = f"fits, and fills {rounded(100 * own.filled(size, added), 0)}% of the budget"
     else:
         finding = "takes this text as one piece, which fits"
-    trials = [own, *others]
+    trials = [own, *others] if pieces[1:] else others  # A shorter text would be extrapolated.
     fills = [trial.filled(size, added) for trial in trials]
     scale = max(1.25, *fills)
     rows = "".join(

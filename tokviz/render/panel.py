@@ -23,8 +23,12 @@ class Panel:
         return {**vars(self), "chart": None if self.in_place_of_chart else self.chart}
 
 
-def terms_html(terms: dict[str, str]) -> str:
+def terms_html(terms: dict[str, str], look: str = "tv-terms") -> str:
     items = "".join(
         f"<div><dt>{escape(k)}</dt><dd>{escape(v)}</dd></div>" for k, v in terms.items()
     )
-    return f'<dl class="tv-terms">{items}</dl>'
+    return f'<dl class="{look}">{items}</dl>'
+
+
+def tiles_html(tiles: dict[str, str]) -> str:
+    return terms_html(tiles, "tv-tiles")

@@ -30,6 +30,8 @@ class Entry:
     packaged_lines: int | None = None
     separable: bool = False
     listed: bool = True
+    width: int | None = None
+    window: int | None = None
     chat: str | None = None
     chat_file: RemoteFile | None = None
 

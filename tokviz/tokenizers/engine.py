@@ -32,6 +32,8 @@ class Engine(ABC):
     piece_markers: tuple[str, ...] = ()
     """What has a meaning of its own in a piece, such as `##`. "<0x..>" is any byte token."""
     unknown_id: int | None = None
+    is_portable = False
+    """It is a tokenizer.json, which `to_json` gives."""
 
     def __init__(self, name: str, algorithm: str, vocab_size: int | None) -> None:
         self.name = name
@@ -72,6 +74,13 @@ class Engine(ABC):
     def encode_inputs(self, inputs: Sequence[Sequence[str]]) -> list[ModelInput]:
         """Texts or pairs of texts as an encoder takes them. Empty where it has no pair format."""
         return []
+
+    def all_ids(self) -> Sequence[int]:
+        """Some may be unused."""
+        return range(self.vocab_size or 0)
+
+    def to_json(self) -> str:
+        raise TokenizerError(f"{self.name} has no tokenizer.json.")
 
     def _ids(self, text: str) -> Integers:
         return self.encode(text, text.encode(), parse_special=False).ids

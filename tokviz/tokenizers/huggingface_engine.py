@@ -22,6 +22,8 @@ _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 class HuggingFaceEngine(Engine):
+    is_portable = True
+
     def __init__(self, name: str, source: str) -> None:
         self._tokenizer = tokenizer = Tokenizer.from_str(source)
         model = tokenizer.model
@@ -178,6 +180,17 @@ class HuggingFaceEngine(Engine):
                 self._tokenizer.no_padding()
                 self._tokenizer.post_processor = None
         return [ModelInput(each.ids, each.type_ids, each.attention_mask) for each in encodings]
+
+    def all_ids(self) -> Sequence[int]:
+        return sorted(set(self._tokenizer.get_vocab().values()))
+
+    def to_json(self) -> str:
+        with self._lock:
+            self._tokenizer.post_processor = self._post_processor
+            try:
+                return str(self._tokenizer.to_str())
+            finally:
+                self._tokenizer.post_processor = None
 
     def _disclose(self) -> Workings:
         return HuggingFaceWorkings(self._tokenizer, self.unknown_id, byte_level=self._byte_level)

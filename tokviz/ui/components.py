@@ -13,6 +13,9 @@ from tokviz._paths import read_asset
 from tokviz.analysis.glitch.categories import CATEGORIES
 from tokviz.analysis.glitch.subject import BUILT_IN, source_of
 from tokviz.analysis.languages.registry import WIDELY_SPOKEN, known
+from tokviz.analysis.vocabulary.index import KINDS, SCRIPTS
+from tokviz.analysis.vocabulary.parameters import KNOWN_SHAPES
+from tokviz.analysis.vocabulary.trainers import ALGORITHMS
 from tokviz.files.text import LEGACY_ENCODINGS
 from tokviz.render.markup import TABLE_HEAD
 from tokviz.render.savings import SAVINGS_HEAD
@@ -27,12 +30,12 @@ from tokviz.ui.routes import catalogue_rows, route_prefix
 _SHARED_STYLES = ("tokens", "controls", "picker", "page")
 
 
-def _place(name: str, styles: Sequence[str], data: Mapping[str, object]) -> None:
+def _place(name: str, styles: Sequence[str], data: Mapping[str, object], **values: object) -> None:
     """Mount assets/js/NAME.js on assets/html/NAME.html, styled by assets/css/NAME.css."""
     sheets = (*_SHARED_STYLES, *styles, name)
     component = st.components.v2.component(
         f"tokviz_{name}",
-        html=fill_template(name, columns=COLUMNS),
+        html=fill_template(name, columns=COLUMNS, **values),
         css="\n".join(read_asset(f"css/{sheet}.css") for sheet in sheets),
         js=read_asset("js/loader.js"),
         # No shadow root: controls.css sets Streamlit's margins, and all else is scoped by `tv-`.
@@ -52,6 +55,7 @@ def _place(name: str, styles: Sequence[str], data: Mapping[str, object]) -> None
             "compared": _limits.MAX_COMPARED,
             "corpusBytes": _limits.MAX_ANIMATED_BYTES,
             "translationBytes": _limits.MAX_TRANSLATION_BYTES,
+            "domainBytes": _limits.MAX_DOMAIN_BYTES,
             "typedBytes": _limits.MAX_TYPED_BYTES,
             "versionBytes": _limits.MAX_VERSION_BYTES,
         },
@@ -127,7 +131,7 @@ def language_costs() -> None:
     _place("languages", ["figures", "panel"], data)
 
 
-def glitch_finder() -> None:
+def _models_with_weights() -> list[dict[str, object]]:
     def row(key: str) -> dict[str, object]:
         source, entry = source_of(key), entries()[key]
         is_built_in = key in BUILT_IN
@@ -143,8 +147,12 @@ def glitch_finder() -> None:
         }
 
     keys = dict.fromkeys([*BUILT_IN, *(entry.name for entry in listed() if entry.repo)])
+    return [*map(row, keys)]
+
+
+def glitch_finder() -> None:
     data = {
-        "models": [*map(row, keys)],
+        "models": _models_with_weights(),
         "categories": CATEGORIES,
         "examples": _table("examples")["scan"],
     }
@@ -168,3 +176,15 @@ def chat_counter() -> None:
 
 def chunker() -> None:
     _place("chunks", ["figures", "panel"], {"examples": _table("documents")["document"]})
+
+
+def vocabulary_browser() -> None:
+    data = {"models": _models_with_weights(), "shapes": [*map(asdict, KNOWN_SHAPES)]}
+    _place(
+        "vocabulary",
+        ["figures", "panel"],
+        data,
+        kinds=KINDS,
+        scripts=SCRIPTS[1:],
+        algorithms=ALGORITHMS,
+    )

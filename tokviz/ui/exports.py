@@ -13,6 +13,7 @@ from tokviz.ui.desks.chunks import chunks_download
 from tokviz.ui.desks.glitch import ranking_csv
 from tokviz.ui.desks.numbers import numbers_download
 from tokviz.ui.desks.shortening import weigh_versions
+from tokviz.ui.desks.vocabulary import vocabulary_download
 from tokviz.ui.lanes import Lane
 from tokviz.ui.languages import downloads
 from tokviz.ui.messages.chat import ChatExport
@@ -24,6 +25,7 @@ from tokviz.ui.messages.languages import LanguagesExport
 from tokviz.ui.messages.numbers import NumbersExport
 from tokviz.ui.messages.parsing import Export
 from tokviz.ui.messages.train import TrainingExport
+from tokviz.ui.messages.vocabulary import VocabularyExport
 from tokviz.ui.training_jobs import training_answer
 from tokviz.ui.workshop import Workshop
 
@@ -34,6 +36,8 @@ _TOY_CORPUS_CHARS = 4_000
 async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str | bytes]:
     if isinstance(wanted, LanguagesExport):
         return [await downloads.download(wanted, workshop)]
+    if isinstance(wanted, VocabularyExport):
+        return [await vocabulary_download(wanted, workshop)]
     if isinstance(wanted, ChatExport):
         return [await chat_download(wanted, workshop)]
     if isinstance(wanted, ChunksExport):

@@ -18,9 +18,11 @@ from tokviz.ui.desks.glitch import GlitchDesk
 from tokviz.ui.desks.languages import LanguagesDesk
 from tokviz.ui.desks.numbers import NumbersDesk
 from tokviz.ui.desks.shortening import VersionsDesk
+from tokviz.ui.desks.vocabulary import VocabularyDesk
 from tokviz.ui.failures import message_for
 from tokviz.ui.messages import parsing
 from tokviz.ui.messages.base import LookUp, Question
+from tokviz.ui.offers import OfferError
 from tokviz.ui.workshop import Workshop
 
 _DESKS: dict[str, Callable[[Workshop], Desk]] = {
@@ -31,6 +33,7 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "glitch": GlitchDesk,
     "numbers": NumbersDesk,
     "chat": ChatDesk,
+    "vocabulary": VocabularyDesk,
     "chunks": ChunksDesk,
 }
 
@@ -76,6 +79,8 @@ class LiveConnection:
         try:
             answer = await desk.answer(question, partial(self._send, question.id))
             self._current = (question.id, desk)
+        except OfferError as offer:
+            answer = offer.answer
         except Exception as error:
             failed = isinstance(error, TokenizerError)
             answer = {"error": message_for(error), "tokenizerFailed": failed}

@@ -14,7 +14,13 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 from starlette.websockets import WebSocket
 
-from tokviz._limits import MAX_TEXT_BYTES, MAX_TOKENIZER_BYTES, MAX_TRANSLATION_BYTES, check_size
+from tokviz._limits import (
+    MAX_DOMAIN_BYTES,
+    MAX_TEXT_BYTES,
+    MAX_TOKENIZER_BYTES,
+    MAX_TRANSLATION_BYTES,
+    check_size,
+)
 from tokviz._paths import ASSETS
 from tokviz.errors import TokvizError, brief
 from tokviz.files import settings
@@ -30,6 +36,7 @@ Handler = Callable[[Request, Workshop], Awaitable[Response]]
 
 # JSON spells a control character in six bytes.
 _MAX_REQUEST_BYTES = 7 * MAX_TEXT_BYTES
+_MANIFEST_BYTES = 500_000
 
 
 def base_path() -> str:
@@ -66,6 +73,7 @@ def build_routes(workshop: Workshop) -> list[BaseRoute]:
         route("/text", "POST", _read_text),
         route("/tokenizer", "POST", _add_tokenizer),
         route("/translations", "POST", _add_translations),
+        route("/domain", "POST", _add_domain),
         route("/plotly.js", "GET", _plotly),
         route("/export", "POST", _export),
         Mount("/js", _Scripts(directory=ASSETS / "js")),
@@ -133,17 +141,29 @@ async def _add_tokenizer(request: Request, workshop: Workshop) -> Response:
     return JSONResponse(held.describe())
 
 
-async def _add_translations(request: Request, workshop: Workshop) -> Response:
+async def _files(request: Request, limit: int) -> list[File]:
     """The body is a line of JSON with each file's name and size, and then the files."""
-    body = await _body(request, MAX_TRANSLATION_BYTES, "The upload")
+    body = await _body(request, limit + _MANIFEST_BYTES, "The upload")
     position = body.find(b"\n") + 1
     files = []
     for name, size in parsing.parse(parsing.MANIFEST, body[:position]):
         files.append(File(name, body[position : position + size]))
         position += size
-    del body
-    encoding = request.query_params.get("encoding")
-    return JSONResponse(await workshop.studies.add_upload(files, encoding))
+    return files
+
+
+async def _add_translations(request: Request, workshop: Workshop) -> Response:
+    files = await _files(request, MAX_TRANSLATION_BYTES)
+    return JSONResponse(
+        await workshop.studies.add_upload(files, request.query_params.get("encoding"))
+    )
+
+
+async def _add_domain(request: Request, workshop: Workshop) -> Response:
+    files = await _files(request, MAX_DOMAIN_BYTES)
+    return JSONResponse(
+        await workshop.domains.add_upload(files, request.query_params.get("encoding"))
+    )
 
 
 async def _plotly(request: Request, workshop: Workshop) -> Response:

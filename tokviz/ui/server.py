@@ -34,6 +34,7 @@ def server_options() -> dict[str, Any]:
         yield
         preload.cancel()
         workshop.jobs.close()
+        workshop.domains.trainers.close()
 
     return {
         "routes": build_routes(workshop),

@@ -4,14 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
+from tokviz._worker import Status
 from tokviz.ui.shelf import Held
 from tokviz.ui.workshop import Workshop
 
 _T = TypeVar("_T")
 _PROGRESS_SECONDS = 0.15
-
-Status = tuple[str, float | None]
-"""What is being done, and how much of it is."""
 
 
 class Waiting:

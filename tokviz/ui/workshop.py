@@ -17,6 +17,7 @@ from tokviz.ui.messages.base import Typed
 from tokviz.ui.messages.explore import Source
 from tokviz.ui.shelf import Held, Shelf
 from tokviz.ui.subjects import Subjects
+from tokviz.ui.vocabulary.domains import Domains
 
 # Handing a little work to a thread takes longer than doing it.
 _INLINE_BYTES = 2_500
@@ -32,6 +33,7 @@ class Workshop:
         self.jobs = JobRunner()
         self.shelf = Shelf(self.jobs)
         self.studies = Studies(self.jobs)
+        self.domains = Domains(self.jobs)
         self.subjects = Subjects(self.jobs)
 
     async def split(self, held: Held, source: Typed, earlier: Split | None = None) -> Result:

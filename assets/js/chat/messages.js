@@ -102,7 +102,6 @@ export class MessageForm {
       message.role = role.value;
       // The form has no field for it, and some formats insist on one.
       if (role.value === "tool") message.tool_call_id ??= "call00001";
-      else delete message.tool_call_id;
       this.#save();
     };
     const remove = button(

@@ -1,22 +1,20 @@
 // The user's own translations: a box for each language, or uploaded files.
 
-import { button, element, messageOf, ref, setText } from "../dom.js";
+import { button, element, ref, setText } from "../dom.js";
+import { FilesUpload } from "../files-upload.js";
 import { Notices } from "../notices.js";
-import { overLimit, request } from "../server.js";
 
 /** @import {Choices} from "./choices.js" */
 /** @import {Controls, LanguagesConfig} from "./types" */
 
 export class OwnText {
   #root;
-  #config;
   #choices;
   #onChange;
   #notices;
   /** @type {Choices["boxes"] | null} */
   #drawn = null;
-  /** @type {AbortController | null} */
-  #uploading = null;
+  #uploader;
 
   /**
    * @param {HTMLElement} root
@@ -26,10 +24,14 @@ export class OwnText {
    */
   constructor(root, config, choices, onChange) {
     this.#root = root;
-    this.#config = config;
     this.#choices = choices;
     this.#onChange = onChange;
     this.#notices = new Notices(ref(root, "ownNotices"));
+    this.#uploader = new FilesUpload(config, this.#notices, {
+      route: "translations",
+      limit: config.limits.translationBytes,
+      onDone: (upload) => onChange({ upload, isTyping: false }, "replaced"),
+    });
     for (const [opener, name] of Object.entries({ openFiles: "files", openFolder: "folder" })) {
       const input = ref(root, name, HTMLInputElement);
       ref(root, opener).onclick = () => input.click();
@@ -131,16 +133,9 @@ export class OwnText {
     return element("div", { class: "tv-box" }, name, remove, lines);
   }
 
-  /**
-   * @param {File[]} files
-   * @param {string} [encoding]
-   */
-  async #upload(files, encoding) {
+  /** @param {File[]} files */
+  #upload(files) {
     if (!files.length) return;
-    const { base, limits } = this.#config;
-    this.#uploading?.abort();
-    const controller = (this.#uploading = new AbortController());
-    const subject = files.length > 1 ? "The set of files" : files[0].name;
     const { source, view } = this.#choices();
     // A drop may come while the card that reports on it is hidden.
     if (source !== "own" || ref(this.#root, "own").hidden) {
@@ -149,57 +144,6 @@ export class OwnText {
         "typed",
       );
     }
-    this.#notices.hide("encoding");
-    this.#notices.show(
-      "upload",
-      "info",
-      `Reading ${files.length > 1 ? "the files" : subject}…`,
-      button("Cancel", () => controller.abort()),
-    );
-    try {
-      const manifest = files.map((file) => [file.webkitRelativePath || file.name, file.size]);
-      const body = new Blob([`${JSON.stringify(manifest)}\n`, ...files]);
-      if (body.size > limits.translationBytes)
-        throw new Error(`${overLimit(subject, limits.translationBytes)} Use a sample of it.`);
-      await Promise.all(files.map((file) => file.slice(0, 1).arrayBuffer())).catch(() => {
-        throw new Error(`${subject} cannot be read. For a folder, use the Folder button.`);
-      });
-      const query = new URLSearchParams(encoding ? { encoding } : {});
-      const { key, title, guessed } = await (
-        await request(`${base}/translations?${query}`, body, controller.signal)
-      ).json();
-      this.#notices.hide("upload");
-      this.#onChange({ upload: { key, title }, isTyping: false }, "replaced");
-      if (guessed || encoding) this.#offerEncodings(files, encoding);
-    } catch (error) {
-      if (this.#uploading !== controller) return;
-      if (controller.signal.aborted) return this.#notices.hide("upload");
-      this.#notices.show("upload", "error", messageOf(error));
-      if (encoding) this.#offerEncodings(files, encoding);
-    }
-  }
-
-  /**
-   * @param {File[]} files
-   * @param {string} [encoding]
-   */
-  #offerEncodings(files, encoding = "") {
-    const options = Object.entries(this.#config.encodings).map(
-      ([key, name]) => new Option(name, key),
-    );
-    const select = element(
-      "select",
-      { "aria-label": "Encoding" },
-      new Option("As guessed", ""),
-      ...options,
-    );
-    select.value = encoding;
-    select.onchange = () => this.#upload(files, select.value);
-    this.#notices.show(
-      "encoding",
-      "warning",
-      "If the Sentence tab looks garbled, read it as",
-      select,
-    );
+    this.#uploader.send(files);
   }
 }

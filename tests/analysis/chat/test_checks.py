@@ -11,6 +11,8 @@ from tokviz.analysis.chat.formats import Borrowed
 from tokviz.analysis.chat.prompt import build_prompt
 from tokviz.analysis.chat.request import read_request
 from tokviz.analysis.chat.special_tokens import special_tokens
+from tokviz.ui.chat.pricing import Pricing
+from tokviz.ui.messages.chat import ChatSource
 
 
 def said(made):
@@ -67,3 +69,28 @@ def test_the_budget_drops_the_fewest_whole_turns():
     kept = [SYSTEM, TOOL_TURNS[-1], say("assistant", "Welcome."), QUESTION]
     assert tight.cut.remaining == len(prompt("mistral-v3", kept, tools=[TOOL]))
     assert budget(made, 10, 0).cut.messages == [1, 2, 3, 4, 5, 6]
+
+
+def test_an_agent_loses_its_oldest_calls_and_keeps_its_task():
+    made = prompt("mistral-v3", [SYSTEM, QUESTION, *TOOL_TURNS[2:4] * 3])
+    assert budget(made, len(made) - 1, 0).cut.messages == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "model", "window", "is_as_named"),
+    [
+        ("cl100k_base", "gpt-3.5-turbo-0125", 16_385, True),
+        ("o200k_base", "openai/o4-mini", 200_000, True),
+        ("o200k_base", "ft:gpt-4o-mini:acme::x1", 128_000, True),
+        ("cl100k_base", "gpt-4o", 8_192, False),
+    ],
+)
+def test_a_request_is_priced_as_its_model_or_says_that_it_is_not(
+    tokenizer, model, window, is_as_named
+):
+    choices = ChatSource(text="", tokenizers=[tokenizer])
+    pricing = Pricing(prompt(tokenizer, [QUESTION], model=model), tokenizer, choices)
+    assert (pricing.form()["listed"]["window"], not pricing.panel().caveats) == (
+        window,
+        is_as_named,
+    )

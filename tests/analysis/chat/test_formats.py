@@ -151,7 +151,7 @@ def test_mistral_moves_the_system_prompt_and_respells_json():
     [
         ("llama3", TOOL_TURNS, ["1 tool definition, which Llama 3 does not take"]),
         ("mistral-v1", TURNS, ["1 tool definition, which Mistral v1 does not take"]),
-        ("cl100k_base", TOOL_TURNS, ["1 tool definition, which OpenAI’s rule has no figure for"]),
+        ("cl100k_base", TOOL_TURNS, ["1 tool definition, which OpenAI’s rule leaves out"]),
         (
             "smollm2",
             TOOL_TURNS,
@@ -214,3 +214,9 @@ def test_bert_pads_a_batch_and_masks_the_padding():
     assert alone == ([101, 2748, 102, 0, 0, 0], [0] * 6, [1, 1, 1, 0, 0, 0])
     assert engine("bert-base-uncased").encode_many(["yes", "Hi there"])[1].tolist() == [1, 2]
     assert engine("gpt2").encode_inputs([["a", "b"]]) == []
+
+
+def test_a_template_that_reads_only_parts_gets_even_a_single_one():
+    source = "{% for part in messages[0].content %}{{ part['text'] | upper }}{% endfor %}!"
+    made = prompt("gpt2", [say("user", [{"type": "text", "text": "hi"}])], template=source)
+    assert (made.split.text, made.message_tokens, made.uncounted) == ("HI!", [1], [])

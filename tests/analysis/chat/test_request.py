@@ -74,3 +74,8 @@ def test_what_cannot_be_counted_is_named():
 def test_a_bad_request_is_told_why(source, message):
     with pytest.raises(InputError, match=message):
         read_request(source)
+
+
+def test_a_reasoning_item_is_named_and_the_rest_is_read():
+    request = read_request(json.dumps({"input": [QUESTION, {"type": "reasoning", "summary": []}]}))
+    assert (len(request.messages), request.uncounted) == (1, ("the items of type “reasoning”",))

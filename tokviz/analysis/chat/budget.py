@@ -51,21 +51,25 @@ def _cut(prompt: Prompt, room: int) -> Cut | None:
     """The fewest turns that make it fit, or else all that can go. Instructions always stay."""
     messages = prompt.request.messages
     said = [index for index, message in enumerate(messages) if message.role not in INSTRUCTING]
+    users = [place for place, index in enumerate(said) if messages[index].role == "user"]
     # What is kept begins with the user, so that no tool result loses its call.
-    resumptions = [
-        place for place, index in enumerate(said) if place and messages[index].role == "user"
-    ]
+    choices = [(place, place) for place in users if place]
+    if users:  # Then an agent's oldest calls, after the message that set it to work.
+        roles = [messages[index].role for index in said]
+        steps = range(users[-1] + 2, len(said))
+        choices += [(users[-1], p) for p in steps if roles[p - 1 : p + 1] == ["tool", "assistant"]]
 
     @cache
-    def size_from(place: int) -> int:
-        shorter = prompt.request.without(set(said[:place]))
-        return len(prompt.format.encode(shorter, prompt.generation))
+    def cut(choice: tuple[int, int]) -> Cut:
+        user, resumption = choice
+        dropped = said[:user] + said[user + 1 : resumption]
+        shorter = prompt.request.without(set(dropped))
+        return Cut(dropped, len(prompt.format.encode(shorter, prompt.generation)))
 
-    if not resumptions:
+    if not choices:
         return None
     try:
-        first_fit = bisect_left(resumptions, True, key=lambda place: size_from(place) <= room)
-        place = resumptions[min(first_fit, len(resumptions) - 1)]
-        return Cut(said[:place], size_from(place))
+        first_fit = bisect_left(choices, True, key=lambda choice: cut(choice).remaining <= room)
+        return cut(choices[min(first_fit, len(choices) - 1)])
     except RefusalError:
         return None

@@ -53,11 +53,12 @@ def _doubled_start(prompt: Prompt) -> tuple[Verdict, str]:
     if opening[:1] != [start]:
         return "clear", f"The prompt does not begin with {name}, so encoding adds only one."
     again = split_text(engine, split.text, Options(add_special=True, parse_special=True))
-    return "risk", (
-        f"Encoded again as text, the prompt begins with {name} twice and is "
-        f"{plural(len(again), 'token')}, not {len(split):,}. "
-        "Send the ids, or pass add_special_tokens=False."
-    )
+    is_otherwise_same = again.spans.ids[1:].tolist() == split.spans.ids.tolist()
+    size = f"{plural(len(again), 'token')}, not {len(split):,}"
+    doubled = f"Encoded again as text, the prompt begins with {name} twice"
+    if is_otherwise_same:
+        return "risk", f"{doubled} and is {size}. Send the ids, or pass add_special_tokens=False."
+    return "risk", f"{doubled}. Other tokens change too, which makes {size}. Send the ids."
 
 
 def _own_texts(prompt: Prompt) -> Iterator[tuple[int, str]]:

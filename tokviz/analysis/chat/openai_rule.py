@@ -62,5 +62,8 @@ class OpenAiRule(IdFormat):
         if not any(message.calls for message in request.messages):
             return []
         return [
-            "The rule does not cover tool calls: their names and arguments are counted as text."
+            (
+                "The rule does not cover tool calls: their names, their arguments and each "
+                "result’s id are counted as text."
+            )
         ]

@@ -22,7 +22,7 @@ TOOLS = -2
 
 Render = Callable[[Request], str]
 
-_PLACEHOLDER = re.compile(r"Qx(\d+)z(\d+)xQ")
+_PLACEHOLDER = re.compile(r"Qx(\d+)z(\d+)xQ", re.IGNORECASE)
 _OTHER_CALL = {"name": "Qcall", "arguments": "0"}
 _OTHER_CALL_AS_OBJECT = {"name": "Qcall", "arguments": '{"Q": true}'}
 

@@ -52,7 +52,7 @@ class Prompt:
         """What the request has and the count lacks."""
         request, lacking = self.request, list(self.request.uncounted)
         if request.tools and not self.tool_tokens:
-            reason = "has no figure for" if self.format.is_estimate else "does not take"
+            reason = "leaves out" if self.format.is_estimate else "does not take"
             definitions = plural(len(request.tools), "tool definition")
             lacking.append(f"{definitions}, which {self.format.title} {reason}")
         placed = {(each.owner, each.is_call) for each in self.stretches if each.end > each.start}

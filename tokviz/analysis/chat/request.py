@@ -51,6 +51,7 @@ class Message:
     calls: tuple[Call, ...] = ()
     name: str | None = None
     call_id: str | None = None
+    is_in_parts: bool = field(default=False, compare=False)
 
     def as_openai(self, content: object, *, parse_arguments: bool = False) -> Json:
         calls = [
@@ -80,6 +81,12 @@ class Request:
     model: str | None = None
     max_output: int | None = None
 
+    @property
+    def model_name(self) -> str:
+        """Without a router's prefix or a fine-tune's suffix."""
+        name = (self.model or "")[:300].removeprefix("openai/")
+        return name.split(":")[1] if name.startswith("ft:") else name
+
     def without(self, dropped: Container[int]) -> "Request":
         kept = (message for n, message in enumerate(self.messages) if n not in dropped)
         return replace(self, messages=tuple(kept))
@@ -93,11 +100,15 @@ def read_request(source: str) -> Request:
     if not isinstance(body, dict) or "role" in body:
         body = {"messages": [body] if isinstance(body, dict) else body}
     uncounted: list[str] = []
-    messages = tuple(_message(item, n, uncounted) for n, item in enumerate(_items(body), start=1))
+    messages = tuple(
+        _message(item, n, uncounted) for n, item in enumerate(_items(body, uncounted), start=1)
+    )
     tools = _tools(body, uncounted)
     uncounted += [what for key, what in _UNCOUNTED_SETTINGS.items() if body.get(key)]
     if "json_schema" in str([body.get("response_format"), body.get("text")]):
         uncounted.append("the schema of the response format")
+    if type(body.get("n")) is int and body["n"] > 1:
+        uncounted.append(f"all but one of the {body['n']:,} replies that it asks for")
     limits = [body[key] for key in _OUTPUT_LIMITS if type(body.get(key)) is int and body[key] >= 0]
     model = body.get("model")
     return Request(
@@ -145,13 +156,16 @@ def _advice(source: str, error: json.JSONDecodeError) -> str:
     return " JSON has no comments." if here in ("/", "#") else ""
 
 
-def _items(body: Json) -> list[Any]:
+def _items(body: Json, uncounted: list[str]) -> list[Any]:
     """Its messages, led by the instructions that some APIs keep beside them."""
     items = body.get("messages", body.get("input"))
     if isinstance(items, str) and "messages" not in body:
         items = [{"role": "user", "content": items}]
     if not isinstance(items, list):
         raise InputError(f"The JSON has no list of messages. {_EXPECTED}")
+    kinds = [_foreign_kind(item) for item in items]
+    uncounted += [f"the items of type “{brief(kind, 30)}”" for kind in dict.fromkeys(kinds) if kind]
+    items = [item for item, kind in zip(items, kinds, strict=True) if not kind]
     leading = [body[key] for key in ("system", "instructions") if body.get(key)]
     items = [*({"role": "system", "content": content} for content in leading), *items]
     if not items:
@@ -159,6 +173,14 @@ def _items(body: Json) -> list[Any]:
     if len(items) > MAX_MESSAGES:
         raise InputError(f"The request has {len(items):,} messages; the limit is {MAX_MESSAGES:,}.")
     return items
+
+
+def _foreign_kind(item: Any) -> str:
+    """Of a Responses item that is no message or function call, such as reasoning."""
+    kind = item.get("type") if isinstance(item, dict) and "role" not in item else None
+    return (
+        "" if not isinstance(kind, str) or kind.startswith(("function_call", "message")) else kind
+    )
 
 
 def _message(item: Any, number: int, uncounted: list[str]) -> Message:
@@ -185,7 +207,8 @@ def _message(item: Any, number: int, uncounted: list[str]) -> Message:
         _parts(item.get("content"), place, uncounted),
         tuple(_call(call, place) for call in calls),
         _optional_text(item, "name", place),
-        _optional_text(item, "tool_call_id", place),
+        _optional_text(item, "tool_call_id", place) if role == "tool" else None,
+        isinstance(item.get("content"), list),
     )
 
 

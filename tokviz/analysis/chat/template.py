@@ -72,7 +72,7 @@ class Template(TextFormat):
         messages = [
             message.as_openai(
                 message.text_parts
-                if len(message.parts) > 1 and self._takes_parts
+                if message.is_in_parts and self._takes_parts
                 else "\n".join(message.parts),
                 parse_arguments=True,
             )

@@ -154,7 +154,8 @@ class _Cutter:
             index, step = int(level.searchsorted(furthest)), 1
             while index < len(level) and (start := int(level[index])) < covered:
                 if self._count(start, covered) <= most:
-                    return start
+                    says_something = any(map(str.isalnum, self._text[start:covered]))
+                    return start if says_something or self._unit == "tokens" else covered
                 index, step = index + step, 2 * step
         return covered
 

@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from html import escape
 
-from tokviz._wording import dollars, percent, plural
+from tokviz._wording import dollars, number_ranges, percent, plural
 from tokviz.analysis.chat.budget import Budget
+from tokviz.render.panel import tiles_html
 from tokviz.render.tables import Cell, Markup, table_html
 
 _COLOURS = ("series0", "series1", "series2", "series3", "neutral", "soft")
 
 
-def budget_finding(budget: Budget, about: str) -> str:
+def budget_finding(budget: Budget, about: str, is_whole: bool) -> str:
     if not budget.window:
         return f"{about}{plural(budget.total, 'token')} with the reserved output"
     if budget.excess:
         return f"{about}{plural(budget.excess, 'token')} over the window of {budget.window:,}"
     share = percent(budget.total / budget.window)
-    return f"fits, in {about}{share} of the window of {budget.window:,}"
+    return (
+        f"{'' if is_whole else 'what is counted '}fits, in {about}{share} of the window of "
+        f"{budget.window:,}"
+    )
 
 
 def cut_sentence(budget: Budget) -> str:
@@ -25,12 +28,11 @@ def cut_sentence(budget: Budget) -> str:
         return "Its context window is not known. Type one to see what fits."
     if not budget.excess:
         return f"Nothing is cut, and {budget.window - budget.total:,} more tokens would fit."
-    shorten = "Shorten the system prompt, the tools or the last turn, or reserve less."
+    shorten = "Shorten what is left, or reserve less output."
     if budget.cut is None:
         return f"No older turn can be dropped. {shorten}"
     numbers = [index + 1 for index in budget.cut.messages]
-    which = f"messages {numbers[0]} to {numbers[-1]}" if numbers[1:] else f"message {numbers[0]}"
-    which += " (but for instructions)" * (numbers[-1] - numbers[0] >= len(numbers))
+    which = f"message{'s' * (len(numbers) > 1)} {number_ranges(numbers)}"
     needed = budget.cut.remaining + budget.shares["Reserved output"]
     if needed > budget.window:
         return f"Even without {which}, it is {needed - budget.window:,} over. {shorten}"
@@ -51,7 +53,7 @@ def _bar(title: str, shares: Mapping[str, int], scale: int, edge: int | None = N
     return f'<p>{title}</p><div class="tv-budget" aria-hidden="true">{segments}{beyond}</div>'
 
 
-def budget_html(budget: Budget) -> str:
+def budget_html(budget: Budget, cost: str, lacks_tools: bool) -> str:
     total, window = budget.total, budget.window
     bars = ""
     if window:
@@ -63,13 +65,16 @@ def budget_html(budget: Budget) -> str:
     rows: list[list[Cell]] = [
         [
             Markup(f'<i class="tv-swatch" style="--fill:var(--tv-chart-{colour})"></i>{name}'),
-            f"{size:,}",
-            percent(size / total) if total else "",
+            *(
+                ("not counted", "")
+                if name == "Tools" and lacks_tools
+                else (f"{size:,}", percent(size / total) if total else "")
+            ),
         ]
         for (name, size), colour in zip(budget.shares.items(), _COLOURS, strict=True)
     ]
     headings = {"Part": "In the bar’s order", "Tokens": "", "Share": "Of the whole call"}
-    return bars + table_html(headings, [*rows, ["Total", f"{total:,}", ""]], foot=True)
+    return bars + cost + table_html(headings, [*rows, ["Total", f"{total:,}", ""]], foot=True)
 
 
 def _small_dollars(amount: Decimal) -> str:
@@ -81,8 +86,4 @@ def _small_dollars(amount: Decimal) -> str:
 
 def cost_html(sent: Decimal, whole: Decimal, calls: int) -> str:
     tiles = {"The prompt alone": sent, "One call": whole, plural(calls, "call"): whole * calls}
-    items = "".join(
-        f"<div><dt>{escape(name)}</dt><dd>{escape(_small_dollars(amount))}</dd></div>"
-        for name, amount in tiles.items()
-    )
-    return f'<dl class="tv-tiles" data-testid="cost">{items}</dl>'
+    return tiles_html({name: _small_dollars(amount) for name, amount in tiles.items()})

@@ -94,7 +94,7 @@ def account_html(prompt: Prompt) -> str:
     rows: list[list[Cell]] = [
         [
             label,
-            Markup(f"<bdi>{line_html(text, reveal=False)}</bdi>"),
+            Markup(f"<bdi>{line_html(' '.join(text.split()), reveal=False)}</bdi>"),
             f"{size:,}",
             Shown(percent(size / len(prompt)) if len(prompt) else ""),
         ]

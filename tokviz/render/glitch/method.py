@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from tokviz._wording import number_ranges
 from tokviz.analysis.glitch.categories import CATEGORIES
 from tokviz.analysis.glitch.subject import Subject
-from tokviz.render.glitch.phrases import CATEGORY_NAMES, id_ranges, weakness
+from tokviz.render.glitch.phrases import CATEGORY_NAMES, weakness
 from tokviz.render.panel import Panel, terms_html
 
 _UNUSED = {"bytes": "Bytes 0xF5 to 0xFF", "slots": "Unused slots", "padding": "Padding"}
@@ -22,7 +23,7 @@ def method_panel(subject: Subject) -> Panel:
     found = subject.survey
     counts = np.bincount(found.categories, minlength=len(CATEGORIES)).tolist()
     unused = "; ".join(
-        f"{_UNUSED[kind]}: ids {id_ranges(rows)}" for kind, rows in found.unused.items()
+        f"{_UNUSED[kind]}: ids {number_ranges(rows)}" for kind, rows in found.unused.items()
     )
     terms = {
         "The matrix": f"{found.tensor}: {len(found):,} rows of {found.width:,} numbers, in "

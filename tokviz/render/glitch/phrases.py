@@ -1,6 +1,6 @@
 """The wording that the views share, and how a token is shown."""
 
-from tokviz._wording import joined, plural
+from tokviz._wording import joined
 from tokviz.analysis.glitch.categories import Category
 from tokviz.analysis.glitch.subject import Subject
 from tokviz.analysis.glitch.survey import Measure, Survey
@@ -55,15 +55,6 @@ def chip(subject: Subject, token: int) -> str:
 
 def unused_rows(found: Survey) -> str:
     return joined([f"{len(rows):,} {_UNUSED[kind]}" for kind, rows in found.unused.items()])
-
-
-def id_ranges(rows: list[int]) -> str:
-    """`177 to 187`, and so on for each run."""
-    members = set(rows)
-    starts = [row for row in rows if row - 1 not in members]
-    ends = [row for row in rows if row + 1 not in members]
-    runs = [f"{a:,}" if a == b else f"{a:,} to {b:,}" for a, b in zip(starts, ends, strict=True)]
-    return joined(runs[:6] + [plural(len(runs) - 6, "more run")] * (len(runs) > 6))
 
 
 def weakness(subject: Subject) -> list[str]:

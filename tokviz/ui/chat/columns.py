@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tokviz._wording import plural
+from tokviz._wording import listing, plural
 from tokviz.analysis.chat.checks import checks
 from tokviz.analysis.chat.choosing import own_format, pasted_format
 from tokviz.analysis.chat.formats import Borrowed, ChatFormat, RefusalError
@@ -59,13 +59,16 @@ class Column:
         failures = [check.message for check in found if check.verdict == "found"]
         risks = [check.message for check in found if check.verdict == "risk"]
         answer: dict[str, Any] = {"failures": len(failures)}
+        pricing = Pricing(prompt, self.key, self.choices)
         match self.choices.view:
             case "prompt":
                 html = (
                     prompt_html(prompt) + "".join(map(notice_html, failures)) + account_html(prompt)
                 )
                 html += "".join(notice_html(risk, "info") for risk in risks)
-                panel = Panel(headline(prompt), self._basis(chat), html=html)
+                panel = Panel(
+                    headline(prompt), self._basis(chat), html=html, caveats=pricing.overflow()
+                )
             case "checks":
                 finding = (
                     plural(len(failures), "silent failure") if failures else "no silent failure"
@@ -75,7 +78,6 @@ class Column:
             case "specials":
                 return answer | {"panel": vars(self._specials(chat, _uses(prompt)))}
             case "budget":
-                pricing = Pricing(prompt, self.key, self.choices)
                 answer |= {"form": pricing.form(), **pricing.heading()}
                 try:
                     panel = pricing.panel()
@@ -123,6 +125,7 @@ class Column:
             "no chat template, but a format for a pair of texts",
             "In a batch, the shorter input is padded. A 0 in the attention mask hides the padding.",
             html=batch_html(self.engine, titles[-len(batch) :], batch),
+            caveats=[f"Not counted: {listing(request.uncounted)}."] * bool(request.uncounted),
         )
 
     def exported(self, kind: str) -> str:

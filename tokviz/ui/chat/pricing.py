@@ -1,12 +1,14 @@
 """The model whose window and prices a column of the Chat page uses."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from tokviz._wording import plural
 from tokviz.analysis.chat.budget import budget
 from tokviz.analysis.chat.prompt import Prompt
-from tokviz.analysis.prices import is_priced, price_source, tariff
+from tokviz.analysis.prices import Rates, Tariff, is_priced, price_source, tariff
+from tokviz.errors import InputError, brief
 from tokviz.render.chat.budget_bar import budget_finding, budget_html, cost_html, cut_sentence
 from tokviz.render.panel import Panel
 from tokviz.tokenizers import catalogue
@@ -23,12 +25,16 @@ class Pricing:
         self._prompt, self._choices = prompt, choices
         own = Model(f"custom:{tokenizer}", "Your own prices", None, (tokenizer,))
         listed = [m for m in models().values() if m.tokenizers == (tokenizer,) and is_priced(m)]
+        self._named = prompt.request.model_name
+        # genai-prices knows OpenAI's models by many more names than the list has.
+        found = catalogue.find(self._named)
+        by_name = Model(self._named, self._named, ("openai", self._named), (tokenizer,))
+        if found and found.name == tokenizer and self._named not in models() and is_priced(by_name):
+            listed.insert(0, by_name)
         self._offered = {model.key: model for model in (*listed, own)}
-        named = prompt.request.model or ""
-        dated = [key for key in self._offered if named.startswith(f"{key}-20")]
         entry = catalogue.entries().get(tokenizer)
         namesakes = [model.key for model in listed if entry and model.title == entry.title]
-        wanted = (choices.models.get(tokenizer), named, *dated, *namesakes, *self._offered)
+        wanted = (choices.models.get(tokenizer), self._named, *namesakes, *self._offered)
         self._model = self._offered[next(key for key in wanted if key in self._offered)]
         listing = tariff(self._model)
         self._listed = replace(listing, window=listing.window or prompt.format.settings.window)
@@ -44,31 +50,58 @@ class Pricing:
         options = [[model.key, model.title] for model in self._offered.values()]
         return {"options": options, "model": self._model.key, "listed": listed}
 
+    @cached_property
+    def _edits(self) -> Rates:
+        typed = self._choices.prices.get(self._model.key, PriceForm())
+        return typed_rates(typed, self._prompt.split.engine.name)
+
+    def overflow(self) -> list[str]:
+        """A warning for the other views."""
+        try:
+            window = self._edits.window or self._listed.window
+        except InputError:
+            return []
+        if not window or len(self._prompt) <= window:
+            return []
+        of_model = f" of {self._model.title}" * bool(self._model.prices)
+        return [f"It is over the window{of_model}, {window:,}. Budget shows what would be cut."]
+
     def panel(self) -> Panel:
-        prompt, choices, model = self._prompt, self._choices, self._model
-        edits = typed_rates(choices.prices.get(model.key, PriceForm()), prompt.split.engine.name)
-        prices = self._listed.edited(edits)
+        prompt, choices = self._prompt, self._choices
+        prices = self._listed.edited(self._edits)
         reserved = default_reserve(prompt.request.max_output)
         if choices.reserved.strip():
             reserved = typed_count(choices.reserved, "The reserved output", MOST_TOKENS)
-        calls = typed_count(choices.calls.strip() or "1", "The number of calls", MOST_REQUESTS)
         room = budget(prompt, prices.window, reserved)
-        html, caveats = budget_html(room), []
-        if model.prices or None not in (edits.input, edits.output):
-            size = len(prompt)
-            is_listed = model.prices and prices.rates[:3] == self._listed.rates[:3]
-            source = f"list prices from {price_source()}" if is_listed else "your prices"
-            html += cost_html(prices.cost(size, 0), prices.cost(size, reserved), calls)
-            html += (
-                f'<p class="tv-basis">At {source}, with no cache, if each reply takes all '
-                f"{plural(reserved, 'reserved token')}.</p>"
+        lacks_tools = bool(prompt.request.tools) and not prompt.tool_tokens
+        caveats = []
+        if self._named and self._model.prices and self._named != self._model.key:
+            caveats.append(
+                f"The request names {brief(self._named, 60)}, but the window and prices "
+                f"here are those of {self._model.title}."
             )
-            if any(size > start for start in prices.tier_starts):
-                caveats.append("A prompt this long is charged at the model’s higher rate.")
-        else:
-            html += '<p class="tv-basis">Type an input and an output price to see the cost.</p>'
-        finding = budget_finding(room, "about " * prompt.format.is_estimate)
+        if any(len(prompt) > start for start in prices.tier_starts):
+            caveats.append("A prompt this long is charged at the model’s higher rate.")
+        finding = budget_finding(room, "about " * prompt.format.is_estimate, not prompt.uncounted)
+        html = budget_html(room, self._cost_html(prices, reserved), lacks_tools)
+        html += '<p class="tv-basis">A provider may also cap the input or the output by itself.</p>'
         return Panel(finding, cut_sentence(room), html=html, caveats=caveats)
+
+    def _cost_html(self, prices: Tariff, reserved: int) -> str:
+        calls = typed_count(
+            self._choices.calls.strip() or "1", "The number of calls", MOST_REQUESTS
+        )
+        if not self._model.prices and None in (self._edits.input, self._edits.output):
+            return '<p class="tv-basis">Type an input and an output price to see the cost.</p>'
+        size, is_listed = (
+            len(self._prompt),
+            self._model.prices and prices.rates[:3] == self._listed.rates[:3],
+        )
+        source = f"list prices from {price_source()}" if is_listed else "your prices"
+        return cost_html(prices.cost(size, 0), prices.cost(size, reserved), calls) + (
+            f'<p class="tv-basis">At {source}, with no cache, if each reply takes all '
+            f"{plural(reserved, 'reserved token')}.</p>"
+        )
 
 
 def default_reserve(asked: int | None) -> int:

@@ -43,8 +43,8 @@ class ChatDesk(Desk):
             k: e for k, e in self._failures.items() if k in keys and not question.retry
         }
         columns = [await self._column(key, question, report) for key in keys]
-        named = request.model and catalogue.find(request.model[:300])
-        closed = request.model and not named and closed_maker(request.model[:300])
+        named = catalogue.find(request.model_name)
+        closed = None if named else closed_maker(request.model_name.rpartition("/")[2])
         return {
             "columns": columns,
             "reserve": default_reserve(request.max_output),

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -41,6 +42,9 @@ class ChunksDesk(Desk):
         if self._last is None or self._last[0] != key:  # Turning a page cuts nothing again.
             self._last = key, await _cut(self._workshop, held, question)
         chunks, panel, rule = self._last[1]
+        if held.entry and (most := held.entry.window) and key[1].size > most:
+            too_long = f"{held.title} itself reads {most} tokens at most, and drops the rest."
+            panel = replace(panel, caveats=[too_long, *panel.caveats])
         first = min(question.first, len(chunks) - 1)
         shown = range(first, first + drawn_from(chunks, first))
         if len(chunks) == drawn_from(chunks, 0):
@@ -49,9 +53,14 @@ class ChunksDesk(Desk):
             "panel": panel.for_screen(),
             "rule": rule,
             "html": chunked_text_html(question.text.encode(), chunks, shown),
-            "shown": [shown.start, shown.stop],
-            "previous": shown.start - drawn_from(chunks, shown.start - 1) if shown.start else None,
-            "total": len(chunks),
+            "paging": {
+                "first": shown.start,
+                "stop": shown.stop,
+                "total": len(chunks),
+                "previous": shown.start - drawn_from(chunks, shown.start - 1)
+                if shown.start
+                else None,
+            },
         }
 
 

@@ -1,16 +1,13 @@
 """Answers for the Glitch tokens page."""
 
 import asyncio
-from functools import partial
 
 import numpy as np
 
-from tokviz._wording import megabytes
 from tokviz.analysis.glitch.categories import CATEGORIES
 from tokviz.analysis.glitch.search import matches
-from tokviz.analysis.glitch.subject import Source, Subject, source_of
+from tokviz.analysis.glitch.subject import Subject, source_of
 from tokviz.errors import InputError, TokenizerError, TokvizError
-from tokviz.files.checkpoints import Embeddings, Plan
 from tokviz.render.glitch import candidates, clouds
 from tokviz.render.glitch.effect import effect_panel, scan_panel
 from tokviz.render.glitch.method import method_panel
@@ -18,9 +15,9 @@ from tokviz.render.glitch.phrases import CATEGORY_NAMES
 from tokviz.render.panel import Panel
 from tokviz.tokenizers.split import Split
 from tokviz.ui.desks.base import Answer, Desk, Report
+from tokviz.ui.embeddings import obtain_embeddings
 from tokviz.ui.messages.glitch import GlitchExport, GlitchRequest
-from tokviz.ui.stoppable import stoppable
-from tokviz.ui.waiting import Status, Waiting
+from tokviz.ui.waiting import Waiting
 from tokviz.ui.workshop import Workshop
 
 _CHARTS = {
@@ -39,26 +36,10 @@ class GlitchDesk(Desk):
         shelf, subjects = self._workshop.shelf, self._workshop.subjects
         subject = subjects.ready(source, shelf.ready(source.key))
         if subject is None:
-            if question.paused:
-                return {
-                    "offer": {
-                        "title": "Stopped",
-                        "text": "No part of a download is kept.",
-                        "action": "Start again",
-                        "download": True,
-                    }
-                }
             try:
-                embeddings = await asyncio.to_thread(source.hub.kept)
-                if embeddings is None:
-                    plan = await waiting.watch(
-                        subjects.plan(source), lambda: (f"Looking at {source.title}…", None)
-                    )
-                    if not question.download:
-                        return {"offer": _offer(source, plan)}
-                    await waiting.tokenizer(source.key, source.title)
-                    subjects.forget_plan(source)
-                    embeddings = await _download(source, plan, waiting)
+                embeddings = await obtain_embeddings(
+                    self._workshop, source, waiting, go=question.download, paused=question.paused
+                )
                 held = await waiting.tokenizer(source.key, source.title)
                 work = subjects.survey(source, held, embeddings)
                 subject = await waiting.watch(work, lambda: (f"Measuring {source.title}…", None))
@@ -84,31 +65,6 @@ class GlitchDesk(Desk):
         if subject.engine is None:
             answer["lack"] = f"Most tokens are shown by id alone. {self._failure[1]}"
         return answer
-
-
-def _offer(source: Source, plan: Plan) -> Answer:
-    tensor = plan.tensor
-    return {
-        "title": f"The embeddings of {source.title} are {megabytes(tensor.size)}",
-        "text": f"Only they are read, of a file of {megabytes(plan.file_size)}: "
-        f"{tensor.rows:,} rows of {tensor.width:,} numbers. They are kept for next time.",
-        "action": f"Download {megabytes(tensor.size)}",
-        "download": True,
-    }
-
-
-async def _download(source: Source, plan: Plan, waiting: Waiting) -> Embeddings:
-    received = 0
-
-    def progress(done: int, total: int | None) -> None:
-        nonlocal received
-        received = done
-
-    def status() -> Status:
-        size = plan.tensor.size
-        return f"Downloading {megabytes(received)} of {megabytes(size)}…", received / size
-
-    return await waiting.watch(stoppable(partial(source.hub.download, plan), progress), status)
 
 
 def _answer(subject: Subject, question: GlitchRequest, split: Split | None, have: str) -> Answer:

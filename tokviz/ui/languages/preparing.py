@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from tokviz._limits import MAX_TYPED_BYTES, check_size
+from tokviz._worker import Status
 from tokviz.analysis.languages.own_text import from_typed
 from tokviz.analysis.languages.parallel import Parallel
 from tokviz.analysis.languages.study import Study
 from tokviz.errors import InputError
 from tokviz.ui.messages.languages import LanguagesSource
-from tokviz.ui.waiting import Status, Waiting
+from tokviz.ui.waiting import Waiting
 from tokviz.ui.workshop import Workshop
 
 

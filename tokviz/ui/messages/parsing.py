@@ -29,10 +29,12 @@ from tokviz.ui.messages.languages import (
 )
 from tokviz.ui.messages.numbers import NumbersExport, NumbersRequest
 from tokviz.ui.messages.train import TrainingExport
+from tokviz.ui.messages.vocabulary import VocabularyExport, VocabularyRequest
 
 _T = TypeVar("_T")
 _Questions = (
-    ChatRequest
+    VocabularyRequest
+    | ChatRequest
     | ChunksRequest
     | NumbersRequest
     | GlitchRequest
@@ -43,7 +45,8 @@ _Questions = (
 )
 LiveRequest = _Questions | WindowRequest | InspectRequest | ExplainRequest | SpeedRequest
 Export = (
-    ChatExport
+    VocabularyExport
+    | ChatExport
     | ChunksExport
     | GlitchExport
     | NumbersExport

@@ -1,0 +1,261 @@
+// The Vocabulary page: ten views of one form.
+
+import { button, element, number, ref, setText, tabs } from "./dom.js";
+import { bindFields } from "./fields.js";
+import { exported, setUpDownloads, setUpSharing } from "./hand-over.js";
+import { Live } from "./live.js";
+import { Notices } from "./notices.js";
+import { mounting } from "./page.js";
+import { pager } from "./pager.js";
+import { PanelView, pictureFinisher } from "./panel.js";
+import { addToPickers, Picker } from "./picker.js";
+import { upload } from "./server.js";
+import { linkParts, OPENING, PARTS, takeLink } from "./vocabulary/choices.js";
+import { sourceBox } from "./vocabulary/source.js";
+
+/** @import {Page} from "./page.js" */
+/** @import {CatalogueRow, Config, Failure, Offer, Panel, TokenizerInfo} from "./protocol" */
+/** @import {Choices} from "./vocabulary/choices.js" */
+
+/** @typedef {{title: string, vocabulary: number, width: number, is_tied: boolean, rest: number}} Shape */
+/** @typedef {Config & {models: CatalogueRow[], shapes: Shape[]}} VocabularyConfig */
+/** @typedef {{go?: boolean, paused?: boolean, offset?: number}} Orders */
+/**
+ * @typedef {object} Answer
+ * @property {Offer} [offer]
+ * @property {Panel} panel
+ * @property {TokenizerInfo[]} infos
+ * @property {import("./pager.js").Paging} [paging]
+ * @property {string} [product] The name of the tokenizer that the view has made.
+ * @property {{options: [string, string][], first: string, second: string}} [languages]
+ */
+
+const HINTS = /** @type {Record<string, string>} */ ({
+  text: "Any part of a token",
+  id: "262, or 1 2 3, or 100-200",
+  pattern: "A regular expression, such as ^ ?\\d{3}$",
+});
+// Typing in these could restart a worker at every key.
+const UNHURRIED = ["size", "mixSize", "top", "flipped", "rowWidth", "search"];
+
+export const mount = mounting((/** @type {Page<VocabularyConfig>} */ page) => new Vocabulary(page));
+
+class Vocabulary {
+  #page;
+  #live;
+  #view;
+  #pickers;
+  #showers;
+  #showPage;
+  #keptNotices;
+  /** @type {Orders} */
+  #orders = {};
+  /** What was last added to the user's tokenizers, so that it is added once. */
+  #kept = "";
+
+  /** @param {Page<VocabularyConfig>} page */
+  constructor(page) {
+    const { root, config, store, notices, signal } = (this.#page = page);
+    const listener = {
+      question: () => ({ ...this.#source(), ...this.#orders }),
+      onAnswer: (/** @type {Answer} */ answer) => this.#show(answer),
+      onFailure: (/** @type {Failure} */ failure) => this.#showFailure(failure),
+      onProgress: (/** @type {any} */ progress) =>
+        this.#view.showProgress(progress, () => this.#change({}, { paused: true })),
+    };
+    this.#live = new Live(config.base, listener, signal);
+    this.#view = new PanelView(page, (key) => this.#pick(key));
+    this.#keptNotices = new Notices(ref(root, "kept"));
+    this.#showPage = pager(ref(root, "pager"), (offset) => this.#change({}, { offset }));
+    this.#pickers = ["tokenizer", "other", "model", "base"].map((field) => {
+      const choose = (/** @type {string} */ name) => {
+        if (field === "tokenizer") store.update({ tokenizer: name });
+        this.#change(field === "tokenizer" ? {} : { [field]: name, flipped: [] });
+      };
+      const models = field === "model" ? config.models : undefined;
+      return {
+        field,
+        picker: new Picker(ref(root, field), config, store, choose, signal, undefined, models),
+      };
+    });
+    this.#showers = this.#bindControls();
+    const download = (/** @type {string} */ format) => ({
+      source: this.#source(),
+      name: { json: "tokenizer", txt: "held-out" }[format] ?? `vocabulary-${this.#choices.view}`,
+      finish: pictureFinisher(this.#view.chart, format),
+    });
+    setUpDownloads(root, config, download, notices, signal);
+    setUpSharing(root, config, () => linkParts(this.#choices, store.state.tokenizer), signal);
+    const link = takeLink();
+    if (link) store.update({ tokenizer: link.tokenizer ?? config.defaultTokenizer });
+    this.#change(link?.choices ?? {});
+  }
+
+  /** @returns {((choices: Choices) => void)[]} What shows the choices in each. */
+  #bindControls() {
+    const { root, config } = this.#page;
+    for (const { title, vocabulary, width, is_tied: tied, rest } of config.shapes) {
+      const fields = {
+        entries: number(vocabulary),
+        width: number(width),
+        tied,
+        rest: number(rest),
+      };
+      ref(root, "shapes").append(button(title, () => this.#change(fields)));
+    }
+    ref(root, "html").onchange = ({ target }) => {
+      const term = target instanceof HTMLElement ? target.dataset.term : undefined;
+      if (term === undefined) return;
+      const { flipped } = this.#choices;
+      this.#change({
+        flipped: flipped.includes(term) ? flipped.filter((t) => t !== term) : [...flipped, term],
+      });
+    };
+    const showPart = tabs(ref(root, "parts"), (view) => this.#change({ view }));
+    const showView = tabs(ref(root, "views"), (view) => this.#change({ view }));
+    const showCorpus = sourceBox(ref(root, "corpusSource"), root, config, {
+      route: "domain",
+      limit: config.limits.domainBytes,
+      onDone: (corpus) => this.#change({ corpus, flipped: [] }),
+    });
+    const showTranslations = sourceBox(ref(root, "translationsSource"), root, config, {
+      route: "translations",
+      limit: config.limits.translationBytes,
+      onDone: (translations) => this.#change({ translations }),
+    });
+    return [
+      bindFields(root, (changes) =>
+        this.#change("top" in changes ? { ...changes, flipped: [] } : changes),
+      ),
+      ({ view }) => showPart(PARTS.find((part) => part.includes(view))?.[0] ?? ""),
+      ({ view }) => showView(view),
+      ({ corpus }) => showCorpus(corpus),
+      ({ translations }) => showTranslations(translations),
+      ({ mode }) => (ref(root, "search", HTMLInputElement).placeholder = HINTS[mode]),
+      () => this.#labelMix(),
+    ];
+  }
+
+  get #choices() {
+    return this.#page.store.state.vocabulary ?? OPENING;
+  }
+
+  #source() {
+    const { corpus, translations, ...choices } = this.#choices;
+    const handles = { corpus: corpus?.key ?? "", translations: translations?.key ?? "" };
+    return {
+      op: "vocabulary",
+      ...choices,
+      ...handles,
+      tokenizer: this.#page.store.state.tokenizer,
+    };
+  }
+
+  /** A click on a chart. @param {string} key */
+  #pick(key) {
+    const [kind, value] = key.split(":");
+    if (kind === "share") return this.#change({ share: value });
+    this.#change({ view: "search", kind, script: value, search: "", shortest: "", longest: "" });
+  }
+
+  /**
+   * @param {Partial<Choices>} changes
+   * @param {Orders} [orders]
+   */
+  #change(changes, orders = {}) {
+    const { store, root } = this.#page;
+    const choices = { ...this.#choices, ...changes };
+    // The opening search is an example, and would hide the longest tokens.
+    if (changes.view === "longest" && choices.search === OPENING.search) choices.search = "";
+    store.update({ vocabulary: choices });
+    this.#orders = orders;
+    /** @type {Record<string, any>} */
+    const names = { ...choices, tokenizer: store.state.tokenizer };
+    for (const { field, picker } of this.#pickers) picker.show(names[field]);
+    for (const show of this.#showers) show(choices);
+    if ("view" in changes) this.#showPage(undefined);
+    ref(root, "keep").hidden = true;
+    this.#keptNotices.keepOnly();
+    this.#live.ask("view" in changes || !UNHURRIED.some((field) => field in changes));
+    this.#view.wait();
+  }
+
+  #labelMix() {
+    const { root } = this.#page;
+    const share = Number(this.#choices.share);
+    const [first, second] = ["first", "second"].map(
+      (name) => ref(root, name, HTMLSelectElement).selectedOptions[0]?.text ?? `the ${name}`,
+    );
+    setText(ref(root, "mixLabel"), `Train on ${100 - share}% ${first}, ${share}% ${second}`);
+  }
+
+  /** @param {Answer} answer */
+  #show({ offer, panel, infos, paging, product, languages }) {
+    const { root } = this.#page;
+    this.#showPage(paging);
+    if (offer) {
+      const go = button(offer.action, () => this.#change({}, { go: true }), "tv-button tv-primary");
+      return this.#view.showInstead(offer.title, element("p", {}, offer.text), go);
+    }
+    for (const info of infos)
+      for (const { picker } of this.#pickers.slice(0, 2)) picker.remember(info);
+    if (languages) this.#showLanguages(languages);
+    const focused = document.activeElement?.getAttribute("data-term");
+    const { view, corpus } = this.#choices;
+    this.#view.show(panel, `${view} ${paging?.first} ${paging?.total}`, false);
+    if (focused)
+      /** @type {HTMLElement | null} */ (
+        root.querySelector(`[data-term="${CSS.escape(focused)}"]`)
+      )?.focus();
+    if (!product) return;
+    Object.assign(ref(root, "keep"), { hidden: false, onclick: () => this.#keep(product) });
+    // What was trained on the user's own text is theirs without asking.
+    if (view === "train" && corpus && this.#kept !== product + corpus.key) this.#keep(product);
+  }
+
+  /** @param {NonNullable<Answer["languages"]>} languages */
+  #showLanguages({ options, ...chosen }) {
+    for (const [name, code] of Object.entries(chosen)) {
+      const select = ref(this.#page.root, name, HTMLSelectElement);
+      if (
+        [...select.options].map(({ value }) => value).join() !== options.map(([key]) => key).join()
+      )
+        select.replaceChildren(...options.map(([key, title]) => new Option(title, key)));
+      select.value = code;
+    }
+    this.#page.store.update({ vocabulary: { ...this.#choices, ...chosen } });
+    this.#labelMix();
+  }
+
+  /** @param {string} name */
+  #keep(name) {
+    const { root, config, store } = this.#page;
+    this.#kept = name + this.#choices.corpus?.key;
+    ref(root, "keep").hidden = true;
+    this.#keptNotices.attempt(async () => {
+      const content = await (await exported(config.base, this.#source(), "json")).blob();
+      const file = new File([content], name);
+      const info = await upload(`${config.base}/tokenizer`, file, config.limits.tokenizerBytes);
+      addToPickers(store, info);
+      const href = `./?${new URLSearchParams({ tokenizer: info.key })}`;
+      const open = element("a", { href, class: "tv-link" }, "Open it in Explore");
+      this.#keptNotices.show(
+        "kept",
+        "info",
+        "It is in your tokenizer picker on every page. ",
+        open,
+      );
+    });
+  }
+
+  /** @param {Failure} failure */
+  #showFailure({ error, tokenizerFailed }) {
+    const again = button("Try again", () => this.#change({}, this.#orders), "tv-button");
+    this.#showPage(undefined);
+    this.#view.showInstead(
+      "Nothing to show yet",
+      element("p", { role: "alert" }, error),
+      ...(tokenizerFailed ? [again] : []),
+    );
+  }
+}

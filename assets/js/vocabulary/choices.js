@@ -1,0 +1,102 @@
+// What the user has chosen on the Vocabulary page, as it is stored and as it is put in a link.
+
+import { fieldsForLink, fieldsFromLink } from "../fields.js";
+import { take } from "../link.js";
+
+/** @import {Upload} from "../files-upload.js" */
+
+/** @typedef {typeof OPENING} Choices */
+
+export const OPENING = {
+  view: "search",
+  other: "o200k_base",
+  model: "pythia",
+  base: "bert-base-uncased",
+  search: "token",
+  mode: "text",
+  script: "",
+  kind: "",
+  shortest: "",
+  longest: "",
+  text: "The cat saw the other cat.",
+  entries: "128,256",
+  width: "4,096",
+  tied: false,
+  bits: "16",
+  rest: "6,979,588,096",
+  algorithm: "byte-bpe",
+  size: "2,000",
+  first: "eng_Latn",
+  second: "hin_Deva",
+  share: "30",
+  mixSize: "4,000",
+  top: "50",
+  flipped: /** @type {string[]} */ ([]),
+  rowWidth: "",
+  corpus: /** @type {Upload | null} */ (null),
+  translations: /** @type {Upload | null} */ (null),
+};
+
+/** The page's three parts, each named after its first view. */
+export const PARTS = [
+  ["search", "makeup", "longest", "overlap", "vectors"],
+  ["calculator", "tradeoff"],
+  ["train", "mix", "extend"],
+];
+
+const SEARCHING = { search: "search", mode: "by", script: "script", kind: "kind" };
+const LISTING = { ...SEARCHING, shortest: "shortest", longest: "longest" };
+/** @type {Record<string, Record<string, string>>} Each view's link parameters, by their fields. */
+const PARAMETERS = {
+  search: LISTING,
+  longest: LISTING,
+  overlap: { other: "other" },
+  vectors: { model: "model" },
+  calculator: { entries: "entries", width: "width", tied: "tied", bits: "bits", rest: "rest" },
+  tradeoff: { width: "width", tied: "tied" },
+  train: { algorithm: "algorithm", size: "size" },
+  mix: { first: "first", second: "second", share: "share", mixSize: "size" },
+  extend: { base: "base", top: "top", rowWidth: "width" },
+};
+const ALLOWED = {
+  mode: ["text", "id", "pattern"],
+  bits: ["32", "16", "8", "4"],
+  algorithm: ["byte-bpe", "bpe", "wordpiece", "unigram"],
+  share: Array.from({ length: 11 }, (_, step) => String(10 * step)),
+};
+
+/** @returns {{choices: Partial<Choices>, tokenizer?: string} | null} */
+export function takeLink() {
+  const link = take([...Object.values(PARAMETERS).flatMap(Object.values), "flip"]);
+  if (!link) return null;
+  const view = PARTS.flat().find((each) => each === link.query.get("view")) ?? "search";
+  const choices = {
+    ...fieldsFromLink(link, PARAMETERS[view] ?? {}, { ...OPENING, search: "" }, ALLOWED),
+    ...(view === "vectors" && link.state.text !== undefined && { text: link.state.text }),
+    flipped: link.query.getAll("flip").map((term) => term.slice(0, 100)),
+    view,
+  };
+  return { choices, tokenizer: link.tokenizers[0] };
+}
+
+/**
+ * @param {Choices} choices
+ * @param {string} tokenizer
+ * @returns {import("../link.js").LinkParts}
+ */
+export function linkParts(choices, tokenizer) {
+  const { view, text, flipped } = choices;
+  const upload = view === "mix" ? choices.translations : choices.corpus;
+  const usesUpload = upload && ["tradeoff", ...PARTS[2]].includes(view);
+  return {
+    tokenizers: [tokenizer],
+    settings: {
+      view,
+      ...fieldsForLink(PARAMETERS[view] ?? {}, OPENING, choices),
+      flip: view === "extend" && !usesUpload ? flipped : null,
+    },
+    texts: view === "vectors" ? { text } : {},
+    holds: view === "vectors" ? "your text" : "your choices",
+    warning: usesUpload ? "Your upload is not in the link, so send its files too." : undefined,
+  };
+}

@@ -1,0 +1,112 @@
+import io
+import json
+import zipfile
+
+import pytest
+from tokenizers import Tokenizer
+from transformers import PreTrainedTokenizerFast
+
+from tests.support import engine, flores_text, need
+from tokviz import InputError
+from tokviz.analysis.vocabulary import extension, judging, mixing
+from tokviz.analysis.vocabulary.domain import clinical_sample, from_files, part
+from tokviz.analysis.vocabulary.trainers import ALGORITHMS, train
+from tokviz.files.bundles import File
+from tokviz.render.vocabulary.fitting import trained_panel
+
+SAMPLE = clinical_sample()
+LINES = [f"Note {n}: café <unk> [UNK] number {n * n}, किताब" for n in range(60)]
+
+
+def in_transformers(source, folder):
+    (path := folder / "tokenizer.json").write_text(source, encoding="utf-8")
+    return PreTrainedTokenizerFast(tokenizer_file=str(path))
+
+
+def test_the_held_out_part_is_a_tenth_and_never_trained_on():
+    domain = part("", "\n".join(LINES * 3) + "\n")
+    held_out, training = (
+        domain.held_out.splitlines(),
+        b"".join(domain.training).decode().splitlines(),
+    )
+    assert sorted(held_out + training) == sorted(LINES * 3)
+    assert set(held_out).isdisjoint(training)
+    assert 12 <= len(held_out) <= 18
+    with pytest.raises(InputError, match="1 different line"):
+        part("", "same\n" * 100)
+
+
+def test_files_as_people_save_them_give_one_corpus():
+    halves = ["\n".join(LINES[:30]), "\n".join(LINES[30:])]
+    clean, _ = from_files([File("all.txt", "\n".join(LINES).encode())], None)
+    files = [
+        File("b.txt", halves[1].encode("utf-16")),
+        File("a.txt", halves[0].replace("\n", "\r\n").encode("utf-8-sig")),
+    ]
+    saved, _ = from_files(files, None)
+    assert (saved.training, saved.held_out) == (clean.training, clean.held_out)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_an_export_gives_the_pages_count_in_transformers(algorithm, tmp_path):
+    for domain in (SAMPLE, part("", "\n".join(LINES))):
+        trained = judging.train_and_judge(domain, algorithm, 800)
+        theirs = in_transformers(trained.source, tmp_path)
+        assert len(theirs(domain.held_out)["input_ids"]) == trained.score.tokens
+        assert len(theirs) == trained.score.entries
+
+
+def test_a_small_corpus_reports_the_size_reached_and_its_gains():
+    trained = judging.train_and_judge(SAMPLE, "byte-bpe", 50_000)
+    gains = judging.gains(trained, engine("cl100k_base"))
+    panel = trained_panel(SAMPLE, "BPE", 50_000, [trained.score] * 2, gains)
+    assert f"training reached {trained.score.entries:,}" in panel.caveats[0]
+    assert b"".join(gains[0].before) == b"".join(gains[0].after) == gains[0].word.encode()
+    assert gains[0].saved > 0
+
+
+def test_the_curve_equals_training_at_each_size():
+    curve = dict(judging.size_curve(SAMPLE, 100_000))
+    assert curve[256] == len(SAMPLE.held_out.encode())
+    assert curve[1_024] == len(train("byte-bpe", 1_024, SAMPLE.training).encode(SAMPLE.held_out))
+
+
+def test_more_hindi_in_training_lowers_its_premium():
+    premiums = [
+        mix.premium
+        for mix in mixing.mixes(mixing.bitext(flores_text(), "eng_Latn", "hin_Deva"), 1_000)
+    ]
+    assert premiums == sorted(premiums, reverse=True)
+    assert premiums[0] > 5 > 1 > premiums[-1]
+
+
+@pytest.mark.parametrize("name", ["bert-base-uncased", "smollm2", "t5-small"])
+def test_an_extension_keeps_every_id_and_gives_the_pages_count(name, tmp_path):
+    base = engine(name)
+    found = extension.extend(base, SAMPLE.terms, SAMPLE.held_out, 30, [])
+    content = extension.extended_files(base, SAMPLE.terms, 30, [], zipped=True)
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        theirs = in_transformers(archive.read("tokenizer.json").decode(), tmp_path)
+        rows = json.loads(archive.read("new_tokens.json"))
+    old = Tokenizer.from_file(str(need(name)))
+    assert old.get_vocab().items() <= theirs.get_vocab().items()
+    assert len(theirs) == old.get_vocab_size() + len(rows) == old.get_vocab_size() + 30
+    assert len(theirs(SAMPLE.held_out, add_special_tokens=False)["input_ids"]) == found.after
+    assert theirs("")["input_ids"] == old.encode("").ids
+    assert found.after < found.before
+    for row in rows:
+        assert theirs(row["token"], add_special_tokens=False)["input_ids"] == [row["id"]]
+        assert old.encode(row["token"], add_special_tokens=False).ids == row["mean_of_ids"]
+
+
+def test_a_term_that_breaks_up_another_word_is_reported():
+    counts = {" tachy": 90, " tachycardia": 2, " dyspnoea": 5}
+    found = extension.extend(engine("smollm2"), counts, "a tachy dyspnoea", 1, [" dyspnoea"])
+    assert list(found.chosen) == [" tachy", " dyspnoea"]
+    assert [(each.term, each.word) for each in found.breakages] == [(" tachy", " tachycardia")]
+
+
+@pytest.mark.parametrize("name", ["cl100k_base", "mistral-v1", "bytes"])
+def test_an_engine_that_cannot_be_extended_says_so(name):
+    with pytest.raises(InputError, match="cannot be extended"):
+        extension.check_extensible(engine(name), name)

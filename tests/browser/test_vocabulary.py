@@ -1,0 +1,91 @@
+import time
+
+import psutil
+from playwright.sync_api import expect
+from tokenizers import Tokenizer
+
+from benchmarks.sample import varied_words
+from tests.support import MARKUP, flores_archive, need
+
+
+def upload(app, files):
+    chosen = [{"name": n, "mimeType": "text/plain", "buffer": t.encode()} for n, t in files.items()]
+    app.page.get_by_test_id("corpus-file").set_input_files(chosen)
+
+
+def test_from_a_chart_to_a_search_to_explore(visit):
+    app = visit("vocabulary", view="makeup")
+    app.expect_finding("23 for Devanagari")
+    app.chart.locator(".bars .point").first.click(force=True)
+    app.expect_finding("69,917 of GPT-4’s 100,261 tokens match")
+    app.fill(Search_the_vocabulary="ization")
+    app.page.get_by_role("link", name="ization", exact=True).click()
+    app.expect_count(1)
+
+
+def test_the_calculator_and_its_link(visit):
+    app = visit("vocabulary", view="calculator")
+    app.click("Llama 2 7B")
+    app.page.get_by_label("Tied embeddings").check()
+    app.expect_finding("32,000 × 4,096 is 131 M")
+    shared = visit("vocabulary").follow(app.share_link())
+    expect(shared.figures.locator("dd")).to_have_text(
+        ["131,072,000", "131,072,000", "262 MB", "2.0%"]
+    )
+
+
+def test_vectors_are_drawn_once_their_download_is_agreed_to(visit):
+    need("pythia")
+    app = visit("vocabulary", view="vectors", text="cat cat cat")
+    if (offer := app.page.get_by_role("button", name="Download 51")).is_visible():
+        offer.click()
+    expect(app.basis).to_contain_text("Pythia 70M rotates")
+    expect(app.rows).to_have_count(3)
+
+
+def test_an_upload_is_trained_on_downloaded_and_joins_the_picker(visit):
+    app = visit("vocabulary", view="train", size=400)
+    upload(app, {f"{n}.txt": f"{varied_words(20_000 + n)} {MARKUP}" for n in range(2)})
+    expect(app.basis).to_contain_text("of your 2 files")
+    shown = app.figures.locator("tbody tr").first.locator("td").nth(1).inner_text()
+    tokenizer = Tokenizer.from_buffer(app.download("tokenizer.json"))
+    assert f"{len(tokenizer.encode(app.download('Held-out text').decode())):,}" == shown
+    app.open("Size")
+    app.open("Trade-off")
+    expect(app.basis).to_contain_text("trained on your 2 files")
+    app.picker.click()
+    expect(app.page.get_by_role("option").first).to_contain_text(
+        "400 byte-level BPE on your 2 files"
+    )
+
+
+def test_cancel_ends_the_worker_and_others_type_meanwhile(visit, explore, server):
+    app, other = visit("vocabulary", view="train", algorithm="unigram"), explore()
+    upload(app, {"big.txt": varied_words(8_000_000)})
+    start = app.page.locator(".tv-status").get_by_role("button", name="Train")
+    start.wait_for()
+    before = set(psutil.Process(server.pid).children())
+    start.click()
+    expect(
+        app.page.get_by_text("Counting the words").or_(app.page.get_by_text("Learning the"))
+    ).to_be_visible()
+    (worker,) = set(psutil.Process(server.pid).children()) - before
+    other.editor.fill("one two three")
+    other.expect_count(3)
+    app.click("Cancel")
+    expect(app.page.get_by_text("Stopped")).to_be_visible()
+    for _ in range(100):
+        time.sleep(0.05 * worker.is_running())
+    assert not worker.is_running()
+
+
+def test_the_mix_slider_and_ticking_a_term(visit):
+    flores_archive()
+    need("bert-base-uncased")
+    app = visit("vocabulary", view="mix", size=500)
+    app.fill(Training_mix="0")
+    app.expect_finding("Trained on no Hindi")
+    app.open("Extend")
+    app.figures.get_by_role("checkbox").first.uncheck()
+    app.expect_finding("Adding 49 terms")
+    expect(app.figures).to_contain_text(f"{49 * 768:,}")

@@ -1,0 +1,124 @@
+"""A domain's text, parted into what a tokenizer learns from and what it is judged on."""
+
+import random
+import re
+import tomllib
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import regex
+
+from tokviz._limits import MAX_DOMAIN_BYTES, check_size
+from tokviz._paths import read_asset
+from tokviz._wording import listing, plural
+from tokviz.errors import InputError
+from tokviz.files.bundles import File, short_name, unpacked
+from tokviz.files.text import decode_text
+
+HELD_OUT_SHARE = 0.1
+HELD_OUT_BYTES = 500_000
+TERM = regex.compile(r" ?(?<![\p{L}\p{M}\p{N}])\p{L}[\p{L}\p{M}\p{N}]{1,39}+(?![\p{L}\p{M}\p{N}])")
+"""A word, with the space before it if it has one."""
+
+_KEPT_TERMS = 50_000
+_LEAST_PASSAGES = 10
+_PASSAGE_CHARS = 1_000
+_SAMPLE_NOTES = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    title: str
+    training: list[bytes]
+    held_out: str
+    terms: dict[str, int]
+    """The commonest words of the training part."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def training_bytes(self) -> int:
+        return sum(map(len, self.training))
+
+
+def _passages(text: str, width: int) -> Iterator[str]:
+    """Lines, with a long one cut before a space where it has one."""
+    pattern = rf"[^\n]{{1,{width}}}(?:\n+|\Z)|[^\n]{{1,{width}}}(?= )|[^\n]{{1,{width}}}|\n+"
+    return (found[0] for found in re.finditer(pattern, text))
+
+
+def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
+    """A passage's hash decides its side, so that no repeat of a held-out one is trained on."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    passages = [each.encode() for each in _passages(text, _PASSAGE_CHARS)]
+    hashes = [zlib.crc32(each.strip()) for each in passages]
+    sizes: Counter[int] = Counter()
+    for key, passage in zip(hashes, passages, strict=True):
+        sizes[key] += len(passage) * (key != 0)  # A blank passage is never held out.
+    distinct = sorted(+sizes)
+    if len(distinct) < _LEAST_PASSAGES:
+        raise InputError(
+            f"The text has {plural(len(distinct), 'different line')}. At least "
+            f"{_LEAST_PASSAGES} are "
+            "needed, so that some can be held out."
+        )
+    room = min(HELD_OUT_BYTES, HELD_OUT_SHARE * sizes.total())
+    chosen, taken = set(), 0
+    for key in distinct:
+        if taken + sizes[key] <= room:
+            chosen.add(key)
+            taken += sizes[key]
+    chosen = chosen or {min(distinct, key=sizes.__getitem__)}
+    sides: tuple[list[bytes], list[bytes]] = ([], [])
+    for key, passage in zip(hashes, passages, strict=True):
+        sides[key in chosen].append(passage)
+    terms: Counter[str] = Counter()
+    for passage in sides[0]:
+        terms.update(TERM.findall(passage.decode()))
+    held_out = b"".join(sides[1])[: 2 * HELD_OUT_BYTES].decode(errors="ignore")
+    return Domain(title, sides[0], held_out, dict(terms.most_common(_KEPT_TERMS)), tuple(notes))
+
+
+def from_files(files: Sequence[File], encoding: str | None) -> tuple[Domain, bool]:
+    """Also whether an encoding had to be guessed."""
+    files = sorted(unpacked(files))
+    check_size(sum(len(file.content) for file in files), MAX_DOMAIN_BYTES, "The text")
+    texts, guesses = [], []
+    for file in files:
+        read = decode_text(file.content, short_name(file), limit=MAX_DOMAIN_BYTES)
+        if read.guessed:
+            read = decode_text(file.content, short_name(file), encoding, MAX_DOMAIN_BYTES)
+            guesses.append(f"{short_name(file)} as {read.encoding}")
+        texts.append(read.text.rstrip("\r\n") + "\n")
+    title = short_name(files[0]) if len(files) == 1 else f"your {plural(len(files), 'file')}"
+    notes = [f"Not UTF-8, so read {listing(guesses)}."] * bool(guesses)
+    return part(title, "".join(texts), notes), bool(guesses)
+
+
+@cache
+def clinical_sample() -> Domain:
+    table = tomllib.loads(read_asset("clinical.toml"))
+    generator = random.Random(0)
+
+    def slot(found: re.Match[str]) -> str:
+        low, _, high = found[1].partition("-")
+        if high:
+            return str(int(low) + int(generator.random() * (int(high) - int(low) + 1)))
+        return pick(table["terms"][low].split(", "))
+
+    def pick(options: Sequence[str]) -> str:
+        # Only `random()` gives the same numbers in every Python. Early options are the commoner.
+        return options[int(generator.random() ** 1.6 * len(options))]
+
+    def line(patterns: Sequence[str]) -> str:
+        sentences = dict.fromkeys(pick(patterns) for _ in range(3))
+        return re.sub(r"\{([\w-]+)\}", slot, " ".join(sentences))
+
+    notes = ("\n".join(map(line, table["sections"].values())) for _ in range(_SAMPLE_NOTES))
+    caveat = (
+        "The sample is model-written, about no real patient. Its notes are filled in from "
+        "patterns, so they repeat more than real ones, which flatters what is trained on them."
+    )
+    return part("the clinical sample", "\n\n".join(notes) + "\n", [caveat])

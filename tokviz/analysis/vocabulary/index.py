@@ -1,0 +1,161 @@
+"""Every entry of a vocabulary, with its text, its kind and its script."""
+
+import pickle
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+import regex
+
+from tokviz._limits import MAX_BROWSED_ENTRIES
+from tokviz.errors import InputError
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.spans import Integers
+
+KINDS = {
+    "word": "Words and their parts",
+    "code": "Code-like",
+    "digits": "Digits",
+    "whitespace": "Whitespace",
+    "symbol": "Punctuation and symbols",
+    "fragment": "Byte fragments",
+    "special": "Special",
+}
+WORD, CODE, DIGITS, WHITESPACE, SYMBOL, FRAGMENT, SPECIAL = range(len(KINDS))
+_NAMED_SCRIPTS = (
+    "Latin Cyrillic Han Arabic Devanagari Hangul Hiragana Katakana Greek Hebrew Thai Bengali Tamil "
+    "Telugu Kannada Malayalam Gujarati Gurmukhi Oriya Sinhala Myanmar Khmer Lao Tibetan Georgian "
+    "Armenian Ethiopic"
+)
+SCRIPTS = ("", *_NAMED_SCRIPTS.split(), "Other scripts")
+"""The first is for a token with no letter."""
+
+_SCRIPT = regex.compile(
+    "|".join(rf"(\p{{Script={name}}})" for name in SCRIPTS[1:-1])
+    + r"|([^\p{Script=Common}\p{Script=Inherited}])"
+)
+_LETTER = regex.compile(r"[\p{L}\p{M}]")
+_CODE = re.compile(r"[_(){}\[\]<>=;\\/#$@&|*]|::|^\.[A-Za-z]|[a-z][A-Z]")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
+_SPARE_SLOT = re.compile(r"\[unused\d+\]|\[REFERENCE_DOC_\d+\]")
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """In the order of ids. Each column has a row for each entry."""
+
+    ids: Integers
+    pieces: list[str]
+    texts: list[str]
+    """What each stands for. A WordPiece that begins a word has a space, as in the others."""
+    kinds: Integers
+    scripts: Integers
+    lengths: Integers
+    """In characters, and in bytes for a fragment."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def folded(self) -> list[str]:
+        return [text.casefold() for text in self.texts]
+
+    @cached_property
+    def packed(self) -> bytes:
+        """The texts, ready to cross to another process."""
+        return pickle.dumps(self.texts)
+
+    @cached_property
+    def groups(self) -> Integers:
+        """A word's script, or else the number of scripts plus the kind."""
+        return np.where(self.kinds == WORD, self.scripts, len(SCRIPTS) + self.kinds)
+
+
+def group_name(group: int) -> str:
+    return SCRIPTS[group] if group < len(SCRIPTS) else list(KINDS.values())[group - len(SCRIPTS)]
+
+
+@cache
+def _script_of_letter(char: str) -> int:
+    found = _LETTER.match(char) and _SCRIPT.match(char)
+    return found.lastindex or 0 if found else 0
+
+
+def _described(text: str) -> tuple[int, int]:
+    script = next(filter(None, map(_script_of_letter, text)), 0)
+    core = text.strip()
+    if not core:
+        return WHITESPACE, 0
+    if core.isascii() and len(core) > 1 and _CODE.search(core):
+        return CODE, script
+    if script:
+        return WORD, script
+    return DIGITS if any(map(str.isdigit, core)) else SYMBOL, 0
+
+
+def build_index(engine: Engine) -> Index:
+    if engine.vocab_size is None:
+        raise InputError(f"{engine.name} has no fixed vocabulary. Choose another tokenizer.")
+    if engine.vocab_size > MAX_BROWSED_ENTRIES:
+        raise InputError(
+            f"{engine.name} has {engine.vocab_size:,} entries, and the limit for browsing is "
+            f"{MAX_BROWSED_ENTRIES:,}. Choose another tokenizer."
+        )
+    specials = {*engine.specials.values(), engine.unknown_id}
+    marks_continuations, added = "##" in engine.piece_markers, set(engine.added.values())
+    entries = []
+    for token in engine.all_ids():
+        if (piece := engine.piece(token)) is None:
+            continue
+        raw = engine.surface(token)
+        text = raw.decode(errors="surrogateescape")
+        length = len(text)
+        if token in specials or _SPARE_SLOT.fullmatch(piece):
+            kind, script = SPECIAL, 0
+        elif _STRAY_BYTE.search(text) or (len(raw) == 1 and _BYTE_PIECE.fullmatch(piece)):
+            kind, script, length = FRAGMENT, 0, len(raw)
+        else:
+            kind, script = _described(text)
+            if (
+                marks_continuations
+                and piece == text
+                and kind in (WORD, DIGITS)
+                and token not in added
+            ):
+                text = f" {text}"
+        entries.append((token, piece, text, kind, script, length))
+    ids, pieces, texts, kinds, scripts, lengths = zip(*entries, strict=True)
+    return Index(
+        np.array(ids),
+        list(pieces),
+        list(texts),
+        np.array(kinds),
+        np.array(scripts),
+        np.array(lengths),
+    )
+
+
+@dataclass(frozen=True)
+class Overlap:
+    first_shared: Integers
+    first_alone: Integers
+    second_alone: Integers
+
+
+def overlap(first: Index, second: Index) -> Overlap:
+    """Rows of the indexes. Two entries for one text, such as "A" and <0x41>, count once."""
+
+    def rows(index: Index) -> dict[str, int]:
+        ordinary = np.flatnonzero(index.kinds != SPECIAL)
+        # Of two, the one that is no fragment stays.
+        in_order = ordinary[np.argsort(index.kinds[ordinary] != FRAGMENT, kind="stable")]
+        return {index.texts[row]: row for row in in_order.tolist()}
+
+    ours, theirs = rows(first), rows(second)
+    return Overlap(
+        np.array(sorted(row for text, row in ours.items() if text in theirs), int),
+        np.array(sorted(row for text, row in ours.items() if text not in theirs), int),
+        np.array(sorted(row for text, row in theirs.items() if text not in ours), int),
+    )

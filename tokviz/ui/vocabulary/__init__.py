@@ -1,0 +1,1 @@
+"""The Vocabulary page's side of the server."""

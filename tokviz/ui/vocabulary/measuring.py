@@ -1,0 +1,213 @@
+"""The Size and Your domain views."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from tokviz._limits import MAX_TRAINED_ENTRIES, MB
+from tokviz._wording import joined, megabytes
+from tokviz.analysis.languages.parallel import Parallel
+from tokviz.analysis.measure import Recipe, engine_for
+from tokviz.analysis.vocabulary import extension, judging, mixing
+from tokviz.analysis.vocabulary.domain import Domain
+from tokviz.analysis.vocabulary.judging import Score, Trained
+from tokviz.analysis.vocabulary.parameters import Shape
+from tokviz.analysis.vocabulary.trainers import ALGORITHMS, check_entries
+from tokviz.errors import InputError
+from tokviz.files import flores
+from tokviz.render.panel import Panel
+from tokviz.render.vocabulary import fitting, sizes
+from tokviz.ui.fields import MOST_REQUESTS, MOST_TOKENS, typed_count
+from tokviz.ui.messages.base import Typed
+from tokviz.ui.messages.vocabulary import VocabularySource
+from tokviz.ui.offers import OfferError
+from tokviz.ui.shelf import Held
+from tokviz.ui.vocabulary.errand import Errand, Result
+
+_T = TypeVar("_T")
+STOCK = ("cl100k_base", "gpt2", "o200k_base", "mistral-v1", "bert-base-uncased")
+_QUICK_BYTES = 1 * MB
+_MOST_WIDTH = 1_000_000
+
+
+def _positive(typed: str, name: str, most: int) -> int:
+    if not (value := typed_count(typed, name, most)):
+        raise InputError(f"{name} must be at least 1.")
+    return value
+
+
+def _entries(typed: str) -> int:
+    check_entries(size := typed_count(typed, "The vocabulary size", MOST_TOKENS))
+    return size
+
+
+def _shape(choices: VocabularySource, entries: int, rest: int) -> Shape:
+    return Shape(
+        "Yours", entries, _positive(choices.width, "The width", _MOST_WIDTH), choices.tied, rest
+    )
+
+
+async def calculator(errand: Errand) -> Result:
+    choices = errand.choices
+    entries = _positive(choices.entries, "The vocabulary size", MOST_TOKENS)
+    rest = typed_count(choices.rest, "The rest of the model", 100 * MOST_REQUESTS)
+    return Result(sizes.calculator_panel(_shape(choices, entries, rest), choices.bits))
+
+
+def _offer(domain: Domain, action: str) -> OfferError | None:
+    if domain.training_bytes <= _QUICK_BYTES:
+        return None
+    text = "It runs in the background, and you can cancel it or look at another tab meanwhile."
+    return OfferError(
+        f"Ready to train on {megabytes(domain.training_bytes)} of {domain.title}", text, action
+    )
+
+
+async def _stock_scores(errand: Errand, domain: Domain) -> tuple[Held, list[Score], list[str]]:
+    """The chosen tokenizer comes first. Also a caveat for those that could not be had."""
+    chosen = await errand.tokenizer(errand.choices.tokenizer)
+    if chosen.engine.vocab_size is None:
+        raise InputError(f"{chosen.title} has no vocabulary to compare with. Choose another.")
+    others = [await errand.if_available(name) for name in STOCK if name != chosen.recipe.key]
+    scores, kept = [], errand.workshop.domains.results
+    for held in filter(None, (chosen, *others)):
+        key = ("score", errand.choices.corpus, held.recipe.key)
+        if (found := kept.get(key)) is None:
+            splitting = errand.workshop.split(held, Typed(text=domain.held_out))
+            split, _ = await errand.waiting.watch(
+                splitting, lambda: ("Measuring stock tokenizers…", None)
+            )
+            found = kept[key] = judging.score(held.title, split)
+        scores.append(found)
+    if not scores[0].tokens:
+        raise InputError(f"{chosen.title} makes no token of this text. Choose another.")
+    lacking = sorted(errand.unavailable - {chosen.recipe.key})
+    return (
+        chosen,
+        scores,
+        [f"Left out, as they could not be downloaded: {joined(lacking)}."] * bool(lacking),
+    )
+
+
+def _with_caveats(panel: Panel, caveats: list[str]) -> Panel:
+    return replace(panel, caveats=[*panel.caveats, *caveats])
+
+
+async def trade_off(errand: Errand) -> Result:
+    choices = errand.choices
+    shape, domain = _shape(choices, 1, 0), await errand.workshop.domains.get(choices.corpus)
+    curve = await errand.trained(
+        ("curve", choices.corpus),
+        judging.size_curve,
+        domain,
+        MAX_TRAINED_ENTRIES,
+        offer=_offer(domain, "Measure"),
+    )
+    _, stock, caveats = await _stock_scores(errand, domain)
+    panel = sizes.trade_off_panel(domain, curve, stock, shape, MAX_TRAINED_ENTRIES)
+    return Result(
+        _with_caveats(panel, caveats),
+        partial(sizes.trade_off_records, curve, stock, shape.parameters),
+    )
+
+
+async def own_tokenizer(errand: Errand) -> Trained:
+    choices = errand.choices
+    size, domain = _entries(choices.size), await errand.workshop.domains.get(choices.corpus)
+    key = ("trained", choices.corpus, choices.algorithm, size)
+    offer = _offer(domain, "Train")
+    return await errand.trained(
+        key, judging.train_and_judge, domain, choices.algorithm, size, offer=offer
+    )
+
+
+async def training(errand: Errand) -> Result:
+    choices, trained = errand.choices, await own_tokenizer(errand)
+    domain = await errand.workshop.domains.get(choices.corpus)
+    chosen, stock, caveats = await _stock_scores(errand, domain)
+    gains = await asyncio.to_thread(judging.gains, trained, chosen.engine)
+    scores, algorithm = [trained.score, *stock], ALGORITHMS[choices.algorithm]
+    panel = fitting.trained_panel(domain, algorithm, _entries(choices.size), scores, gains)
+    name = f"{trained.score.entries:,} {algorithm} on {domain.title}"
+    return Result(
+        _with_caveats(panel, caveats),
+        partial(fitting.score_records, domain, scores),
+        {"product": name},
+    )
+
+
+async def _translations(errand: Errand) -> tuple[Parallel, str]:
+    studies = errand.workshop.studies
+    if errand.choices.translations:
+        study = studies.get(errand.choices.translations)
+        if study.own:
+            return study.own, study.title
+    if not (errand.go or await asyncio.to_thread(studies.has_corpus)):
+        raise OfferError(
+            "This needs the same sentences in two languages",
+            "Download FLORES-200, which has 204, or upload a table of your own translations.",
+            f"Download {megabytes(flores.ARCHIVE.size or 0)}",
+        )
+    shares: list[float | None] = [None]
+    reading = studies.corpus(lambda done, total: shares.append(done / total if total else None))
+    return await errand.waiting.watch(
+        reading, lambda: ("Reading FLORES-200…", shares[-1])
+    ), "FLORES-200"
+
+
+async def mix(errand: Errand) -> Result:
+    choices = errand.choices
+    text, title = await _translations(errand)
+    codes = list(text.languages)
+    first = choices.first if choices.first in codes else codes[0]
+    second = (
+        choices.second if choices.second in codes else next((c for c in codes if c != first), first)
+    )
+    options = sorted(
+        ((code, each.name) for code, each in text.languages.items()), key=lambda o: o[1]
+    )
+    more = {"languages": {"options": options, "first": first, "second": second}}
+    try:
+        size, pairs = (
+            _entries(choices.mix_size),
+            await asyncio.to_thread(mixing.bitext, text, first, second),
+        )
+    except InputError as error:  # The page still needs the languages, to offer other ones.
+        return Result(Panel("Nothing to show yet", str(error)), more=more)
+    mixes = await errand.trained(
+        ("mix", choices.translations, first, second, size), mixing.mixes, pairs, size
+    )
+    names = [text.languages[code].name for code in (first, second)]
+    panel = fitting.mix_panel(
+        pairs, mixes, typed_count(choices.share, "The share", 100), names, title, size
+    )
+    return Result(panel, partial(fitting.mix_records, mixes), more)
+
+
+def _on_engine(recipe: Recipe, work: Callable[..., _T], arguments: dict[str, Any]) -> _T:
+    return work(engine_for(recipe), **arguments)
+
+
+async def on_base(errand: Errand, work: Callable[..., _T], **more: object) -> _T:
+    """In a worker, since building a tokenizer holds the GIL."""
+    choices = errand.choices
+    domain, held = (
+        await errand.workshop.domains.get(choices.corpus),
+        await errand.tokenizer(choices.base),
+    )
+    extension.check_extensible(held.engine, held.title)
+    top = typed_count(choices.top, "The number of terms", extension.LISTED_TERMS)
+    arguments = {"counts": domain.terms, "top": top, "flipped": choices.flipped, **more}
+    return await errand.workshop.jobs.run(_on_engine, held.recipe, work, arguments)
+
+
+async def extending(errand: Errand) -> Result:
+    held = await errand.tokenizer(errand.choices.base)
+    title, usual = held.title, held.entry.width if held.entry else None
+    width = typed_count(errand.choices.row_width, "The width", _MOST_WIDTH) or usual
+    domain = await errand.workshop.domains.get(errand.choices.corpus)
+    found = await on_base(errand, extension.extend, held_out=domain.held_out)
+    more = {"product": f"{title} + {len(found.chosen):,}"} if found.chosen else {}
+    return Result(fitting.extension_panel(domain, title, found, width), more=more)
