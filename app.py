@@ -9,21 +9,21 @@ from tokviz.ui.server import server_options
 def main() -> None:
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")
-    explore = st.Page("pages/explore.py", title="Explore", default=True)
-    compare = st.Page("pages/compare.py", title="Compare")
-    # A script called numbers.py would hide the standard library's module.
-    numbers = st.Page("pages/digits.py", title="Numbers", url_path="numbers")
-    glitch = st.Page("pages/glitch.py", title="Glitch tokens")
-    train = st.Page("pages/train.py", title="Train")
-    vocabulary = st.Page("pages/vocabulary.py", title="Vocabulary")
-    languages = st.Page("pages/languages.py", title="Languages")
-    chat = st.Page("pages/chat.py", title="Chat")
-    chunks = st.Page("pages/chunks.py", title="Chunks")
-    # Flat while every page fits in the bar: a group would hide its pages in a menu.
-    page = st.navigation(
-        [explore, compare, numbers, glitch, train, vocabulary, languages, chat, chunks],
-        position="top",
-    )
+    # Inspect, learn, cost. Flat while every page fits in the bar: a group would hide in a menu.
+    pages = [
+        st.Page("pages/explore.py", title="Explore", default=True),
+        st.Page("pages/compare.py", title="Compare"),
+        # A script called numbers.py would hide the standard library's module.
+        st.Page("pages/digits.py", title="Numbers", url_path="numbers"),
+        st.Page("pages/glitch.py", title="Glitch tokens"),
+        st.Page("pages/lessons.py", title="Lessons"),
+        st.Page("pages/train.py", title="Train"),
+        st.Page("pages/vocabulary.py", title="Vocabulary"),
+        st.Page("pages/languages.py", title="Languages"),
+        st.Page("pages/chat.py", title="Chat"),
+        st.Page("pages/chunks.py", title="Chunks"),
+    ]
+    page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · tokviz")
     page.run()
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import chat_counter
+from tokviz.ui.components import place
 
 st.title("What does the whole request cost?", anchor=False)
-chat_counter()
+place("chat")

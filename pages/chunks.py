@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import chunker
+from tokviz.ui.components import place
 
 st.title("How does a document fit a token budget?", anchor=False)
-chunker()
+place("chunks")

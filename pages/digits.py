@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import number_splitter
+from tokviz.ui.components import place
 
 st.title("How does a model see a number?", anchor=False)
-number_splitter()
+place("numbers")

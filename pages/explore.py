@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import explorer
+from tokviz.ui.components import place
 
 st.title("How does a model split your text?", anchor=False)
-explorer()
+place("explore")

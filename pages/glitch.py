@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import glitch_finder
+from tokviz.ui.components import place
 
 st.title("Which tokens has a model hardly learned?", anchor=False)
-glitch_finder()
+place("glitch")

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import language_costs
+from tokviz.ui.components import place
 
 st.title("What does the same message cost in other languages?", anchor=False)
-language_costs()
+place("languages")

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import trainer
+from tokviz.ui.components import place
 
 st.title("How does a tokenizer learn its vocabulary?", anchor=False)
-trainer()
+place("train")

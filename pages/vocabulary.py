@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import vocabulary_browser
+from tokviz.ui.components import place
 
 st.title("What is in a vocabulary, and what should be?", anchor=False)
-vocabulary_browser()
+place("vocabulary")

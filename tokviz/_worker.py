@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import IO, Any, cast
 
 from tokviz.errors import TokvizError, brief
+from tokviz.files import guests
 
 # With the usual 64 KB, a large upload takes thousands of turns to cross.
 _PIPE_BYTES = 1 << 20
@@ -68,7 +69,7 @@ class Worker:
         on_status: Callable[[Status], None] | None = None,
     ) -> tuple[bool, Any]:
         """Whether it succeeded, and its result or its error. The caller keeps the time."""
-        pickle.dump((function, arguments, seconds), self._calls)
+        pickle.dump((function, arguments, seconds, guests.serving.get()), self._calls)
         self._calls.flush()
         while True:
             succeeded, value = pickle.load(self._results)
@@ -107,7 +108,8 @@ def serve(memory_bytes: int) -> None:
     os.dup2(2, 1)  # A library that prints must not write into the results.
     with suppress(EOFError):
         while True:
-            function, arguments, seconds = pickle.load(sys.stdin.buffer)
+            function, arguments, seconds, for_guest = pickle.load(sys.stdin.buffer)
+            guests.serving.set(for_guest)
             alarm(int(seconds) + _GRACE_SECONDS)
             outcome = _outcome(function, arguments)
             alarm(0)

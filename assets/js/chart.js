@@ -42,6 +42,27 @@ function coloured(value, colourOf, isColour = false) {
   return isColour && typeof value === "string" && value[0] === "@" ? colourOf(value) : value;
 }
 
+/**
+ * With its type as much larger as the page's is.
+ * @param {any} value
+ * @param {number} scale
+ * @returns {any}
+ */
+function enlarged(value, scale, isFont = false) {
+  if (scale === 1 || !value || typeof value !== "object" || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) return value.map((each) => enlarged(each, scale));
+  const entries = Object.entries(value).map(([key, each]) => [
+    key,
+    isFont && key === "size" && typeof each === "number"
+      ? each * scale
+      : enlarged(each, scale, key.endsWith("font")),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+const typeScale = () =>
+  Math.max(1, parseFloat(getComputedStyle(document.documentElement).fontSize) / 16);
+
 /** @param {string} family */
 function style(family) {
   const axis = {
@@ -139,7 +160,7 @@ export class Chart {
     const { leastHeight = 0, leastWidth = 0, mostWidth = 0, rows = 0 } = figure?.layout.meta ?? {};
     Object.assign(this.#box, { hidden: !figure, ariaLabel: `Chart: ${description}` });
     Object.assign(this.#box.style, {
-      minHeight: leastHeight ? `${leastHeight}px` : "",
+      minHeight: leastHeight ? `${leastHeight / 16}rem` : "",
       // Two bars should not fill a screen.
       maxHeight: rows ? `${rows * 60 + 90}px` : "",
       minWidth: `${Math.max(leastWidth, rows ? 320 : 0)}px`,
@@ -162,7 +183,7 @@ export class Chart {
     const size = { width: this.#box.clientWidth, height: this.#box.clientHeight };
     const family = getComputedStyle(this.#box).fontFamily;
     const isNew = !("on" in this.#plot);
-    const { data, layout } = this.#styled(this.#figure, size, family, "");
+    const { data, layout } = enlarged(this.#styled(this.#figure, size, family, ""), typeScale());
     const plot = await plotly.react(this.#plot, data, layout, { displayModeBar: false });
     if (!isNew) return;
     plot.on("plotly_click", (/** @type {{points: {customdata?: string}[]}} */ { points }) => {

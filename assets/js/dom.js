@@ -115,6 +115,9 @@ export function dismissOutside(owner, close, signal) {
   });
 }
 
+/** A page in a lesson's frame, which must not touch what the user has in the real one. */
+export const isWidget = () => document.documentElement.classList.contains("tv-widget");
+
 /** @param {string} text */
 export const escapeHtml = (text) => text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 

@@ -18,6 +18,17 @@ import { request } from "./server.js";
 const CONFIRMATION_MS = 1500;
 const SLOW_MS = 1000;
 
+/** @type {WeakMap<HTMLElement, () => LinkParts>} */
+const linkMakers = new WeakMap();
+
+/**
+ * What a link to the page would hold now.
+ * @param {HTMLElement} root
+ * @returns {LinkParts}
+ */
+export const currentLink = (root) =>
+  linkMakers.get(root)?.() ?? { tokenizers: [], settings: {}, texts: {} };
+
 /**
  * @param {string} base
  * @param {object} source
@@ -98,6 +109,7 @@ export function setUpDownloads(root, { base }, subject, notices, signal) {
  * @param {AbortSignal} signal
  */
 export function setUpSharing(root, { limits }, parts, signal) {
+  linkMakers.set(root, parts);
   const menu = ref(root, "shareMenu", HTMLDetailsElement);
   const field = ref(root, "link", HTMLInputElement);
   const notices = new Notices(ref(root, "shareNotices"));

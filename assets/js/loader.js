@@ -4,7 +4,10 @@
 const mounted = new WeakMap();
 
 /** @param {{data: import("./protocol").Config, parentElement: HTMLElement}} component */
-export default function ({ data, parentElement }) {
+export default function ({ data: given, parentElement }) {
+  // Behind a proxy that strips a prefix, only the browser knows the whole path.
+  const { tokvizRoot } = /** @type {{tokvizRoot?: string}} */ (window);
+  const data = tokvizRoot ? { ...given, base: `${tokvizRoot}_tokviz` } : given;
   const root = /** @type {HTMLElement} */ (parentElement.querySelector(".tv-app"));
   // It is called again on every rerun and change of theme.
   let life = mounted.get(root);

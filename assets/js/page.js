@@ -1,7 +1,8 @@
 // What every page begins with.
 
-import { ref } from "./dom.js";
+import { isWidget, ref } from "./dom.js";
 import { Notices } from "./notices.js";
+import { setUpPresenter } from "./presenter.js";
 import { overLimit } from "./server.js";
 import { openStore } from "./store.js";
 import { exceedsBytes } from "./text-size.js";
@@ -44,7 +45,10 @@ async function openPage(root, config, signal) {
  */
 export const mounting = (start) => async (root, config, signal) => {
   const page = await openPage(root, config, signal);
-  if (!signal.aborted) start(page);
+  if (signal.aborted) return;
+  // First, since it takes its own parameter from the address.
+  if (!isWidget()) setUpPresenter(page);
+  start(page);
 };
 
 /**

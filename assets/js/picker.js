@@ -52,8 +52,11 @@ export const catalogueKey = (catalogue, name) =>
  * @param {Store} store
  * @param {TokenizerInfo} info
  */
-export const addToPickers = (store, info) =>
-  store.update({ extras: [info, ...store.state.extras].slice(0, KEPT_EXTRAS) });
+export function addToPickers(store, info) {
+  // Two of one name could not be told apart.
+  const others = store.state.extras.filter(({ title }) => title !== info.title);
+  store.update({ extras: [info, ...others].slice(0, KEPT_EXTRAS) });
+}
 
 export class Picker {
   #config;

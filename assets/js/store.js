@@ -1,5 +1,7 @@
 // What follows the user from page to page and across a reload. It stays in this browser tab.
 
+import { isWidget } from "./dom.js";
+
 /** @import {AlignedName, Lens, TokenizerInfo, ViewName} from "./protocol" */
 
 /**
@@ -33,6 +35,7 @@
  * @property {string | null} document
  * @property {string[]} earlierDocuments
  * @property {import("./vocabulary/choices.js").Choices | null} vocabulary
+ * @property {import("./lessons.js").Place | null} lesson
  * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
@@ -125,17 +128,18 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     glitch: null,
     numbers: null,
     vocabulary: null,
+    lesson: null,
     chat: null,
     request: null,
     earlierRequests: [],
     chunks: null,
     document: null,
     earlierDocuments: [],
-    ...(await read()),
+    ...(isWidget() ? {} : await read()),
   };
   let timer = 0;
   const flush = () => {
-    if (!timer) return;
+    if (!timer || isWidget()) return;
     clearTimeout(timer);
     timer = 0;
     write(state).catch(onUnsaved);

@@ -10,7 +10,7 @@ import { pager } from "./pager.js";
 import { PanelView, pictureFinisher } from "./panel.js";
 import { addToPickers, Picker } from "./picker.js";
 import { upload } from "./server.js";
-import { linkParts, OPENING, PARTS, takeLink } from "./vocabulary/choices.js";
+import { linkParts, MEASURING, OPENING, PARTS, takeLink } from "./vocabulary/choices.js";
 import { sourceBox } from "./vocabulary/source.js";
 
 /** @import {Page} from "./page.js" */
@@ -19,11 +19,12 @@ import { sourceBox } from "./vocabulary/source.js";
 
 /** @typedef {{title: string, vocabulary: number, width: number, is_tied: boolean, rest: number}} Shape */
 /** @typedef {Config & {models: CatalogueRow[], shapes: Shape[]}} VocabularyConfig */
-/** @typedef {{go?: boolean, paused?: boolean, offset?: number}} Orders */
+/** @typedef {{go?: boolean, paused?: boolean, abandon?: boolean, offset?: number}} Orders */
 /**
  * @typedef {object} Answer
  * @property {Offer} [offer]
  * @property {Panel} panel
+ * @property {boolean} [isTraining] A long run is going on that this view does not show.
  * @property {TokenizerInfo[]} infos
  * @property {import("./pager.js").Paging} [paging]
  * @property {string} [product] The name of the tokenizer that the view has made.
@@ -36,7 +37,7 @@ const HINTS = /** @type {Record<string, string>} */ ({
   pattern: "A regular expression, such as ^ ?\\d{3}$",
 });
 // Typing in these could restart a worker at every key.
-const UNHURRIED = ["size", "mixSize", "top", "flipped", "rowWidth", "search"];
+const UNHURRIED = ["size", "mixSize", "top", "ticks", "rowWidth", "search"];
 
 export const mount = mounting((/** @type {Page<VocabularyConfig>} */ page) => new Vocabulary(page));
 
@@ -67,10 +68,12 @@ class Vocabulary {
     this.#view = new PanelView(page, (key) => this.#pick(key));
     this.#keptNotices = new Notices(ref(root, "kept"));
     this.#showPage = pager(ref(root, "pager"), (offset) => this.#change({}, { offset }));
-    this.#pickers = ["tokenizer", "other", "model", "base"].map((field) => {
+    this.#pickers = ["tokenizer", "other", "model", "base", "against"].map((field) => {
       const choose = (/** @type {string} */ name) => {
         if (field === "tokenizer") store.update({ tokenizer: name });
-        this.#change(field === "tokenizer" ? {} : { [field]: name, flipped: [] });
+        this.#change(
+          field === "tokenizer" ? {} : { [field]: name, ...(field === "base" && { ticks: {} }) },
+        );
       };
       const models = field === "model" ? config.models : undefined;
       return {
@@ -85,9 +88,10 @@ class Vocabulary {
       finish: pictureFinisher(this.#view.chart, format),
     });
     setUpDownloads(root, config, download, notices, signal);
-    setUpSharing(root, config, () => linkParts(this.#choices, store.state.tokenizer), signal);
+    setUpSharing(root, config, () => linkParts(this.#choices, this.#tokenizer), signal);
     const link = takeLink();
-    if (link) store.update({ tokenizer: link.tokenizer ?? config.defaultTokenizer });
+    if (link && !link.choices.against)
+      store.update({ tokenizer: link.tokenizer ?? config.defaultTokenizer });
     this.#change(link?.choices ?? {});
   }
 
@@ -104,11 +108,9 @@ class Vocabulary {
       ref(root, "shapes").append(button(title, () => this.#change(fields)));
     }
     ref(root, "html").onchange = ({ target }) => {
-      const term = target instanceof HTMLElement ? target.dataset.term : undefined;
-      if (term === undefined) return;
-      const { flipped } = this.#choices;
+      if (!(target instanceof HTMLInputElement)) return;
       this.#change({
-        flipped: flipped.includes(term) ? flipped.filter((t) => t !== term) : [...flipped, term],
+        ticks: { ...this.#choices.ticks, [target.dataset.term ?? ""]: target.checked },
       });
     };
     const showPart = tabs(ref(root, "parts"), (view) => this.#change({ view }));
@@ -116,7 +118,7 @@ class Vocabulary {
     const showCorpus = sourceBox(ref(root, "corpusSource"), root, config, {
       route: "domain",
       limit: config.limits.domainBytes,
-      onDone: (corpus) => this.#change({ corpus, flipped: [] }),
+      onDone: (corpus) => this.#change({ corpus, ticks: {} }),
     });
     const showTranslations = sourceBox(ref(root, "translationsSource"), root, config, {
       route: "translations",
@@ -124,9 +126,7 @@ class Vocabulary {
       onDone: (translations) => this.#change({ translations }),
     });
     return [
-      bindFields(root, (changes) =>
-        this.#change("top" in changes ? { ...changes, flipped: [] } : changes),
-      ),
+      bindFields(root, (changes) => this.#change(changes)),
       ({ view }) => showPart(PARTS.find((part) => part.includes(view))?.[0] ?? ""),
       ({ view }) => showView(view),
       ({ corpus }) => showCorpus(corpus),
@@ -140,6 +140,12 @@ class Vocabulary {
     return this.#page.store.state.vocabulary ?? OPENING;
   }
 
+  /** Measuring keeps its own, or a tokenizer that was just trained would be held against itself. */
+  get #tokenizer() {
+    const { view, against } = this.#choices;
+    return MEASURING.includes(view) ? against : this.#page.store.state.tokenizer;
+  }
+
   #source() {
     const { corpus, translations, ...choices } = this.#choices;
     const handles = { corpus: corpus?.key ?? "", translations: translations?.key ?? "" };
@@ -147,7 +153,7 @@ class Vocabulary {
       op: "vocabulary",
       ...choices,
       ...handles,
-      tokenizer: this.#page.store.state.tokenizer,
+      tokenizer: this.#tokenizer,
     };
   }
 
@@ -176,6 +182,7 @@ class Vocabulary {
     if ("view" in changes) this.#showPage(undefined);
     ref(root, "keep").hidden = true;
     this.#keptNotices.keepOnly();
+    this.#page.notices.hide("training");
     this.#live.ask("view" in changes || !UNHURRIED.some((field) => field in changes));
     this.#view.wait();
   }
@@ -190,8 +197,12 @@ class Vocabulary {
   }
 
   /** @param {Answer} answer */
-  #show({ offer, panel, infos, paging, product, languages }) {
-    const { root } = this.#page;
+  #show({ offer, panel, infos, paging, product, languages, isTraining }) {
+    const { root, notices } = this.#page;
+    const abandon = button("Cancel it", () => this.#change({}, { abandon: true }));
+    if (isTraining)
+      notices.show("training", "info", "The training that you started is still running.", abandon);
+    else notices.hide("training");
     this.#showPage(paging);
     if (offer) {
       const go = button(offer.action, () => this.#change({}, { go: true }), "tv-button tv-primary");

@@ -53,6 +53,7 @@ def test_an_upload_is_trained_on_downloaded_and_joins_the_picker(visit):
     app.open("Size")
     app.open("Trade-off")
     expect(app.basis).to_contain_text("trained on your 2 files")
+    app.open("Browse")
     app.picker.click()
     expect(app.page.get_by_role("option").first).to_contain_text(
         "400 byte-level BPE on your 2 files"

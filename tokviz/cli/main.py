@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from tokviz.cli import chat, chunk, encode, glitch, languages, listing, serve, train
+from tokviz.cli import chat, chunk, encode, fetch, glitch, languages, lessons, listing, serve, train
 from tokviz.errors import TokvizError, brief
 from tokviz.files import settings
 
@@ -32,6 +32,8 @@ def _parser() -> argparse.ArgumentParser:
     train.configure(commands.add_parser("train", help="learn a small vocabulary, step by step"))
     languages.configure(commands.add_parser("languages", help="compare what languages cost"))
     glitch.configure(commands.add_parser("glitch", help="rank a model's under-trained tokens"))
+    fetch.configure(commands.add_parser("fetch", help="gather every file for use offline"))
+    lessons.configure(commands.add_parser("lessons", help="check lessons, or print a worksheet"))
     listing.configure(commands.add_parser("list", help="show the catalogue of tokenizers"))
     for each in (parser, *commands.choices.values()):
         # No default, or a command's would overwrite the flag given before the command.

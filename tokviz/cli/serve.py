@@ -1,16 +1,40 @@
 """`tokviz` with no command: serve the app."""
 
 import argparse
+import os
+import re
 import socket
+from pathlib import Path
 
 from tokviz._paths import ROOT
+from tokviz.cli.loading import mute_native_libraries
 from tokviz.errors import TokvizError, brief
+from tokviz.files import guests
+from tokviz.files.remote import HUB_REPO
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=_port, help="default: the first free port from 8501")
     parser.add_argument("--host", default="127.0.0.1", help="address to bind (default 127.0.0.1)")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--guests", action="store_true", help="treat visitors as guests on loopback too"
+    )
+    parser.add_argument(
+        "--allow",
+        action="append",
+        type=_allowance,
+        default=[],
+        metavar="WHAT",
+        help=(
+            "let guests download flores or embeddings, or use a Hub owner/name. Repeat it for more"
+        ),
+    )
+    parser.add_argument("--lessons", type=Path, metavar="DIR", help="a folder of your own lessons")
+    parser.add_argument("--base-path", metavar="PATH", help="serve under a prefix, such as /tokviz")
+    parser.add_argument(
+        "--public-url", type=_url, metavar="URL", help="the address that guests join at"
+    )
     parser.set_defaults(run=run)
 
 
@@ -20,13 +44,42 @@ def _port(value: str) -> int:
     return int(value)
 
 
+def _allowance(value: str) -> str:
+    if value not in guests.KINDS and not HUB_REPO.fullmatch(value):
+        raise argparse.ArgumentTypeError(f"“{value}” is not flores, embeddings or a Hub owner/name")
+    return value
+
+
+def _url(value: str) -> str:
+    if not re.fullmatch(r"https?://[^\s?#/]+[^\s?#]*", value):
+        raise argparse.ArgumentTypeError(f"“{value}” is not an address such as https://host/tokviz")
+    return value
+
+
+def _pass_on(arguments: argparse.Namespace) -> None:
+    """As variables, which is also how `streamlit run` is told."""
+    if arguments.lessons and not arguments.lessons.is_dir():
+        raise TokvizError(f"{brief(arguments.lessons)} is not a folder of lessons.")
+    given = {
+        "TOKVIZ_GUESTS": "1" * arguments.guests,
+        "TOKVIZ_ALLOW": ",".join(arguments.allow),
+        "TOKVIZ_LESSONS": arguments.lessons and str(arguments.lessons.resolve()),
+        "TOKVIZ_PUBLIC_URL": arguments.public_url,
+    }
+    os.environ.update({name: value for name, value in given.items() if value})
+
+
 def run(arguments: argparse.Namespace) -> None:
     _check_address(arguments.host, arguments.port or 0)
+    _pass_on(arguments)
+    mute_native_libraries()  # A panic in Rust can quote a visitor's text.
     from streamlit.web.cli import main as streamlit
 
     flags = [f"--server.address={arguments.host}"]
     if arguments.port:
         flags.append(f"--server.port={arguments.port}")
+    if arguments.base_path:
+        flags.append(f"--server.baseUrlPath={arguments.base_path.strip('/')}")
     if arguments.no_browser:
         flags.append("--server.headless=true")
     streamlit(["run", str(ROOT / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)

@@ -24,6 +24,7 @@ _TEMPLATE_FILES = {
 _FILES = (CONFIG, _TOKEN_MAP, _PROCESSOR, *_TEMPLATE_FILES.values())
 # Its presence says that the Hub has been asked for all of them.
 _ASKED = "chat_files.asked"
+KEPT_FILES = (*_FILES, _ASKED)
 # transformers writes 10**30 for "no limit".
 _LONGEST_WINDOW = 100_000_000
 

@@ -16,7 +16,7 @@ from tokviz._limits import MAX_TOKENIZER_BYTES
 from tokviz.errors import InputError, TokvizError, brief
 from tokviz.files import settings
 from tokviz.files.download import Progress, atomic_write, no_progress
-from tokviz.files.remote import MissingFileError, RemoteFile
+from tokviz.files.remote import MissingFileError, NotAllowedError, RemoteFile
 from tokviz.files.tensors import Header, Matrix, Tensor, lone_header, read_header, tensor_in
 from tokviz.files.text import read_bytes
 
@@ -167,11 +167,13 @@ class HubModel(_Source):
     lack = f"It has no {_SINGLE}, or there is no such model."
 
     def __init__(self, repo: str, revision: str = "main") -> None:
-        self._file = partial(RemoteFile, repo=repo, revision=revision)
+        self._file = partial(RemoteFile, repo=repo, revision=revision, purpose="embeddings")
 
     def small_file(self, name: str) -> Path | None:
         try:
             return self._file(name).fetch(no_progress)
+        except NotAllowedError as error:
+            raise InputError(str(error)) from None
         except MissingFileError:
             if settings.is_hub_offline():
                 raise InputError(
@@ -180,7 +182,10 @@ class HubModel(_Source):
             return None
 
     def read(self, name: str, start: int, stop: int) -> bytes:
-        pieces = list(self._file(name).read_range(start, stop))
+        try:
+            pieces = list(self._file(name).read_range(start, stop))
+        except NotAllowedError as error:  # Or it would be taken for a missing file.
+            raise InputError(str(error)) from None
         self.file_size = pieces[0][1]
         return b"".join(piece for piece, _ in pieces)
 

@@ -15,6 +15,7 @@ import requests
 from tokviz._limits import MAX_TOKENIZER_BYTES
 from tokviz._wording import megabytes
 from tokviz.errors import TokenizerError, brief
+from tokviz.files import guests
 
 Progress = Callable[[str, int, int | None], None]
 """Called with the file's name, the bytes received, and the total if it is known."""
@@ -38,7 +39,9 @@ def no_progress(name: str, done: int, total: int | None) -> None:
 
 
 @contextmanager
-def atomic_write(target: Path) -> Iterator[BinaryIO]:
+def atomic_write(
+    target: Path, advice: str = "Set TOKVIZ_CACHE_DIR to a folder that you can write to."
+) -> Iterator[BinaryIO]:
     """A file that appears at `target` whole or not at all."""
     partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
     try:
@@ -51,8 +54,8 @@ def atomic_write(target: Path) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise TokenizerError(
-            f"{target.name} cannot be saved in {target.parent} ({error.strerror}). "
-            "Set TOKVIZ_CACHE_DIR to a folder that you can write to."
+            f"{target.name} cannot be saved in {guests.shown(target.parent)} ({error.strerror}). "
+            f"{advice}"
         ) from error
 
 

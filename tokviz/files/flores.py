@@ -21,6 +21,7 @@ ARCHIVE = RemoteFile(
     url="https://dl.fbaipublicfiles.com/nllb/flores200_dataset.tar.gz",
     sha256="b8b0b76783024b85797e5cc75064eb83fc5288b41e9654dabc7be6ae944011f6",
     size=25_585_843,
+    purpose="flores",
 )
 SPLITS = {"dev": 997, "devtest": 1_012}
 
@@ -32,12 +33,15 @@ _MEMBER = re.compile(r"(?:^|[/\\])([a-z]{3}_[A-Z][a-z]{3})\.(dev|devtest)$")
 _DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
-def find() -> Path | None:
+def find_in(folder: Path) -> Path | None:
     """A user's own copy may be repacked, so no hash is asked of it."""
-    data = settings.data_dir()
-    places = [data / name for name in _COPIES] if data else []
-    found = (path for path in [*places, settings.cache_dir() / ARCHIVE.name] if path.exists())
-    return next(found, None) or (data if data and is_copy(data) else None)
+    found = (path for name in _COPIES if (path := folder / name).exists())
+    return next(found, None) or (folder if is_copy(folder) else None)
+
+
+def find() -> Path | None:
+    data, cached = settings.data_dir(), settings.cache_dir() / ARCHIVE.name
+    return (find_in(data) if data else None) or (cached if cached.exists() else None)
 
 
 def fetch(progress: Progress) -> Path:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tokviz.errors import TokenizerError
-from tokviz.files import settings
+from tokviz.files import guests, settings
 from tokviz.files.download import Progress, RefusedError, answer_from, download, host_of
 
 _REPO_PART = r"\w(?:[\w.-]{0,94}\w)?"
@@ -25,6 +25,10 @@ class OfflineError(MissingFileError):
     """Whether it exists is not known."""
 
 
+class NotAllowedError(OfflineError):
+    """To a guest, the network is as good as absent."""
+
+
 @dataclass(frozen=True)
 class RemoteFile:
     """A file at a `url`, or in a Hub `repo`."""
@@ -35,6 +39,7 @@ class RemoteFile:
     revision: str = "main"
     sha256: str | None = None
     size: int | None = None
+    purpose: guests.Purpose = "tokenizer"
 
     @property
     def relative_path(self) -> Path:
@@ -43,7 +48,7 @@ class RemoteFile:
 
     def find(self) -> Path | None:
         """An intact copy on this computer."""
-        return next((path for path in self._copies() if self._is_intact(path)), None)
+        return next((path for path in self._copies() if self.is_intact(path)), None)
 
     def fetch(self, progress: Progress) -> Path:
         if found := self.find():
@@ -52,18 +57,22 @@ class RemoteFile:
         try:
             self._download(target, progress)
         except TokenizerError as error:
-            damaged = "".join(f" The copy at {path} is damaged." for path in self._copies())
+            damaged = "".join(
+                f" The copy at {guests.shown(path)} is damaged." for path in self._copies()
+            )
             raise type(error)(f"{error}{damaged}") from error
         return target
 
     def _copies(self) -> list[Path]:
+        if not guests.may_use(self.repo):
+            return []
         folders = [settings.data_dir(), settings.cache_dir()]
         paths = [folder / self.relative_path for folder in folders if folder]
         if self.repo and not any(path.is_file() for path in paths):
             paths += _in_hub_client_cache(self.repo, self.name)
         return [path for path in paths if path.is_file()]
 
-    def _is_intact(self, path: Path) -> bool:
+    def is_intact(self, path: Path) -> bool:
         try:
             with path.open("rb") as stream:
                 return not self.sha256 or (
@@ -104,12 +113,14 @@ class RemoteFile:
             raise OfflineError(
                 f"It needs a download, and tokviz is in offline mode. Go online once, or {by_hand}"
             )
+        if not guests.may_download(self.repo, self.purpose):
+            raise NotAllowedError(guests.refusal(self.repo, self.purpose))
         if self.repo:
             url = f"{settings.hub_endpoint()}/{self.repo}/resolve/{self.revision}/{self.name}"
         else:
             url = settings.mirrored(self.url or "")
         try:
-            yield url, _hub_headers() if self.repo else {}
+            yield url, _hub_headers() if self.repo and not guests.serving.get() else {}
         except RefusedError as error:
             if self.repo and error.status in (401, 403, 404):
                 raise _explain_hub_refusal(self.repo, error) from error

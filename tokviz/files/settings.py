@@ -26,6 +26,19 @@ def is_hub_offline() -> bool:
     return is_offline() or os.environ.get("HF_HUB_OFFLINE", "").lower() in _TRUE
 
 
+def has_guests() -> bool:
+    return os.environ.get("TOKVIZ_GUESTS", "").lower() in _TRUE
+
+
+def public_url() -> str | None:
+    return os.environ.get("TOKVIZ_PUBLIC_URL") or None
+
+
+def lessons_dir() -> Path | None:
+    value = os.environ.get("TOKVIZ_LESSONS")
+    return Path(value).expanduser() if value else None
+
+
 def go_offline() -> None:
     """Forbid downloads, in this process and in the workers it starts."""
     os.environ["TOKVIZ_OFFLINE"] = "1"

@@ -10,6 +10,7 @@ from typing import Any
 from tiktoken.model import MODEL_TO_ENCODING, encoding_name_for_model
 
 from tokviz._paths import read_asset
+from tokviz.files import guests
 from tokviz.files.remote import RemoteFile
 
 DEFAULT = "cl100k_base"
@@ -61,6 +62,9 @@ def _entry(name: str, table: dict[str, Any]) -> Entry:
     files = tuple(RemoteFile(**file, **place) for file in table.pop("files", []))
     if "chat_file" in table:
         table["chat_file"] = RemoteFile(**{**place, **table["chat_file"]})
+    for file in filter(None, (*files, table.get("chat_file"))):
+        if file.repo:
+            guests.declare_public(file.repo)
     return Entry(name=name, files=files, models=tuple(table.pop("models")), **table)
 
 

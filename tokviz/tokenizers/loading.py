@@ -27,6 +27,8 @@ _BASELINES: dict[str, Callable[[str], Engine]] = {
 }
 _VENDORS = {"openai": vendors.openai, "llama": vendors.llama, "tekken": vendors.tekken}
 _CONVERTED = "tokenizer.converted"
+KEPT_FILES = ("tokenizer.json", _CONVERTED)
+"""One of them is all that a Hub tokenizer needs later."""
 
 
 def load_named(

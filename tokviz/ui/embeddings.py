@@ -6,8 +6,11 @@ from functools import partial
 from tokviz._wording import megabytes
 from tokviz._worker import Status
 from tokviz.analysis.glitch.subject import Source
+from tokviz.errors import InputError
+from tokviz.files import guests
 from tokviz.files.checkpoints import Embeddings, Plan
 from tokviz.ui.offers import OfferError
+from tokviz.ui.shelf import check_open_to_visitor
 from tokviz.ui.stoppable import stoppable
 from tokviz.ui.waiting import Waiting
 from tokviz.ui.workshop import Workshop
@@ -16,10 +19,13 @@ from tokviz.ui.workshop import Workshop
 async def obtain_embeddings(
     workshop: Workshop, source: Source, waiting: Waiting, *, go: bool, paused: bool = False
 ) -> Embeddings:
+    check_open_to_visitor(source.key)
     if paused:
         raise OfferError("Stopped", "No part of a download is kept.", "Start again")
     if kept := await asyncio.to_thread(source.hub.kept):
         return kept
+    if not guests.may_download(source.repo, "embeddings"):
+        raise InputError(guests.refusal(source.repo, "embeddings"))
     looking = workshop.subjects.plan(source)
     plan = await waiting.watch(looking, lambda: (f"Looking at {source.title}…", None))
     if not go:

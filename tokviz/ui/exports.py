@@ -1,7 +1,8 @@
 """Downloads and copies, made afresh from the text that the page sends."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any
 
 from tokviz.analysis.comparison import baseline_of, encode_speeds
 from tokviz.analysis.summary import Summary
@@ -11,21 +12,16 @@ from tokviz.tokenizers.split import Split, to_utf8
 from tokviz.ui.desks.chat import chat_download
 from tokviz.ui.desks.chunks import chunks_download
 from tokviz.ui.desks.glitch import ranking_csv
+from tokviz.ui.desks.lessons import worksheet_download
 from tokviz.ui.desks.numbers import numbers_download
 from tokviz.ui.desks.shortening import weigh_versions
 from tokviz.ui.desks.vocabulary import vocabulary_download
 from tokviz.ui.lanes import Lane
 from tokviz.ui.languages import downloads
-from tokviz.ui.messages.chat import ChatExport
-from tokviz.ui.messages.chunks import ChunksExport
 from tokviz.ui.messages.compare import ComparisonExport, VersionsExport
 from tokviz.ui.messages.explore import SplitExport
-from tokviz.ui.messages.glitch import GlitchExport
-from tokviz.ui.messages.languages import LanguagesExport
-from tokviz.ui.messages.numbers import NumbersExport
 from tokviz.ui.messages.parsing import Export
 from tokviz.ui.messages.train import TrainingExport
-from tokviz.ui.messages.vocabulary import VocabularyExport
 from tokviz.ui.training_jobs import training_answer
 from tokviz.ui.workshop import Workshop
 
@@ -34,24 +30,11 @@ _TOY_CORPUS_CHARS = 4_000
 
 
 async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str | bytes]:
-    if isinstance(wanted, LanguagesExport):
-        return [await downloads.download(wanted, workshop)]
-    if isinstance(wanted, VocabularyExport):
-        return [await vocabulary_download(wanted, workshop)]
-    if isinstance(wanted, ChatExport):
-        return [await chat_download(wanted, workshop)]
-    if isinstance(wanted, ChunksExport):
-        return await chunks_download(wanted, workshop)
-    if isinstance(wanted, GlitchExport):
-        return [await ranking_csv(wanted, workshop)]
-    if isinstance(wanted, NumbersExport):
-        return [await numbers_download(wanted, workshop)]
-    if isinstance(wanted, ComparisonExport):
-        return [await _comparison(wanted, workshop)]
-    if isinstance(wanted, VersionsExport):
-        return [await _versions(wanted, workshop)]
-    if isinstance(wanted, TrainingExport):
-        return [await _training(wanted, workshop)]
+    content = await _MAKERS[wanted.op](wanted, workshop)
+    return [content] if isinstance(content, str | bytes) else content
+
+
+async def _split(wanted: SplitExport, workshop: Workshop) -> Iterable[str]:
     split, summary = await workshop.split(await workshop.shelf.get(wanted.tokenizer), wanted)
     return await asyncio.to_thread(_split_chunks, wanted, split, summary)
 
@@ -94,3 +77,18 @@ async def _versions(wanted: VersionsExport, workshop: Workshop) -> str:
 async def _training(wanted: TrainingExport, workshop: Workshop) -> str:
     run = asyncio.to_thread if len(wanted.text) <= _TOY_CORPUS_CHARS else workshop.jobs.run
     return await run(training_answer, wanted.text, wanted.setup, wanted.format, wanted.trial)
+
+
+_MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[str]]]] = {
+    "split": _split,
+    "compare": _comparison,
+    "versions": _versions,
+    "train": _training,
+    "languages": downloads.download,
+    "glitch": ranking_csv,
+    "numbers": numbers_download,
+    "chat": chat_download,
+    "chunks": chunks_download,
+    "vocabulary": vocabulary_download,
+    "lesson": worksheet_download,
+}

@@ -16,6 +16,7 @@ from tokviz.ui.desks.comparing import CompareDesk
 from tokviz.ui.desks.exploring import ExploreDesk
 from tokviz.ui.desks.glitch import GlitchDesk
 from tokviz.ui.desks.languages import LanguagesDesk
+from tokviz.ui.desks.lessons import LessonDesk
 from tokviz.ui.desks.numbers import NumbersDesk
 from tokviz.ui.desks.shortening import VersionsDesk
 from tokviz.ui.desks.vocabulary import VocabularyDesk
@@ -33,6 +34,7 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "glitch": GlitchDesk,
     "numbers": NumbersDesk,
     "chat": ChatDesk,
+    "lesson": LessonDesk,
     "vocabulary": VocabularyDesk,
     "chunks": ChunksDesk,
 }

@@ -2,13 +2,19 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from importlib.metadata import distribution
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import streamlit as st
-from starlette.requests import HTTPConnection, Request
-from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
+import segno
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import (
+    FileResponse,
+    HTMLResponse,
+    JSONResponse,
+    Response,
+    StreamingResponse,
+)
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
@@ -16,20 +22,25 @@ from starlette.websockets import WebSocket
 
 from tokviz._limits import (
     MAX_DOMAIN_BYTES,
+    MAX_OPEN_PAGES,
     MAX_TEXT_BYTES,
     MAX_TOKENIZER_BYTES,
     MAX_TRANSLATION_BYTES,
+    MB,
     check_size,
 )
 from tokviz._paths import ASSETS
-from tokviz.errors import TokvizError, brief
-from tokviz.files import settings
+from tokviz.errors import InputError, TokvizError, brief
+from tokviz.files import guests, settings
 from tokviz.files.bundles import File
 from tokviz.files.text import decode_text
-from tokviz.tokenizers import catalogue
+from tokviz.lessons.links import PAGES
 from tokviz.ui.exports import export_chunks
+from tokviz.ui.failures import message_for
 from tokviz.ui.live import LiveConnection
 from tokviz.ui.messages import parsing
+from tokviz.ui.page_parts import catalogue_rows, widget_page
+from tokviz.ui.room import Room, base_path
 from tokviz.ui.workshop import Workshop
 
 Handler = Callable[[Request, Workshop], Awaitable[Response]]
@@ -37,11 +48,10 @@ Handler = Callable[[Request, Workshop], Awaitable[Response]]
 # JSON spells a control character in six bytes.
 _MAX_REQUEST_BYTES = 7 * MAX_TEXT_BYTES
 _MANIFEST_BYTES = 500_000
-
-
-def base_path() -> str:
-    """`server.baseUrlPath`, as "" or "/like/this"."""
-    return ("/" + str(st.get_option("server.baseUrlPath")).strip("/")).rstrip("/")
+# Each is held in memory until its job is done, so the rest wait unread.
+_LARGE_BODIES = 4
+_SILENCE_SECONDS = 60
+_QR_BYTES = 2_000
 
 
 def route_prefix() -> str:
@@ -49,21 +59,37 @@ def route_prefix() -> str:
     return f"{base_path()}/_tokviz"
 
 
-def build_routes(workshop: Workshop) -> list[BaseRoute]:
+def build_routes(workshop: Workshop, room: Room) -> list[BaseRoute]:
+    """The `Door` has checked each request's origin."""
+    visitors: set[WebSocket] = set()
+    large_bodies = asyncio.Semaphore(_LARGE_BODIES)
+
     async def live(socket: WebSocket) -> None:
-        if _is_same_origin(socket):
+        if len(visitors) >= MAX_OPEN_PAGES:
+            return await socket.close(code=1013)
+        visitors.add(socket)
+        try:
             await LiveConnection(socket, workshop).serve()
-        else:
-            await socket.close(code=1008)
+        finally:
+            visitors.remove(socket)
+
+    async def hosting(request: Request, workshop: Workshop) -> Response:
+        is_hosting = room.is_announced and not guests.serving.get()
+        return JSONResponse({"join": room.join_urls()[0] if is_hosting else None})
 
     def route(path: str, method: str, handler: Handler) -> Route:
         async def endpoint(request: Request) -> Response:
-            if not _is_same_origin(request):
-                return JSONResponse({"error": "Requests from other sites are refused."}, 403)
+            length = request.headers.get("content-length", "")
+            is_small = method == "GET" or (length.isdecimal() and int(length) <= MB)
             try:
-                return await handler(request, workshop)
+                async with nullcontext() if is_small else large_bodies:
+                    return await handler(request, workshop)
             except TokvizError as error:
                 return JSONResponse({"error": str(error)}, 400)
+            except ClientDisconnect:
+                return Response(status_code=499)
+            except Exception as error:  # A traceback in the log could quote the visitor's text.
+                return JSONResponse({"error": message_for(error)}, 500)
 
         return Route(path, endpoint, methods=[method])
 
@@ -76,6 +102,9 @@ def build_routes(workshop: Workshop) -> list[BaseRoute]:
         route("/domain", "POST", _add_domain),
         route("/plotly.js", "GET", _plotly),
         route("/export", "POST", _export),
+        route("/room", "GET", hosting),
+        route("/qr", "POST", _qr_code),
+        route("/widget/{page}", "GET", _widget),
         Mount("/js", _Scripts(directory=ASSETS / "js")),
     ]
     return [Mount(route_prefix(), routes=inner)]
@@ -91,36 +120,20 @@ class _Scripts(StaticFiles):
         return response
 
 
-def _is_same_origin(connection: HTTPConnection) -> bool:
-    origin = connection.headers.get("origin")
-    return origin is None or urlsplit(origin).netloc == connection.headers.get("host")
-
-
 async def _body(request: Request, limit: int, name: str) -> bytes:
     declared = request.headers.get("content-length", "")
     check_size(int(declared) if declared.isdecimal() else 0, limit, brief(name))
     chunks, size = [], 0
-    async for chunk in request.stream():
-        chunks.append(chunk)
-        size += len(chunk)
-        check_size(size, limit, brief(name))
+    try:
+        async with asyncio.timeout(_SILENCE_SECONDS) as patience:
+            async for chunk in request.stream():
+                chunks.append(chunk)
+                size += len(chunk)
+                check_size(size, limit, brief(name))
+                patience.reschedule(asyncio.get_running_loop().time() + _SILENCE_SECONDS)
+    except TimeoutError:
+        raise InputError(f"{brief(name)} stopped arriving. Try again.") from None
     return b"".join(chunks)
-
-
-def catalogue_rows(*, check_files: bool) -> list[dict[str, object]]:
-    return [
-        {
-            "key": entry.name,
-            "title": entry.title,
-            "family": entry.family,
-            "models": entry.models,
-            "aliases": [*entry.openai_models(), entry.repo or ""],
-            "algorithm": entry.algorithm,
-            "vocabSize": entry.vocab_size,
-            "downloadBytes": entry.download_bytes() if check_files else None,
-        }
-        for entry in catalogue.listed()
-    ]
 
 
 async def _catalogue(request: Request, workshop: Workshop) -> Response:
@@ -171,6 +184,23 @@ async def _plotly(request: Request, workshop: Workshop) -> Response:
     script = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
     headers = {"Cache-Control": "max-age=31536000, immutable"}
     return FileResponse(script, headers=headers, media_type="text/javascript")
+
+
+async def _qr_code(request: Request, workshop: Workshop) -> Response:
+    link = await _body(request, MB, "The link")
+    if not 0 < len(link) <= _QR_BYTES:
+        raise InputError("The link is too long for a QR code.")
+    code = await asyncio.to_thread(segno.make_qr, link, error="l")
+    return JSONResponse({"image": code.svg_data_uri(dark="#000", light="#fff", omitsize=True)})
+
+
+async def _widget(request: Request, workshop: Workshop) -> Response:
+    """A page without Streamlit around it, for a lesson to frame."""
+    if (name := request.path_params["page"]) not in PAGES:
+        return Response(status_code=404)
+    return HTMLResponse(
+        await asyncio.to_thread(widget_page, name), headers={"Cache-Control": "no-cache"}
+    )
 
 
 async def _export(request: Request, workshop: Workshop) -> Response:

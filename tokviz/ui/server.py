@@ -1,21 +1,25 @@
 """The server around the pages: routes, start-up and shut-down."""
 
 import asyncio
-import gc
+import logging
+import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
 from starlette.middleware import Middleware
 
-from tokviz.errors import TokvizError
-from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.lessons.library import library
+from tokviz.ui.door import Door
 from tokviz.ui.isolation import Isolation
-from tokviz.ui.routes import base_path, build_routes
+from tokviz.ui.preloading import preload_default, preload_for_a_room
+from tokviz.ui.room import Room
+from tokviz.ui.routes import build_routes
+from tokviz.ui.shell import Shell
 from tokviz.ui.workshop import Workshop
 
 # Most of them only wait, for a download or a worker. With Python's six, typing would wait too.
@@ -24,39 +28,40 @@ _THREADS = 64
 
 def server_options() -> dict[str, Any]:
     """The arguments of `st.App`. app.py must make that call itself for Streamlit to find it."""
-    workshop = Workshop()
+    workshop, room = Workshop(), Room()
+    preloads: list[asyncio.Task[None]] = []
+
+    def open_room(port: int | None = None) -> None:
+        room.announce(port)
+        preloads.append(asyncio.create_task(preload_for_a_room(workshop)))
 
     @asynccontextmanager
     async def lifespan(app: st.App) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
-        preload = asyncio.create_task(_preload(workshop))
-        _announce()
+        # A link holds a visitor's text, and the host link its key.
+        logging.getLogger("uvicorn.access").disabled = True
+        preloads.append(asyncio.create_task(preload_default(workshop)))
+        for problem in library().problems:
+            print(f"tokviz: {problem}", file=sys.stderr, flush=True)
+        if room.is_planned:
+            open_room()
+        _greet(room)
         yield
-        preload.cancel()
+        for task in preloads:
+            task.cancel()
         workshop.jobs.close()
         workshop.domains.trainers.close()
 
     return {
-        "routes": build_routes(workshop),
+        "routes": build_routes(workshop, room),
         "lifespan": lifespan,
-        "middleware": [Middleware(Isolation)],
+        "middleware": [Middleware(Door, room, open_room), Middleware(Isolation), Middleware(Shell)],
     }
 
 
-async def _preload(workshop: Workshop) -> None:
-    with suppress(TokvizError):  # The page will say why.
-        await workshop.shelf.get(DEFAULT)
-    # Or each full collection would walk all that was imported, and hold up a keystroke for 0.1 s.
-    gc.freeze()
-
-
-def _announce() -> None:
+def _greet(room: Room) -> None:
     """Streamlit's own greeting can look up the public IP, and st.App opens no browser."""
-    host = str(st.get_option("server.address") or "localhost")
-    host = {"0.0.0.0": "localhost", "::": "localhost"}.get(
-        host, f"[{host}]" if ":" in host else host
-    )
-    url = f"http://{host}:{st.get_option('server.port')}{base_path() or '/'}"
-    print(f"tokviz is at {url} (Ctrl+C stops it)", flush=True)
+    print(f"tokviz is at {room.own_url()} (Ctrl+C stops it)", flush=True)
     if not st.get_option("server.headless"):
+        url = room.host_url() if room.is_planned else room.own_url()
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -10,8 +10,11 @@ from functools import partial
 from cachetools import TTLCache
 
 from tokviz._jobs import JobRunner
+from tokviz._limits import MB
 from tokviz.analysis.measure import Recipe, measure
 from tokviz.errors import TokenizerError, TokvizError, brief
+from tokviz.files import guests
+from tokviz.files.remote import HUB_REPO
 from tokviz.tokenizers import catalogue, conversion
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.loading import load_named
@@ -20,6 +23,9 @@ from tokviz.tokenizers.tokenizer_files import from_bytes
 
 UPLOAD_PREFIX = "upload:"
 KEPT_OUTSIDERS = 12
+# By size, so that a whole class can keep its small ones.
+KEPT_UPLOAD_BYTES = 60 * MB
+_LEAST_BYTES = 200_000
 KEPT_SECONDS = 12 * 3600
 _TRIAL_SECONDS = 30
 
@@ -29,6 +35,8 @@ class Held:
     engine: Engine
     recipe: Recipe
     entry: catalogue.Entry | None = None
+    size: int = 0
+    """Of an upload's file."""
 
     @property
     def title(self) -> str:
@@ -54,12 +62,16 @@ class Shelf:
         self._jobs = jobs
         self._catalogue: dict[str, Held] = {}
         self._hub: TTLCache[str, Held] = TTLCache(KEPT_OUTSIDERS, KEPT_SECONDS)
-        self._uploads: TTLCache[str, Held] = TTLCache(KEPT_OUTSIDERS, KEPT_SECONDS)
+        self._uploads: TTLCache[str, Held] = TTLCache(
+            KEPT_UPLOAD_BYTES, KEPT_SECONDS, getsizeof=lambda held: max(held.size, _LEAST_BYTES)
+        )
         self._loading: dict[str, asyncio.Task[Held]] = {}
         self._progress: dict[str, tuple[int, int | None]] = {}
 
     def ready(self, name: str) -> Held | None:
         key = shelf_key(name)
+        if key in self._hub and not guests.may_use(key):
+            return None
         return self._catalogue.get(key) or self._hub.get(key) or self._uploads.get(key)
 
     def progress(self, name: str) -> tuple[int, int | None] | None:
@@ -72,9 +84,10 @@ class Shelf:
         if name.startswith(UPLOAD_PREFIX):
             raise TokenizerError(
                 "The uploaded tokenizer has expired: uploads last 12 hours at most, and end when "
-                "the server stops. Upload it again, or choose another."
+                "the server stops or needs the room. Upload it again, or choose another."
             )
         key = shelf_key(name)
+        check_open_to_visitor(key)
         if key not in self._loading:
             task = self._loading[key] = asyncio.create_task(self._load(key))
             # Everyone who waited may have left, and an unread error would be logged.
@@ -92,7 +105,8 @@ class Shelf:
             raise
         except TokvizError as error:
             raise TokenizerError(f"{brief(name)} cannot be used. {error}") from error
-        held = self._uploads[recipe.key] = Held(await asyncio.to_thread(recipe.build), recipe)
+        engine = await asyncio.to_thread(recipe.build)
+        held = self._uploads[recipe.key] = Held(engine, recipe, size=len(content))
         return held
 
     async def _load(self, key: str) -> Held:
@@ -126,3 +140,9 @@ def _look_inside(engine: Engine) -> None:
 def shelf_key(name: str) -> str:
     entry = catalogue.find(name)
     return entry.name if entry else name
+
+
+def check_open_to_visitor(name: str) -> None:
+    """Before anything that the server holds in memory is looked up by a Hub name."""
+    if HUB_REPO.fullmatch(name) and not guests.may_use(name):
+        raise TokenizerError(f"Cannot load {name}. {guests.refusal(name, 'tokenizer')}")

@@ -9,7 +9,7 @@ from tokviz._jobs import JobRunner
 from tokviz.analysis.glitch.subject import BUILT_IN, Source, Subject, shipped, surveyed
 from tokviz.analysis.glitch.survey import survey_with
 from tokviz.files.checkpoints import Embeddings, Plan
-from tokviz.ui.shelf import KEPT_SECONDS, Held
+from tokviz.ui.shelf import KEPT_SECONDS, Held, check_open_to_visitor
 
 _KEPT_MODELS = 8
 _PLAN_SECONDS = 600
@@ -25,6 +25,7 @@ class Subjects:
 
     def ready(self, source: Source, held: Held | None) -> Subject | None:
         """A built-in model is ready even without its vocabulary."""
+        check_open_to_visitor(source.key)
         if source.key in BUILT_IN and source.key not in self._ready:
             if held is None:
                 return shipped(source.key)

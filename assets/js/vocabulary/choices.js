@@ -10,6 +10,7 @@ import { take } from "../link.js";
 export const OPENING = {
   view: "search",
   other: "o200k_base",
+  against: "cl100k_base",
   model: "pythia",
   base: "bert-base-uncased",
   search: "token",
@@ -31,7 +32,7 @@ export const OPENING = {
   share: "30",
   mixSize: "4,000",
   top: "50",
-  flipped: /** @type {string[]} */ ([]),
+  ticks: /** @type {Record<string, boolean>} */ ({}),
   rowWidth: "",
   corpus: /** @type {Upload | null} */ (null),
   translations: /** @type {Upload | null} */ (null),
@@ -43,6 +44,8 @@ export const PARTS = [
   ["calculator", "tradeoff"],
   ["train", "mix", "extend"],
 ];
+
+export const MEASURING = ["tradeoff", "train"];
 
 const SEARCHING = { search: "search", mode: "by", script: "script", kind: "kind" };
 const LISTING = { ...SEARCHING, shortest: "shortest", longest: "longest" };
@@ -67,13 +70,18 @@ const ALLOWED = {
 
 /** @returns {{choices: Partial<Choices>, tokenizer?: string} | null} */
 export function takeLink() {
-  const link = take([...Object.values(PARAMETERS).flatMap(Object.values), "flip"]);
+  const link = take([...Object.values(PARAMETERS).flatMap(Object.values), "tick", "untick"]);
   if (!link) return null;
   const view = PARTS.flat().find((each) => each === link.query.get("view")) ?? "search";
+  const marked = (/** @type {string} */ name) =>
+    link.query.getAll(name).map((term) => [term.slice(0, 100), name === "tick"]);
   const choices = {
     ...fieldsFromLink(link, PARAMETERS[view] ?? {}, { ...OPENING, search: "" }, ALLOWED),
     ...(view === "vectors" && link.state.text !== undefined && { text: link.state.text }),
-    flipped: link.query.getAll("flip").map((term) => term.slice(0, 100)),
+    ...(view === "extend" && {
+      ticks: Object.fromEntries([...marked("tick"), ...marked("untick")]),
+    }),
+    ...(MEASURING.includes(view) && { against: link.tokenizers[0] ?? OPENING.against }),
     view,
   };
   return { choices, tokenizer: link.tokenizers[0] };
@@ -85,15 +93,17 @@ export function takeLink() {
  * @returns {import("../link.js").LinkParts}
  */
 export function linkParts(choices, tokenizer) {
-  const { view, text, flipped } = choices;
+  const { view, text, ticks } = choices;
   const upload = view === "mix" ? choices.translations : choices.corpus;
   const usesUpload = upload && ["tradeoff", ...PARTS[2]].includes(view);
+  const terms = view === "extend" && !usesUpload ? Object.keys(ticks) : [];
   return {
     tokenizers: [tokenizer],
     settings: {
       view,
       ...fieldsForLink(PARAMETERS[view] ?? {}, OPENING, choices),
-      flip: view === "extend" && !usesUpload ? flipped : null,
+      tick: terms.filter((term) => ticks[term]),
+      untick: terms.filter((term) => !ticks[term]),
     },
     texts: view === "vectors" ? { text } : {},
     holds: view === "vectors" ? "your text" : "your choices",

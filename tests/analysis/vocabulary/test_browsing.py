@@ -49,6 +49,8 @@ def test_searching_by_text_id_and_pattern(indexes):
     assert len(gpt2) == 50_257
     assert found(gpt2, "magikarp") == ["Magikarp", "GoldMagikarp", "ĠSolidGoldMagikarp"]
     assert found(gpt2, "262, 0-1 50,256", "id") == ["!", '"', "Ġthe", "<|endoftext|>"]
+    assert found(gpt2, "262,263", "id") == ["Ġthe", "er"]
+    assert found(gpt2, "·the")[0] == "Ġthe"
     assert len(found(gpt2, r"^\d$", "pattern")) == 10
     assert found(gpt2, "magikarp", shortest=13) == ["ĠSolidGoldMagikarp"]
     assert found(gpt2, script="Devanagari", kind="word") == ["à¤¾"]

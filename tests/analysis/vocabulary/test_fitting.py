@@ -83,8 +83,8 @@ def test_more_hindi_in_training_lowers_its_premium():
 @pytest.mark.parametrize("name", ["bert-base-uncased", "smollm2", "t5-small"])
 def test_an_extension_keeps_every_id_and_gives_the_pages_count(name, tmp_path):
     base = engine(name)
-    found = extension.extend(base, SAMPLE.terms, SAMPLE.held_out, 30, [])
-    content = extension.extended_files(base, SAMPLE.terms, 30, [], zipped=True)
+    found = extension.extend(base, SAMPLE.terms, SAMPLE.held_out, 30, {})
+    content = extension.extended_files(base, SAMPLE.terms, 30, {}, zipped=True)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         theirs = in_transformers(archive.read("tokenizer.json").decode(), tmp_path)
         rows = json.loads(archive.read("new_tokens.json"))
@@ -101,7 +101,7 @@ def test_an_extension_keeps_every_id_and_gives_the_pages_count(name, tmp_path):
 
 def test_a_term_that_breaks_up_another_word_is_reported():
     counts = {" tachy": 90, " tachycardia": 2, " dyspnoea": 5}
-    found = extension.extend(engine("smollm2"), counts, "a tachy dyspnoea", 1, [" dyspnoea"])
+    found = extension.extend(engine("smollm2"), counts, "a tachy dyspnoea", 1, {" dyspnoea": True})
     assert list(found.chosen) == [" tachy", " dyspnoea"]
     assert [(each.term, each.word) for each in found.breakages] == [(" tachy", " tachycardia")]
 
@@ -110,3 +110,15 @@ def test_a_term_that_breaks_up_another_word_is_reported():
 def test_an_engine_that_cannot_be_extended_says_so(name):
     with pytest.raises(InputError, match="cannot be extended"):
         extension.check_extensible(engine(name), name)
+
+
+def test_a_term_that_costs_more_inside_other_words_than_it_saves_is_not_ticked():
+    found = extension.extend(
+        engine("bert-base-uncased"), {" str": 20, " string": 90}, "a string", 5, {}
+    )
+    assert ([term.text for term in found.terms], found.chosen) == (["str"], {})
+
+
+def test_training_sees_a_line_end_with_the_indent_after_it():
+    code = "".join(f"def f{n}():\n    x{n} = y\n    return x{n}\n" for n in range(200))
+    assert "ĊĠĠĠ" in train("byte-bpe", 300, part("", code).training).get_vocab()

@@ -26,6 +26,8 @@ TERM = regex.compile(r" ?(?<![\p{L}\p{M}\p{N}])\p{L}[\p{L}\p{M}\p{N}]{1,39}+(?![
 _KEPT_TERMS = 50_000
 _LEAST_PASSAGES = 10
 _PASSAGE_CHARS = 1_000
+_BLOCK_LINES = 100
+_SPACELESS_WORD_BYTES = 30
 _SAMPLE_NOTES = 300
 
 
@@ -74,11 +76,20 @@ def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
     sides: tuple[list[bytes], list[bytes]] = ([], [])
     for key, passage in zip(hashes, passages, strict=True):
         sides[key in chosen].append(passage)
+    # Joined again, or a trainer would never see a line end with the indent after it.
+    blocks = [
+        b"".join(sides[0][n : n + _BLOCK_LINES]) for n in range(0, len(sides[0]), _BLOCK_LINES)
+    ]
     terms: Counter[str] = Counter()
-    for passage in sides[0]:
-        terms.update(TERM.findall(passage.decode()))
+    for block in blocks:
+        terms.update(TERM.findall(block.decode()))
     held_out = b"".join(sides[1])[: 2 * HELD_OUT_BYTES].decode(errors="ignore")
-    return Domain(title, sides[0], held_out, dict(terms.most_common(_KEPT_TERMS)), tuple(notes))
+    if len(held_out.encode()) > _SPACELESS_WORD_BYTES * len(held_out.split()):
+        notes = [
+            *notes,
+            "This text has few spaces, so the figures about words and terms say little.",
+        ]
+    return Domain(title, blocks, held_out, dict(terms.most_common(_KEPT_TERMS)), tuple(notes))
 
 
 def from_files(files: Sequence[File], encoding: str | None) -> tuple[Domain, bool]:

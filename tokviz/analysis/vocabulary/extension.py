@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,10 +27,12 @@ class Term(NamedTuple):
     uses: int
     old_ids: list[int]
     pieces: Pieces
+    harm: int = 0
+    """The tokens that it adds to other words."""
 
     @property
     def saving(self) -> int:
-        return self.uses * (len(self.old_ids) - 1)
+        return self.uses * (len(self.old_ids) - 1) - self.harm
 
 
 class Breakage(NamedTuple):
@@ -39,6 +41,10 @@ class Breakage(NamedTuple):
     uses: int
     before: Pieces
     after: Pieces
+
+    @property
+    def harm(self) -> int:
+        return self.uses * (len(self.after) - len(self.before))
 
 
 @dataclass(frozen=True)
@@ -80,8 +86,20 @@ def ranked_terms(engine: Engine, counts: Mapping[str, int]) -> list[Term]:
         for word, ids in zip(worthy, _ids(engine, worthy), strict=True)
         if len(ids) > 1 and engine.unknown_id not in ids
     ]
-    best = sorted(terms, key=lambda term: (-term.saving, term.text))[:LISTED_TERMS]
-    return [term._replace(pieces=pieces_of(engine, term.old_ids)) for term in best]
+
+    def ranked(terms: Iterable[Term]) -> list[Term]:
+        return sorted(terms, key=lambda term: (-term.saving, term.text))[:LISTED_TERMS]
+
+    # A short term can cost more inside other words than it saves. Trying all at once shows which.
+    best = ranked(terms)
+    source, added = _extended(engine, [term.text for term in best])
+    harms: Counter[str] = Counter()
+    for each in _breakages(engine, from_bytes(engine.name, source.encode()), words, added):
+        harms[each.term] += max(0, each.harm)
+    return ranked(
+        term._replace(pieces=pieces_of(engine, term.old_ids), harm=harms[term.text])
+        for term in best
+    )
 
 
 def check_extensible(engine: Engine, title: str) -> None:
@@ -105,22 +123,27 @@ def _extended(engine: Engine, texts: Sequence[str]) -> tuple[str, dict[str, int]
     return tokenizer.to_str(), added
 
 
-def _chosen(terms: Sequence[Term], top: int, flipped: Sequence[str]) -> list[Term]:
-    return [term for rank, term in enumerate(terms) if (rank < top) != (term.text in flipped)]
+def _chosen(terms: Sequence[Term], top: int, ticks: Mapping[str, bool]) -> list[Term]:
+    return [
+        term
+        for rank, term in enumerate(terms)
+        if ticks.get(term.text, rank < top and term.saving > 0)
+    ]
 
 
 def extend(
-    engine: Engine, counts: Mapping[str, int], held_out: str, top: int, flipped: Sequence[str]
+    engine: Engine, counts: Mapping[str, int], held_out: str, top: int, ticks: Mapping[str, bool]
 ) -> Extension:
-    """The `top` terms are added, but for those that are `flipped` in or out."""
+    """The `top` terms are added, but where the user's own `ticks` say otherwise."""
     terms = ranked_terms(engine, counts)
-    source, added = _extended(engine, [term.text for term in _chosen(terms, top, flipped)])
+    source, added = _extended(engine, [term.text for term in _chosen(terms, top, ticks)])
     longer = from_bytes(engine.name, source.encode())
     before, after = (split_text(each, held_out, Options()) for each in (engine, longer))
     held_out_words = _words(engine, Counter(TERM.findall(held_out)))
     expected = sum(held_out_words[t.text] * (len(t.old_ids) - 1) for t in terms if t.text in added)
     decodings = {each.decode(each.spans.ids.tolist()) for each in (before, after)}
     breakages = _breakages(engine, longer, _words(engine, counts) + held_out_words, added)
+    breakages.sort(key=lambda each: -each.harm)
     return Extension(terms, added, len(before), len(after), expected, breakages, len(decodings) > 1)
 
 
@@ -145,10 +168,10 @@ def _breakages(
 
 
 def extended_files(
-    engine: Engine, counts: Mapping[str, int], top: int, flipped: Sequence[str], *, zipped: bool
+    engine: Engine, counts: Mapping[str, int], top: int, ticks: Mapping[str, bool], *, zipped: bool
 ) -> bytes:
     """The tokenizer.json, or a ZIP of it and of how to initialize each new row."""
-    chosen = _chosen(ranked_terms(engine, counts), top, flipped)
+    chosen = _chosen(ranked_terms(engine, counts), top, ticks)
     source, added = _extended(engine, [term.text for term in chosen])
     if not zipped:
         return source.encode()

@@ -60,7 +60,7 @@ class Index:
 
     @cached_property
     def folded(self) -> list[str]:
-        return [text.casefold() for text in self.texts]
+        return [text.lower() for text in self.texts]
 
     @cached_property
     def packed(self) -> bytes:

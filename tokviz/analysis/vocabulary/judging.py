@@ -47,7 +47,7 @@ class Trained:
     """Its tokenizer.json."""
     score: Score
     words: dict[str, tuple[int, Pieces]]
-    """The commonest held-out words: their uses, and how it cuts them."""
+    """The commonest held-out words that follow a space: their uses, and how it cuts them."""
 
 
 def score(title: str, split: Split) -> Score:
@@ -71,7 +71,7 @@ def train_and_judge(domain: Domain, algorithm: Algorithm, size: int) -> Trained:
     source = exported(train(algorithm, size, domain.training))
     tell("Judging it on the held-out part")
     engine = from_bytes("yours", source.encode())
-    uses = Counter(f" {term.strip()}" for term in TERM.findall(domain.held_out))
+    uses = Counter(term for term in TERM.findall(domain.held_out) if term[0] == " ")
     common = [word for word, _ in uses.most_common(_COMPARED_WORDS)]
     words = {
         word: (uses[word], pieces_of(engine, ids))

@@ -48,7 +48,11 @@ def search(index: Index, query: Query) -> Integers:
 
 
 def _by_id(index: Index, typed: str) -> Mask:
-    plain = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), typed)
+    def as_one_id(found: re.Match[str]) -> str:
+        joined = found[0].replace(",", "")
+        return joined if int(joined) <= index.ids[-1] else found[0]
+
+    plain = _THOUSANDS.sub(as_one_id, typed)
     if _ID_OR_RANGE.sub("", plain).strip(" ,;[]"):
         raise InputError(f"“{brief(typed, 30)}” is not an id. Type 262, or 1 2 3, or 100-200.")
     found = np.zeros(len(index), bool)
@@ -59,17 +63,16 @@ def _by_id(index: Index, typed: str) -> Mask:
 
 
 def _by_text(index: Index, text: str, wanted: Mask) -> Integers:
-    folded = text.casefold()
+    folded = text.replace("·", " ").lower() if len(text) > 1 else text.lower()
     found = np.array([folded in each for each in index.folded])
     # A piece may be typed as the vocabulary spells it.
     found |= np.array([each == text for each in index.pieces])
     if re.match("##.|▁|Ġ|Ċ|<0x", text):
         found |= np.array([each.startswith(text) for each in index.pieces])
     rows = np.flatnonzero(found & wanted)
-    ranks = [
-        0
-        if text in (index.texts[row], index.pieces[row])
-        else 1 + (index.folded[row].strip() != folded)
-        for row in rows.tolist()
-    ]
-    return rows[np.argsort(ranks, kind="stable")]
+
+    def rank(row: int) -> tuple[bool, bool, bool]:
+        is_alike = index.folded[row].strip() == folded.strip()
+        return index.texts[row] != text, index.pieces[row] != text, not is_alike
+
+    return np.array(sorted(rows.tolist(), key=rank), int)

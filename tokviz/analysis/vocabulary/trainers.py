@@ -20,7 +20,7 @@ ALGORITHMS: dict[Algorithm, str] = {
     "unigram": "Unigram",
 }
 BYTES = 256
-_BATCH = 2_000
+_BATCH = 20
 # Unlike GPT-2's, it keeps a combining mark with its letter, without which Hindi has no words.
 # Runs are capped, since a trainer's time grows with the square of a word's length.
 _WORDS = r"_?[\p{L}\p{M}]{1,100}|_?\p{N}{1,3}|_?[^\s_\p{L}\p{M}\p{N}]{1,100}"
@@ -41,7 +41,7 @@ def untrained(algorithm: Algorithm, size: int) -> tuple[Tokenizer, Any]:
         return tokenizer, trainers.WordPieceTrainer(special_tokens=["[UNK]"], **common)
     if algorithm == "byte-bpe":
         tokenizer = Tokenizer(models.BPE())
-        words = Regex(_WORDS.replace("_", " ") + r"|\s{1,100}(?!\S)|\s")
+        words = Regex(_WORDS.replace("_", " ") + r"\n{0,9}|\s{1,100}(?!\S)|\s")
         spelling = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
         tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
             [pre_tokenizers.Split(words, "isolated"), spelling]

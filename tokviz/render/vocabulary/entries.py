@@ -41,7 +41,7 @@ class Book:
     engine: Engine
     index: Index
 
-    def link(self, row: int, limit: int = 48) -> str:
+    def link(self, row: int, limit: int = 30) -> str:
         query = urlencode({"tokenizer": self.key, "ids": self.index.ids[row]})
         # The space that the index gives a WordPiece is for comparing, and is not in its length.
         is_wordpiece = "##" in self.engine.piece_markers
@@ -88,7 +88,9 @@ def search_panel(book: Book, rows: Integers, first: int, is_filtered: bool) -> P
     basis = "A token opens in Explore. A dot is a space."
     if not len(rows):
         finding = f"None of {book.title}’s {whole} matches"
-        basis = "Text that is no one token is spelled with several. Explore shows which."
+        basis = (
+            "Check the search and the filters. Text that is no one token is spelled with several."
+        )
     gaps = (book.engine.vocab_size or 0) - len(book.index)
     basis += f" {gaps:,} of its {book.engine.vocab_size:,} ids are unused." * (gaps > 0)
     return Panel(finding, basis, html=_table(book, rows[first : first + PAGE_ROWS]))

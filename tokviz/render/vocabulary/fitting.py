@@ -143,7 +143,7 @@ def _gains_html(gains: Sequence[Gain], stock: str) -> str:
     headings = {
         "Words that gained most": "As your tokenizer cuts them, after a space",
         f"Under {stock}": "",
-        "Uses": "In the held-out part",
+        "Uses": "After a space, in the held-out part",
         "Tokens saved": "",
     }
     return f'<div class="tv-words">{table_html(headings, rows)}</div>'
@@ -237,7 +237,7 @@ def extension_panel(domain: Domain, title: str, found: Extension, width: int | N
         "Added parameters": f"{count * width:,}" if width else f"{count:,} × the width",
     }
     caveats = list(domain.notes)
-    if found.changes_decoding:
+    if found.changes_decoding and not found.breakages:  # Which would explain it.
         caveats.insert(
             0, "The text no longer decodes as it did: check the spaces and case around new tokens."
         )
@@ -258,13 +258,14 @@ def extension_panel(domain: Domain, title: str, found: Extension, width: int | N
 def _breakages_html(breakages: Sequence[Breakage]) -> str:
     if not breakages:
         return ""
+    longer = sum(each.harm > 0 for each in breakages)
     examples = ", ".join(
         f"{_pieces(each.before)} → {_pieces(each.after)}" for each in breakages[:_LISTED_BREAKAGES]
     )
     return (
         '<p class="tv-notice" data-tone="warning">An added token is matched inside other '
         "words too. "
-        f"That breaks up {plural(len(breakages), 'word')}: "
+        f"That breaks up {plural(len(breakages), 'word')}, of which {longer:,} get longer: "
         f"{examples}{' …' * (len(breakages) > _LISTED_BREAKAGES)}</p>"
     )
 
@@ -287,7 +288,7 @@ def _terms_html(found: Extension) -> str:
             ),
             Markup(_pieces(term.pieces)),
             f"{term.uses:,}",
-            f"{term.saving:,}",
+            f"{term.saving:,}".replace("-", "−"),
             warning(term.text),
         ]
         for term in found.terms
@@ -296,7 +297,7 @@ def _terms_html(found: Extension) -> str:
         "Term": "Ticked ones are added",
         "As it is cut now": "",
         "Uses": "In the training part",
-        "Would save": "Its uses, times its tokens less one",
+        "Would save": "Its uses times its tokens less one, less what it adds to other words",
         "Breaks up": "Other words that it is matched inside",
     }
     return f'<div class="tv-words">{table_html(headings, rows)}</div>'

@@ -11,7 +11,6 @@ from tokviz.analysis.languages.parallel import phrasebook
 from tokviz.analysis.languages.registry import Language
 from tokviz.analysis.prices import price_source, tariff
 from tokviz.errors import InputError, TokvizError
-from tokviz.files import flores, settings
 from tokviz.render.languages.ranking import facts_html
 from tokviz.render.languages.sentences import sample_html, sentence_panel
 from tokviz.tokenizers import catalogue
@@ -21,6 +20,7 @@ from tokviz.ui.languages import forms
 from tokviz.ui.languages.preparing import Preparer, study_for
 from tokviz.ui.languages.views import Views, download_bytes
 from tokviz.ui.messages.languages import LanguagesRequest
+from tokviz.ui.offers import OfferError, flores_offer
 
 _WARM_UP_SECONDS = 0.5
 
@@ -66,7 +66,7 @@ class LanguagesDesk(Desk):
                 await preparer.tokenizer(missing[0], study.title_of(missing[0]))
             wants_corpus = not study.own and (missing or reads_corpus)
             if wants_corpus and not (question.download or self._workshop.studies.has_corpus()):
-                return {"offer": _download_offer(views, missing)}
+                return _download_offer(views, missing).answer
             await preparer.measure(study, missing)
         elif view == "sentence" or not views.is_ready(view):
             return {"offer": _resumption()}
@@ -151,23 +151,14 @@ def _controls(views: Views) -> Answer:
     return controls
 
 
-def _download_offer(views: Views, missing: list[str]) -> Answer:
+def _download_offer(views: Views, missing: list[str]) -> OfferError:
     titles = joined([views.scene.study.title_of(name) for name in missing])
     need = (
         f"To measure {titles}, tokviz needs its sentences"
         if missing
         else "Its sentences are not part of tokviz"
     )
-    by_hand = f"put {flores.ARCHIVE.name}, or its folder, in TOKVIZ_DATA_DIR"
-    if settings.is_offline():
-        text = f"{need}, and it is in offline mode. Go online once, or {by_hand}."
-        return {"title": "FLORES-200 is not on this computer", "text": text, "action": "Look again"}
-    return {
-        "title": "FLORES-200 is not on this computer",
-        "text": f"{need}. Download them from Meta (CC BY-SA 4.0), or {by_hand}.",
-        "action": f"Download {megabytes(flores.ARCHIVE.size or 0)}",
-        "download": True,
-    }
+    return flores_offer(need)
 
 
 def _resumption() -> Answer:

@@ -32,34 +32,45 @@ _VIEWS: dict[View, Callable[[Errand], Awaitable[Result]]] = {
 class VocabularyDesk(Desk):
     def __init__(self, workshop: Workshop) -> None:
         super().__init__(workshop)
-        self._training = Training()
+        self._quick, self._long = Training(), Training()
         self._unavailable: set[str] = set()
 
     async def answer(self, question: VocabularyRequest, report: Report) -> Answer:
         if question.paused:
-            self._training.cancel()
+            (self._quick if self._quick.is_running else self._long).cancel()
             raise OfferError(
                 "Stopped", "The work has ended, and no part of it is kept.", "Start again"
             )
+        if question.abandon:
+            self._long.cancel()
         waiting = Waiting(self._workshop, report)
+        trainings = (self._quick, self._long)
         errand = Errand(
             self._workshop,
             question,
             waiting,
-            self._training,
+            *trainings,
             self._unavailable,
             question.offset,
             question.go,
         )
-        result = await _VIEWS[question.view](errand)
+        try:
+            result = await _VIEWS[question.view](errand)
+        except OfferError as offer:
+            return offer.answer | {"isTraining": self._long.is_running}
         loaded = map(
             self._workshop.shelf.ready, (question.tokenizer, question.other, question.base)
         )
-        infos = [held.describe() for held in loaded if held]
-        return {"panel": result.panel.for_screen(), "infos": infos, **result.more}
+        return {
+            "panel": result.panel.for_screen(),
+            "infos": [held.describe() for held in loaded if held],
+            "isTraining": self._long.is_running,
+            **result.more,
+        }
 
     def close(self) -> None:
-        self._training.cancel()
+        self._quick.cancel()
+        self._long.cancel()
 
 
 async def vocabulary_download(wanted: VocabularyExport, workshop: Workshop) -> str | bytes:
@@ -75,7 +86,7 @@ async def vocabulary_download(wanted: VocabularyExport, workshop: Workshop) -> s
     except OfferError:
         raise InputError("There is nothing to download until the page shows a result.") from None
     finally:
-        errand.training.cancel()
+        errand.quick.cancel()
     if wanted.format == "csv" and (records := result.records):
         return await asyncio.to_thread(lambda: records().csv())
     if wanted.format in ("png", "svg") and result.panel.chart:

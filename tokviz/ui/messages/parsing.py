@@ -27,13 +27,15 @@ from tokviz.ui.messages.languages import (
     LanguagesExport,
     LanguagesRequest,
 )
+from tokviz.ui.messages.lessons import LessonExport, LessonRequest
 from tokviz.ui.messages.numbers import NumbersExport, NumbersRequest
 from tokviz.ui.messages.train import TrainingExport
 from tokviz.ui.messages.vocabulary import VocabularyExport, VocabularyRequest
 
 _T = TypeVar("_T")
 _Questions = (
-    VocabularyRequest
+    LessonRequest
+    | VocabularyRequest
     | ChatRequest
     | ChunksRequest
     | NumbersRequest
@@ -45,7 +47,8 @@ _Questions = (
 )
 LiveRequest = _Questions | WindowRequest | InspectRequest | ExplainRequest | SpeedRequest
 Export = (
-    VocabularyExport
+    LessonExport
+    | VocabularyExport
     | ChatExport
     | ChunksExport
     | GlitchExport

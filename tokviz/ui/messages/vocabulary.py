@@ -52,8 +52,8 @@ class VocabularySource(Typed):
     share: Name = ""
     mix_size: Name = ""
     top: Name = ""
-    flipped: list[Name] = Field(default=[], max_length=2_000)
-    """Terms that are ticked below the top, or unticked within it."""
+    ticks: dict[Name, bool] = Field(default={}, max_length=2_000)
+    """Terms that the user has ticked or unticked."""
     row_width: Name = ""
 
 
@@ -63,6 +63,8 @@ class VocabularyRequest(Question, VocabularySource):
     go: bool = False
     """The user has agreed to a download, or to long work."""
     paused: bool = False
+    abandon: bool = False
+    """End a long run that is going on out of sight."""
 
 
 class VocabularyExport(VocabularySource):

@@ -30,7 +30,7 @@ class Result:
 
 
 class Training:
-    """A page's one training run. It goes on while other tabs are looked at."""
+    """A training run, which goes on while the page's other tabs are looked at."""
 
     def __init__(self) -> None:
         self._key: Hashable = None
@@ -38,8 +38,12 @@ class Training:
         self._status: Status = ("", None)
         self._began = 0.0
 
+    @property
+    def is_running(self) -> bool:
+        return self._task is not None and not self._task.done()
+
     def running(self, key: Hashable) -> asyncio.Task[Any] | None:
-        return self._task if self._task and key == self._key and not self._task.done() else None
+        return self._task if self.is_running and key == self._key else None
 
     def start(
         self, workshop: Workshop, key: Hashable, call: tuple[Any, ...], is_long: bool
@@ -74,7 +78,8 @@ class Errand:
     workshop: Workshop
     choices: VocabularySource
     waiting: Waiting
-    training: Training = field(default_factory=Training)
+    quick: Training = field(default_factory=Training)
+    long: Training = field(default_factory=Training)
     unavailable: set[str] = field(default_factory=set)
     """Stock tokenizers that could not be had, and are not asked for at each keystroke."""
     offset: int = 0
@@ -101,9 +106,10 @@ class Errand:
         """With an `offer`, the work is long, and starts only when the user says so."""
         if (kept := self.workshop.domains.results.get(key)) is not None:
             return cast(_T, kept)
-        task = self.training.running(key)
+        training = self.long if offer else self.quick
+        task = training.running(key)
         if task is None:
             if offer and not self.go:
                 raise offer
-            task = self.training.start(self.workshop, key, (work, *arguments), offer is not None)
-        return cast(_T, await self.waiting.watch(asyncio.shield(task), self.training.status))
+            task = training.start(self.workshop, key, (work, *arguments), offer is not None)
+        return cast(_T, await self.waiting.watch(asyncio.shield(task), training.status))

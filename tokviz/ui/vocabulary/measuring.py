@@ -16,13 +16,12 @@ from tokviz.analysis.vocabulary.judging import Score, Trained
 from tokviz.analysis.vocabulary.parameters import Shape
 from tokviz.analysis.vocabulary.trainers import ALGORITHMS, check_entries
 from tokviz.errors import InputError
-from tokviz.files import flores
 from tokviz.render.panel import Panel
 from tokviz.render.vocabulary import fitting, sizes
 from tokviz.ui.fields import MOST_REQUESTS, MOST_TOKENS, typed_count
 from tokviz.ui.messages.base import Typed
 from tokviz.ui.messages.vocabulary import VocabularySource
-from tokviz.ui.offers import OfferError
+from tokviz.ui.offers import OfferError, flores_offer
 from tokviz.ui.shelf import Held
 from tokviz.ui.vocabulary.errand import Errand, Result
 
@@ -59,7 +58,7 @@ async def calculator(errand: Errand) -> Result:
 def _offer(domain: Domain, action: str) -> OfferError | None:
     if domain.training_bytes <= _QUICK_BYTES:
         return None
-    text = "It runs in the background, and you can cancel it or look at another tab meanwhile."
+    text = "You can cancel it, or use this page’s other tabs meanwhile. Leaving the page stops it."
     return OfferError(
         f"Ready to train on {megabytes(domain.training_bytes)} of {domain.title}", text, action
     )
@@ -145,11 +144,7 @@ async def _translations(errand: Errand) -> tuple[Parallel, str]:
         if study.own:
             return study.own, study.title
     if not (errand.go or await asyncio.to_thread(studies.has_corpus)):
-        raise OfferError(
-            "This needs the same sentences in two languages",
-            "Download FLORES-200, which has 204, or upload a table of your own translations.",
-            f"Download {megabytes(flores.ARCHIVE.size or 0)}",
-        )
+        raise flores_offer("Unless you upload translations, tokviz needs its sentences")
     shares: list[float | None] = [None]
     reading = studies.corpus(lambda done, total: shares.append(done / total if total else None))
     return await errand.waiting.watch(
@@ -199,7 +194,7 @@ async def on_base(errand: Errand, work: Callable[..., _T], **more: object) -> _T
     )
     extension.check_extensible(held.engine, held.title)
     top = typed_count(choices.top, "The number of terms", extension.LISTED_TERMS)
-    arguments = {"counts": domain.terms, "top": top, "flipped": choices.flipped, **more}
+    arguments = {"counts": domain.terms, "top": top, "ticks": choices.ticks, **more}
     return await errand.workshop.jobs.run(_on_engine, held.recipe, work, arguments)
 
 

@@ -1,0 +1,272 @@
+// The Lessons page: a list, or one step with its question beside the live page that it is about.
+
+import { button, element, fromServer, plural, ref, setHtml, setText } from "./dom.js";
+import { setUpDownloads, setUpSharing } from "./hand-over.js";
+import { verdict } from "./lessons/guess.js";
+import { take } from "./link.js";
+import { Live } from "./live.js";
+import { mounting } from "./page.js";
+import { stepKey } from "./presenter.js";
+
+/** @import {Answer} from "./lessons/guess.js" */
+/** @import {Page} from "./page.js" */
+/** @import {Failure} from "./protocol" */
+
+/** @typedef {{lesson: string, step: number, guesses: Record<string, string>, revealed: string[]}} Place */
+/** @typedef {{key: string, title: string, summaryHtml: string, minutes: number | null, steps: number, isOwn: boolean}} Listed */
+/**
+ * @typedef {object} Step
+ * @property {string} lessonTitle
+ * @property {string[]} titles
+ * @property {number} place
+ * @property {string} textHtml
+ * @property {string} askHtml
+ * @property {string[]} options
+ * @property {string} takes
+ * @property {string | null} widget
+ * @property {{href: string, page: string}} further
+ * @property {Answer} [answer]
+ * @property {string} [problem] Why there is no answer.
+ */
+
+/** @type {Place} */
+const OPENING = { lesson: "", step: 0, guesses: {}, revealed: [] };
+const VERDICTS = { right: "✓ You predicted it.", close: "≈ Close: you said", other: "You said" };
+
+export const mount = mounting((page) => new Lessons(page));
+
+class Lessons {
+  #page;
+  #live;
+  /** @type {Step | null} */
+  #step = null;
+  /** What the frame shows, and for which step. */
+  #framed = "";
+
+  /** @param {Page} page */
+  constructor(page) {
+    const { root, config, notices, signal } = (this.#page = page);
+    const listener = {
+      question: () => ({ ...this.#source(), step: this.#place.step, revealed: this.#isRevealed }),
+      onAnswer: (
+        /** @type {{step?: Step, index?: {lessons: Listed[], problems: string[]}}} */ {
+          step,
+          index,
+        },
+      ) => {
+        notices.hide("failure");
+        if (step) this.#showStep(step);
+        else if (index) this.#showIndex(index.lessons, index.problems);
+        root.ariaBusy = "false";
+      },
+      onFailure: (/** @type {Failure} */ { error }) => notices.show("failure", "error", error),
+      onProgress: (/** @type {any} */ { step }) => this.#showStep(step),
+    };
+    this.#live = new Live(config.base, listener, signal);
+    ref(root, "all").onclick = () => this.#go({ lesson: "", step: 0 });
+    ref(root, "on").onclick = () => this.#goOn();
+    ref(root, "back").onclick = () => this.#goBack();
+    ref(root, "question").onsubmit = (event) => {
+      event.preventDefault();
+      this.#goOn();
+    };
+    const guess = ref(root, "guess", HTMLInputElement);
+    guess.oninput = () => this.#guess(guess.value);
+    const onKey = (/** @type {KeyboardEvent} */ event) => {
+      const direction = this.#step && stepKey(event);
+      if (!direction) return;
+      event.preventDefault();
+      if (direction > 0) this.#goOn();
+      else this.#goBack();
+    };
+    addEventListener("keydown", onKey, { capture: true, signal });
+    const download = () => ({ source: this.#source(), name: `worksheet-${this.#place.lesson}` });
+    setUpDownloads(root, config, download, notices, signal);
+    const linkParts = () => {
+      const { lesson, step } = this.#place;
+      const settings = { lesson, step: lesson ? String(step + 1) : null };
+      return { tokenizers: [], settings, texts: {}, holds: "this step" };
+    };
+    setUpSharing(root, config, linkParts, signal);
+    const query = take(["lesson", "step"])?.query;
+    const step = Math.max(0, Number(/^\d{1,3}$/.exec(query?.get("step") ?? "")) - 1);
+    this.#go(query ? { lesson: query.get("lesson")?.slice(0, 200) ?? "", step } : {});
+  }
+
+  get #place() {
+    return this.#page.store.state.lesson ?? OPENING;
+  }
+
+  get #stepKey() {
+    return `${this.#place.lesson} ${this.#place.step}`;
+  }
+
+  get #isRevealed() {
+    return this.#place.revealed.includes(this.#stepKey);
+  }
+
+  #source() {
+    return { op: "lesson", lesson: this.#place.lesson, text: "" };
+  }
+
+  /** @param {Partial<Place>} changes */
+  #go(changes) {
+    this.#page.store.update({ lesson: { ...this.#place, ...changes } });
+    this.#page.root.ariaBusy = "true";
+    this.#live.ask(true);
+  }
+
+  #goOn() {
+    const { step, revealed } = this.#place;
+    if (!this.#isRevealed) this.#go({ revealed: [...revealed, this.#stepKey] });
+    else if (step + 1 < (this.#step?.titles.length ?? 0)) this.#go({ step: step + 1 });
+  }
+
+  /** The answer is covered again first, so that a teacher can ask another class. */
+  #goBack() {
+    const { step, revealed } = this.#place;
+    if (this.#isRevealed) this.#go({ revealed: revealed.filter((key) => key !== this.#stepKey) });
+    else if (step) this.#go({ step: step - 1 });
+  }
+
+  /** @param {string} guess */
+  #guess(guess) {
+    const guesses = { ...this.#place.guesses, [this.#stepKey]: guess };
+    this.#page.store.update({ lesson: { ...this.#place, guesses } });
+    for (const option of ref(this.#page.root, "options").children)
+      option.ariaPressed = String(option.textContent === guess);
+  }
+
+  /** @param {boolean} isInLesson */
+  #showParts(isInLesson) {
+    const { root } = this.#page;
+    for (const name of ["actions", "step", "frame"]) ref(root, name).hidden = !isInLesson;
+    ref(root, "index").hidden = isInLesson;
+  }
+
+  /**
+   * @param {Listed[]} lessons
+   * @param {string[]} problems
+   */
+  #showIndex(lessons, problems) {
+    const { root, notices, store } = this.#page;
+    store.update({ lesson: { ...this.#place, lesson: "" } });
+    this.#step = null;
+    this.#showParts(false);
+    this.#frame(null);
+    if (problems.length)
+      notices.show("problems", "warning", ...problems.map((line) => element("p", {}, line)));
+    else notices.hide("problems");
+    const cards = lessons.map(({ key, title, summaryHtml, minutes, steps, isOwn }, index) => {
+      const facts = [
+        isOwn && "Added by your teacher",
+        plural(steps, "step"),
+        minutes && plural(minutes, "minute"),
+      ];
+      // From its beginning, with every answer covered.
+      const start = () => {
+        const others = (/** @type {string} */ each) => !each.startsWith(`${key} `);
+        const guesses = Object.fromEntries(
+          Object.entries(this.#place.guesses).filter(([each]) => others(each)),
+        );
+        this.#go({ lesson: key, step: 0, guesses, revealed: this.#place.revealed.filter(others) });
+      };
+      const card = button("", start, "tv-card");
+      card.append(
+        element("b", { class: `tv-t tv-c${index % 6}`, "aria-hidden": "true" }, String(index + 1)),
+        element("strong", {}, title),
+        fromServer("span", summaryHtml),
+        element("small", {}, facts.filter(Boolean).join(" · ")),
+      );
+      return card;
+    });
+    ref(root, "index").replaceChildren(...cards);
+  }
+
+  /** @param {Step} step */
+  #showStep(step) {
+    const { root, store, notices } = this.#page;
+    const isNew = step.place !== this.#step?.place || step.lessonTitle !== this.#step.lessonTitle;
+    const cameFromIndex = ref(root, "index").contains(document.activeElement);
+    const { titles, place, further } = (this.#step = step);
+    store.update({ lesson: { ...this.#place, step: place } });
+    notices.hide("problems");
+    this.#showParts(true);
+    setText(ref(root, "lessonTitle"), step.lessonTitle);
+    setText(ref(root, "title"), titles[place]);
+    setHtml(ref(root, "text"), step.textHtml);
+    if (isNew) {
+      const dots = titles.map((title, index) =>
+        Object.assign(
+          button(String(index + 1), () => this.#go({ step: index })),
+          {
+            title,
+            ariaLabel: `Step ${index + 1}: ${title}`,
+            ariaCurrent: index === place ? "step" : null,
+          },
+        ),
+      );
+      const hadFocus = cameFromIndex || ref(root, "dots").contains(document.activeElement);
+      ref(root, "dots").replaceChildren(...dots);
+      if (hadFocus) dots[place].focus();
+      ref(root, "stepBody").scrollTo(0, 0);
+      ref(root, "step").scrollIntoView({ block: "nearest" });
+    }
+    this.#showQuestion(step);
+    const isDone = this.#isRevealed && place === titles.length - 1;
+    Object.assign(ref(root, "on"), {
+      hidden: isDone,
+      textContent: this.#isRevealed ? "Next" : "Reveal",
+    });
+    const pageTitle = further.page[0].toUpperCase() + further.page.slice(1);
+    Object.assign(ref(root, "further"), {
+      hidden: !isDone,
+      href: further.href,
+      textContent: `Go on in ${pageTitle}`,
+    });
+    Object.assign(ref(root, "back"), { disabled: !place && !this.#isRevealed });
+    if (!this.#isRevealed || step.answer || isNew) this.#frame(step.widget);
+  }
+
+  /** @param {Step} step */
+  #showQuestion({ askHtml, options, takes, answer, problem }) {
+    const { root } = this.#page;
+    const [guess, isOpen] = [this.#place.guesses[this.#stepKey] ?? "", !this.#isRevealed];
+    setHtml(ref(root, "ask"), askHtml);
+    const choices = isOpen
+      ? options.map((option) => button(option, () => this.#guess(option), "tv-button"))
+      : [];
+    ref(root, "options").replaceChildren(...choices);
+    const hidden = !isOpen || options.length > 0;
+    Object.assign(ref(root, "guess"), { hidden, value: guess, placeholder: `Type ${takes}` });
+    this.#guess(guess);
+    const box = ref(root, "answer");
+    if (problem) {
+      const again = button("Try again", () => this.#go({}), "tv-link");
+      return box.replaceChildren(
+        element("p", { role: "alert", class: "tv-unable" }, `${problem} `, again),
+      );
+    }
+    if (!answer) return box.replaceChildren(isOpen ? "" : "Working it out…");
+    const result = verdict(guess, answer);
+    const said = `${VERDICTS[result]}${result === "right" ? "" : ` ${guess}.`}`;
+    box.replaceChildren(
+      element("p", { class: "tv-answer" }, element("bdi", {}, answer.text)),
+      element("p", {}, element("small", {}, element("bdi", {}, answer.working))),
+      guess.trim() && element("p", { "data-verdict": result }, said),
+      fromServer("div", answer.explainHtml, "tv-prose"),
+    );
+    box.scrollIntoView({ block: "nearest" });
+  }
+
+  /** A new frame each time: a changed address would pile up in the browser's history. */
+  #frame(/** @type {string | null} */ widget) {
+    const { root, config } = this.#page;
+    if (this.#framed === `${this.#stepKey} ${widget}`) return;
+    this.#framed = `${this.#stepKey} ${widget}`;
+    const content = widget
+      ? element("iframe", { title: "Try it yourself", src: `${config.base}/widget/${widget}` })
+      : element("p", {}, "Make your prediction, then press Reveal.");
+    ref(root, "frame").replaceChildren(content);
+  }
+}

@@ -1,0 +1,42 @@
+// A page inside a lesson's frame. It takes its look from the page around it.
+
+import load from "./loader.js";
+
+const THEME =
+  "background-color secondary-background-color text-color primary-color border-color font code-font";
+const FORWARDED_KEYS = ["PageDown", "PageUp", "Escape"];
+
+function copyTheme() {
+  if (!frameElement) return;
+  const [outer, own] = [parent.getComputedStyle(frameElement), document.documentElement.style];
+  for (const name of THEME.split(" "))
+    own.setProperty(`--st-${name}`, outer.getPropertyValue(`--st-${name}`));
+  own.colorScheme = outer.colorScheme;
+}
+
+copyTheme();
+if (frameElement) {
+  // For its fonts.
+  for (const sheet of parent.document.querySelectorAll("link[rel=stylesheet]")) {
+    const { href } = /** @type {HTMLLinkElement} */ (sheet);
+    document.head.prepend(
+      Object.assign(document.createElement("link"), { rel: "stylesheet", href }),
+    );
+  }
+  frameElement.addEventListener("transitionend", copyTheme);
+  // A clicker goes on with the lesson, wherever the focus is.
+  const forward = (/** @type {KeyboardEvent} */ event) => {
+    if (!FORWARDED_KEYS.includes(event.key) || document.querySelector(".tv-popup:focus-within"))
+      return;
+    if (parent.dispatchEvent(new KeyboardEvent("keydown", { key: event.key, cancelable: true })))
+      return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("keydown", forward, true);
+}
+const data = JSON.parse(document.getElementById("config")?.textContent ?? "{}");
+load({
+  data: { ...data, base: new URL("..", location.href).pathname.slice(0, -1) },
+  parentElement: document.body,
+});

@@ -1,0 +1,1 @@
+"""Lessons: read from data files, with every answer computed."""

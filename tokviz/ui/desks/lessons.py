@@ -1,0 +1,89 @@
+"""Answers for the Lessons page."""
+
+import asyncio
+from dataclasses import asdict
+
+from tokviz.errors import TokvizError
+from tokviz.files import guests
+from tokviz.lessons import questions
+from tokviz.lessons.library import Entry, Library, answer_to, library
+from tokviz.lessons.links import Link
+from tokviz.lessons.worksheet import inline_html, prose_html, worksheet
+from tokviz.ui.desks.base import Answer, Desk, Report
+from tokviz.ui.messages.lessons import LessonExport, LessonRequest
+from tokviz.ui.workshop import Workshop
+
+
+class LessonDesk(Desk):
+    async def answer(self, question: LessonRequest, report: Report) -> Answer:
+        found = await asyncio.to_thread(library)
+        if question.lesson not in found.entries:
+            return {"index": _index(found, question.lesson)}
+        entry = found.entries[question.lesson]
+        place = min(question.step, len(entry.lesson.step) - 1)
+        step = _step(entry, place)
+        if question.revealed:
+            await report({"progress": {"step": step}})
+            asked = entry.lesson.step[place]
+            try:
+                answer = await _computed(self._workshop, entry, place)
+            except TokvizError as error:
+                return {"step": step | {"problem": str(error)}}
+            step["answer"] = asdict(answer) | {"explainHtml": prose_html(asked.question.explain)}
+            step["widget"] = _framed(asked.reveal or asked.question.view())
+        return {"step": step}
+
+
+def _index(found: Library, missing: str) -> Answer:
+    problems = [] if guests.serving.get() else found.problems
+    lessons = [
+        {
+            "key": key,
+            "title": entry.lesson.title,
+            "summaryHtml": inline_html(entry.lesson.summary),
+            "minutes": entry.lesson.minutes,
+            "steps": len(entry.lesson.step),
+            "isOwn": entry.is_own,
+        }
+        for key, entry in found.entries.items()
+    ]
+    unknown = [f"There is no lesson called “{missing}”."] * bool(missing)
+    return {"lessons": lessons, "problems": [*unknown, *problems]}
+
+
+def _framed(link: Link | None) -> str | None:
+    return f"{link.page}?{link.query}" if link else None
+
+
+def _step(entry: Entry, place: int) -> Answer:
+    lesson, step = entry.lesson, entry.lesson.step[place]
+    return {
+        "lessonTitle": lesson.title,
+        "titles": [each.title for each in lesson.step],
+        "place": place,
+        "textHtml": prose_html(step.text),
+        "askHtml": inline_html(step.question.ask),
+        "options": step.question.options,
+        "takes": step.question.takes,
+        "widget": _framed(step.widget),
+        "further": {"href": lesson.further.href, "page": lesson.further.page},
+    }
+
+
+async def _computed(workshop: Workshop, entry: Entry, place: int) -> questions.Answer:
+    """Once for a whole class, which reveals it at the same moment."""
+    question = entry.lesson.step[place].question
+    engines = {n: (await workshop.shelf.get(n)).engine for n in question.tokenizer_names}
+    key, kept = ("answer", entry.file, place, question.model_dump_json()), workshop.answers
+    if key not in kept:
+        task = kept[key] = asyncio.create_task(asyncio.to_thread(answer_to, entry, place, engines))
+        task.add_done_callback(
+            lambda done: (done.cancelled() or done.exception()) and kept.pop(key, None)
+        )
+    return await asyncio.shield(kept[key])
+
+
+async def worksheet_download(wanted: LessonExport, workshop: Workshop) -> str:
+    entry = (await asyncio.to_thread(library)).get(wanted.lesson)
+    places = range(len(entry.lesson.step))
+    return worksheet(entry.lesson, [await _computed(workshop, entry, place) for place in places])

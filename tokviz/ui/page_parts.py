@@ -1,0 +1,233 @@
+"""What each page is made of: its HTML, its styles, and the data that its module starts with."""
+
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+from tokviz import _limits
+from tokviz._paths import read_asset
+from tokviz.analysis.glitch.categories import CATEGORIES
+from tokviz.analysis.glitch.subject import BUILT_IN, source_of
+from tokviz.analysis.languages.registry import WIDELY_SPOKEN, known
+from tokviz.analysis.vocabulary.index import KINDS, SCRIPTS
+from tokviz.analysis.vocabulary.parameters import KNOWN_SHAPES
+from tokviz.analysis.vocabulary.trainers import ALGORITHMS
+from tokviz.files.text import LEGACY_ENCODINGS
+from tokviz.render.markup import TABLE_HEAD
+from tokviz.render.savings import SAVINGS_HEAD
+from tokviz.render.scoreboard import COLUMNS
+from tokviz.render.templates import fill_template
+from tokviz.tokenizers.catalogue import DEFAULT, entries, listed
+from tokviz.tokenizers.models import makers, models
+from tokviz.ui.desks.languages import language_row
+from tokviz.ui.messages.languages import LanguagesSource
+
+_SHARED_STYLES = ("tokens", "controls", "picker", "page")
+
+
+class Parts(NamedTuple):
+    html: str
+    css: str
+    data: dict[str, object]
+
+
+def catalogue_rows(*, check_files: bool) -> list[dict[str, object]]:
+    return [
+        {
+            "key": entry.name,
+            "title": entry.title,
+            "family": entry.family,
+            "models": entry.models,
+            "aliases": [*entry.openai_models(), entry.repo or ""],
+            "algorithm": entry.algorithm,
+            "vocabSize": entry.vocab_size,
+            "downloadBytes": entry.download_bytes() if check_files else None,
+        }
+        for entry in listed()
+    ]
+
+
+def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **values: object) -> Parts:
+    """assets/js/NAME.js is mounted on assets/html/NAME.html, styled by assets/css/NAME.css."""
+    sheets = (*_SHARED_STYLES, *styles, name, "presenter")
+    shared = {
+        "module": name,
+        "defaultTokenizer": DEFAULT,
+        "catalogue": catalogue_rows(check_files=False),
+        "closedMakers": [*map(asdict, makers().values())],
+        "plotly": version("plotly") if "panel" in styles else "",
+        "limits": {
+            "textBytes": _limits.MAX_TEXT_BYTES,
+            "tokenizerBytes": _limits.MAX_TOKENIZER_BYTES,
+            "linkChars": _limits.MAX_LINK_CHARS,
+            "compared": _limits.MAX_COMPARED,
+            "corpusBytes": _limits.MAX_ANIMATED_BYTES,
+            "translationBytes": _limits.MAX_TRANSLATION_BYTES,
+            "domainBytes": _limits.MAX_DOMAIN_BYTES,
+            "typedBytes": _limits.MAX_TYPED_BYTES,
+            "versionBytes": _limits.MAX_VERSION_BYTES,
+        },
+        "opening": _table("examples")["opening"],
+        "stockTexts": _stock_texts(),
+        "encodings": LEGACY_ENCODINGS,
+    }
+    css = "\n".join(read_asset(f"css/{sheet}.css") for sheet in sheets)
+    return Parts(fill_template(name, columns=COLUMNS, **values), css, {**shared, **data})
+
+
+def _table(name: str) -> dict[str, Any]:
+    return tomllib.loads(read_asset(f"{name}.toml"))
+
+
+def _stock_texts() -> list[str]:
+    explore, compare = _table("examples"), _table("comparisons")
+    offers = (
+        *explore["example"],
+        *explore["scan"],
+        *compare["example"],
+        *compare["preset"],
+        *_table("corpora")["corpus"],
+        *_table("requests")["request"],
+        *_table("documents")["document"],
+    )
+    trials = [corpus["trial"] for corpus in _table("corpora")["corpus"]]
+    return [
+        "",
+        explore["opening"],
+        *trials,
+        *compare["versions"].values(),
+        *(o["text"] for o in offers),
+    ]
+
+
+def _explore() -> Parts:
+    data = {"examples": _table("examples")["example"], "tableHeadHtml": TABLE_HEAD}
+    return _parts("explore", ["steps", "why"], data)
+
+
+def _compare() -> Parts:
+    offers = _table("comparisons")
+    data = {
+        "defaultRows": offers["rows"],
+        "presets": offers["preset"],
+        "examples": offers["example"],
+        "versions": offers["versions"],
+        "columns": list(COLUMNS),
+        "savingsHeadHtml": SAVINGS_HEAD,
+    }
+    return _parts("compare", ["comparison"], data)
+
+
+def _train() -> Parts:
+    return _parts(
+        "train", ["steps", "training-parts", "stage"], {"corpora": _table("corpora")["corpus"]}
+    )
+
+
+def _languages() -> Parts:
+    defaults = LanguagesSource(text="", tokenizer=DEFAULT)
+    data = {
+        "languages": [*map(language_row, known().values())],
+        "widelySpoken": WIDELY_SPOKEN,
+        "models": [
+            {
+                "key": model.key,
+                "title": model.title,
+                "tokenizer": None if model.maker else entries()[model.tokenizers[0]].title,
+            }
+            for model in models().values()
+        ],
+        "defaults": defaults.model_dump(include={"before", "after", "money"}),
+    }
+    return _parts("languages", ["figures", "panel"], data)
+
+
+def _models_with_weights() -> list[dict[str, object]]:
+    def row(key: str) -> dict[str, object]:
+        source, entry = source_of(key), entries()[key]
+        is_built_in = key in BUILT_IN
+        return {
+            "key": key,
+            "title": source.title,
+            "family": "Built in" if is_built_in else "From the Hub, with the size shown first",
+            "models": [source.repo],
+            "aliases": [],
+            "algorithm": entry.algorithm,
+            "vocabSize": entry.vocab_size,
+            "downloadBytes": 0 if is_built_in else None,
+        }
+
+    keys = dict.fromkeys([*BUILT_IN, *(entry.name for entry in listed() if entry.repo)])
+    return [*map(row, keys)]
+
+
+def _glitch() -> Parts:
+    data = {
+        "models": _models_with_weights(),
+        "categories": CATEGORIES,
+        "examples": _table("examples")["scan"],
+    }
+    return _parts("glitch", ["figures", "panel"], data)
+
+
+def _numbers() -> Parts:
+    return _parts("numbers", ["figures", "panel"], {})
+
+
+def _chat() -> Parts:
+    offers = _table("requests")
+    lenders = [e for e in listed() if e.chat not in (None, "openai")]
+    data = {
+        "examples": offers["request"],
+        "sampleTemplate": offers["template"],
+        "lenders": [[entry.name, entry.title] for entry in lenders],
+    }
+    return _parts("chat", ["figures", "panel"], {**data, "plotly": ""})
+
+
+def _chunks() -> Parts:
+    return _parts("chunks", ["figures", "panel"], {"examples": _table("documents")["document"]})
+
+
+def _vocabulary() -> Parts:
+    data = {"models": _models_with_weights(), "shapes": [*map(asdict, KNOWN_SHAPES)]}
+    return _parts(
+        "vocabulary",
+        ["figures", "panel"],
+        data,
+        kinds=KINDS,
+        scripts=SCRIPTS[1:],
+        algorithms=ALGORITHMS,
+    )
+
+
+def _lessons() -> Parts:
+    return _parts("lessons", ["figures"], {})
+
+
+_PAGES: dict[str, Callable[[], Parts]] = {
+    "explore": _explore,
+    "compare": _compare,
+    "train": _train,
+    "languages": _languages,
+    "glitch": _glitch,
+    "numbers": _numbers,
+    "chat": _chat,
+    "chunks": _chunks,
+    "vocabulary": _vocabulary,
+    "lessons": _lessons,
+}
+
+
+@cache
+def page_parts(name: str) -> Parts:
+    return _PAGES[name]()
+
+
+@cache
+def widget_page(name: str) -> str:
+    parts = page_parts(name)
+    return fill_template("widget", parts=parts, framed=read_asset("css/widget.css"))
