@@ -11,6 +11,7 @@ from benchmarks import (
     languages,
     opening,
     replays,
+    room,
     spans,
     training,
     vocabulary,
@@ -33,6 +34,7 @@ _IN_PYTHON = {
     "flores": flores.run,
     "glitch": embeddings.run,
     "chunks": chunking.run,
+    "room": room.run,
     "domain": vocabulary.run_training,
 }
 

@@ -82,6 +82,7 @@ class Train {
     ref(root, "use").onclick = () => this.#notices.attempt(() => this.#useInExplore());
 
     const linked = takeTrainLink(config.corpora);
+    if (linked?.isQuiz) ref(root, "quiz", HTMLInputElement).checked = true;
     if (linked) this.#begin(linked.text, linked.lesson);
     else this.#begin(store.state.corpus ?? config.corpora[0].text, this.#lesson);
   }

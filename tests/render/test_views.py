@@ -1,10 +1,12 @@
 import re
 from html.parser import HTMLParser
 from itertools import pairwise
+from unittest import mock
 
 import pytest
 import regex
 from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support import MARKUP, engine, options, split, texts
 from tokviz.analysis.summary import summarize
@@ -149,3 +151,15 @@ def test_text_cannot_drive_a_terminal(colour):
     result = split("words", "\x1b]0;title\x07 \x9b2J a\rb \u202ec")
     shown = re.sub(r"\x1b\[[0-9;]+m", "", "".join(terminal_chunks(result, colour=colour)))
     assert shown.replace("│", "") == "‹ESC›]0;title‹BEL› ‹U+009B›2J a‹CR›b ‹RLO›c\n"
+
+
+@given(
+    st.sampled_from(["cl100k_base", "bert-base-uncased", "mistral-v1", "words"]), texts, st.data()
+)
+def test_the_quick_way_to_plain_cells_equals_the_general_one(name, text, data):
+    result = split(name, text.encode("ascii", "ignore").decode())
+    start, end = sorted(data.draw(st.integers(0, len(result.data))) for _ in range(2))
+    quick = list(cells(result, start, end))
+    # Nothing passes for plain once `any` always finds a flag.
+    with mock.patch("tokviz.render.cells.any", return_value=True, create=True):
+        assert list(cells(result, start, end)) == quick

@@ -18,7 +18,8 @@ PAGES = {
     "numbers": "tokenizer view text space commas map from to colour a b op",
     "glitch": "model view rank category search token text",
     "train": (
-        "corpus text algorithm unit words marker merges vocab_size min_count prune step beat word"
+        "corpus text algorithm unit words marker merges vocab_size min_count prune step "
+        "beat word quiz"
     ),
     "vocabulary": "tokenizer view search by kind script shortest longest other model text entries "
     "width tied bits rest algorithm size first second share base top tick untick",

@@ -56,12 +56,19 @@ class Count(_OneText):
 
     def answer(self, engines: Engines) -> Answer:
         split = self._split(engines)
-        return Answer(plural(len(split), "token"), _pieces(split), len(split))
+        pieces = _pieces(split)
+        is_readable = len(split) <= _QUOTED_PIECES // 2 and "‹" not in pieces
+        working = (
+            pieces
+            if is_readable
+            else f"{plural(len(self.text), 'character')}, {plural(len(split.data), 'byte')}"
+        )
+        return Answer(plural(len(split), "token"), working, len(split))
 
 
 class Pieces(_OneText):
     kind: Literal["pieces"]
-    takes = "the pieces, with spaces between"
+    takes = "pieces, such as un do ing"
 
     def answer(self, engines: Engines) -> Answer:
         split = self._split(engines)
@@ -137,7 +144,7 @@ class Merge(Question):
     ] = Field(min_length=1, max_length=100)
     algorithm: Literal["bpe", "wordpiece"] = "bpe"
     number: int = Field(default=1, ge=1, le=200)
-    takes = "the two symbols, with a space between"
+    takes = "two symbols, such as a b"
 
     @property
     def _table(self) -> str:

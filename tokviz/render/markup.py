@@ -70,15 +70,26 @@ def coloured_text(
         classes, attributes = cell_look(split, cell)
         if titles:
             attributes += f' title="{escape(_title(split, cell))}"'
-        content = text_html(cell.text, reveal=reveal and cell.role == "token")
-        if _SPACED_WORD.fullmatch(cell.text):
-            # A line would break after the space, leaving a sliver that looks like another token.
-            classes, content = f"{classes} tv-word", f"<wbr>{content}"
+        draw = _remembered_cell if len(cell.text) <= _SHOWN_BYTES and not titles else _cell_html
         parts.append(
-            f'<span class="tv-t tv-c{cell.first % COLOURS}{classes}" data-t="{cell.first}"'
-            f"{attributes}>{content}</span>"
+            draw(cell.text, cell.first, classes, attributes, reveal and cell.role == "token")
         )
     return parts
+
+
+def _cell_html(text: str, first: int, classes: str, attributes: str, reveal: bool) -> str:
+    content = text_html(text, reveal=reveal)
+    if _SPACED_WORD.fullmatch(text):
+        # A line would break after the space, leaving a sliver that looks like another token.
+        classes, content = f"{classes} tv-word", f"<wbr>{content}"
+    return (
+        f'<span class="tv-t tv-c{first % COLOURS}{classes}" data-t="{first}"{attributes}>'
+        f"{content}</span>"
+    )
+
+
+# Each key draws its whole line again, and a room types 500 keys a second.
+_remembered_cell = lru_cache(maxsize=50_000)(_cell_html)
 
 
 def lost_html(text: str) -> str:

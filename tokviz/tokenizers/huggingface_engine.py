@@ -18,6 +18,7 @@ from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Integers, Spans, char_offs
 from tokviz.tokenizers.workings.base import Workings
 from tokviz.tokenizers.workings.of_huggingface import HuggingFaceWorkings
 
+_BRIEF_BYTES = 2_500
 _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
@@ -52,6 +53,7 @@ class HuggingFaceEngine(Engine):
 
         self._added = tokenizer.get_added_tokens_decoder()
         self.specials = {token.content: i for i, token in self._added.items() if token.special}
+        self._special_ids = set(self.specials.values())
         self.added = {token.content: i for i, token in self._added.items() if not token.special}
         self.unknown_id = _unknown_id(tokenizer, source)
         self._take_over_post_processing()
@@ -71,8 +73,10 @@ class HuggingFaceEngine(Engine):
     def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
         with self._lock:
             self._tokenizer.encode_special_tokens = not parse_special
-            # Unlike `encode`, the batch call releases the GIL.
-            (encoding,) = self._tokenizer.encode_batch([text], add_special_tokens=False)
+            if len(data) <= _BRIEF_BYTES:
+                encoding = self._tokenizer.encode(text, add_special_tokens=False)
+            else:  # Unlike `encode`, the batch call releases the GIL, but wakes other threads.
+                (encoding,) = self._tokenizer.encode_batch([text], add_special_tokens=False)
         ids = np.array(encoding.ids, np.int64)
         surfaces = Surfaces(ids, self.surface)
         spans = self._place_by_content(text, data, ids, surfaces)
@@ -123,11 +127,14 @@ class HuggingFaceEngine(Engine):
         return from_offsets(ids, starts, ends, surfaces, data)
 
     def _mark_kinds(self, spans: Spans, data: bytes) -> None:
-        spans.flags[np.isin(spans.ids, list(self.specials.values()))] |= SPECIAL
+        if not self._special_ids.isdisjoint(spans.ids.tolist()):
+            spans.flags[np.isin(spans.ids, list(self._special_ids))] |= SPECIAL
         if self.unknown_id is None:
             return
-        marker = self.surface(self.unknown_id)
         unknown = spans.ids == self.unknown_id
+        if not unknown.any():
+            return
+        marker = self.surface(self.unknown_id)
         if marker in data:  # "[UNK]" typed out and matched as a marker is not unknown text.
             for index in np.flatnonzero(unknown & (spans.flags == SPECIAL)).tolist():
                 unknown[index] = data[spans.starts[index] : spans.ends[index]].strip() != marker

@@ -41,8 +41,10 @@ def seam_after(data: bytes, position: int) -> int:
 def shared_start(first: bytes, second: bytes) -> int:
     """How many bytes are the same from the start."""
     size = min(len(first), len(second))
+    if first[:size] == second[:size]:  # As when a key is added at the end.
+        return size
     differs = np.frombuffer(first, np.uint8, size) != np.frombuffer(second, np.uint8, size)
-    return int(np.append(differs, True).argmax())
+    return int(differs.argmax())
 
 
 def edited_stretch(old: bytes, new: bytes) -> range:

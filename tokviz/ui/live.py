@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from pydantic_core import PydanticSerializationError, to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tokviz.errors import InputError, TokenizerError
@@ -38,6 +39,14 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "vocabulary": VocabularyDesk,
     "chunks": ChunksDesk,
 }
+
+
+def _as_json(answer: Answer) -> str:
+    """pydantic's writer takes a quarter of the time, but no lone surrogate."""
+    try:
+        return to_json(answer).decode()
+    except PydanticSerializationError:
+        return json.dumps(answer)
 
 
 class LiveConnection:
@@ -74,7 +83,7 @@ class LiveConnection:
 
     async def _send(self, request_id: int, answer: Answer) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # The tab has closed.
-            await self._socket.send_text(json.dumps({"id": request_id, **answer}))
+            await self._socket.send_text(_as_json({"id": request_id, **answer}))
 
     async def _answer(self, question: Question) -> None:
         desk = self._desks[question.op]

@@ -60,6 +60,7 @@ export function takeTrainLink(corpora) {
     "step",
     "beat",
     "word",
+    "quiz",
     ...Object.keys(CHOICES),
     ...STOPS,
   ]);
@@ -86,6 +87,7 @@ export function takeTrainLink(corpora) {
     (whole("step") ?? 0) * strideOf(setup) + Math.min(whole("beat") ?? 0, strideOf(setup) - 1);
   return {
     text: text ?? corpus?.text ?? "",
+    isQuiz: link.isOn("quiz"),
     lesson: { setup, step, trial: query.get("word") ?? trial },
   };
 }

@@ -148,7 +148,7 @@ def trade_off_panel(
             for name, points, marker in series
         ]
     chart = charts.figure(traces, showlegend=True, **axes)
-    chart["layout"]["meta"]["leastWidth"] = 720
+    chart["layout"]["meta"]["leastWidth"] = 680
     (small, long), (large, short) = curve[0], curve[-1]
     caveats = list(domain.notes)
     if large < largest:

@@ -1,6 +1,7 @@
 """One text under one tokenizer."""
 
 import asyncio
+from functools import lru_cache
 
 from tokviz.analysis.replay import telling_token
 from tokviz.analysis.summary import Summary
@@ -17,6 +18,9 @@ from tokviz.ui.desks.base import STALE, Answer, Desk, Report
 from tokviz.ui.messages.base import LookUp, Window, WindowRequest
 from tokviz.ui.messages.explore import ExplainRequest, InspectRequest, SplitRequest
 from tokviz.ui.windows import byte_offset, fill_window
+
+# The first difference seldom changes from one key to the next.
+_passage_html = lru_cache(maxsize=1_024)(line_html)
 
 
 class ExploreDesk(Desk):
@@ -78,8 +82,8 @@ def _summary(split: Split, summary: Summary) -> Answer:
         "roundTrip": {
             "lossless": trip.lossless,
             "changes": trip.changes,
-            "beforeHtml": line_html(trip.before),
-            "afterHtml": line_html(trip.after),
+            "beforeHtml": _passage_html(trip.before),
+            "afterHtml": _passage_html(trip.after),
         },
         "hints": [vars(hint) for hint in summary.hints],
         "legendHtml": legend_html(split),
