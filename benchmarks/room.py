@@ -94,7 +94,10 @@ async def _typing(server: Server, subject: str, seconds: int, *beside: Awaitable
     slow = quantiles(tally.laps, n=20)[-1]
     figure = f"95th {slow:.0f} ms; median {median(tally.laps):.0f}; most {max(tally.laps):.0f}"
     figure += f"; {tally.errors} errors in {len(tally.laps):,}"
-    report(subject, figure, "100 ms", met=slow < 100 and not tally.errors)
+    if beside:
+        report(subject, figure)
+    else:
+        report(subject, figure, "100 ms", met=slow < 100 and not tally.errors)
 
 
 async def _open(server: Server, page: str) -> float:

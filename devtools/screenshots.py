@@ -45,3 +45,8 @@ with running_server() as server, running_chromium() as browser:
     ):
         page = _open(browser, f"{server.url}/{path}")
         page.screenshot(path=_FOLDER / f"{path.partition('?')[0]}-light.png")
+
+    page = _open(browser, f"{server.url}/lessons?lesson=bpe&step=2")
+    page.get_by_role("button", name="Reveal").click()
+    page.frame_locator("iframe").get_by_text("is joining").wait_for()
+    page.screenshot(path=_FOLDER / "lessons-light.png", animations="disabled")

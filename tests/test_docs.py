@@ -1,13 +1,22 @@
 import doctest
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
-from tests.support import NAMES, REPOSITORY
+import pytest
+
+from tests.support import NAMES, REPOSITORY, engine
 from tokviz import _limits
 from tokviz.analysis.chat.template import TEMPLATE_SECONDS
 from tokviz.analysis.near_misses import MAX_WORD_CHARS
 from tokviz.analysis.pipeline import PASSAGE_TOKENS
 from tokviz.analysis.vocabulary.patterns import PATTERN_SECONDS
+from tokviz.lessons.lesson_file import read_lesson
+from tokviz.lessons.links import PAGES
 from tokviz.render.why.word import WINDOW_SYMBOLS
+from tokviz.ui.shelf import KEPT_OUTSIDERS, KEPT_UPLOAD_BYTES
 
 DOCS = REPOSITORY / "docs"
 
@@ -54,6 +63,8 @@ def test_the_stated_limits_are_the_real_ones():
         f"{_limits.MAX_CHUNKS:,} chunks and {_limits.MAX_CHUNKED_TOKENS:,} tokens",
         f"{_limits.MAX_BROWSED_ENTRIES:,} entries, and {PATTERN_SECONDS} s",
         f"{_limits.MAX_DOMAIN_BYTES // _limits.MB} MB, and {_limits.MAX_TRAINED_ENTRIES:,} entries",
+        f"{_limits.MAX_OPEN_PAGES:,} |",
+        f"{KEPT_UPLOAD_BYTES // _limits.MB} MB of uploads and {KEPT_OUTSIDERS} from",
         f"{PASSAGE_TOKENS} tokens",
         f"{WINDOW_SYMBOLS} symbols",
     ]
@@ -64,3 +75,25 @@ def test_links_lead_somewhere():
     for page in [REPOSITORY / "README.md", *DOCS.glob("*.md")]:
         for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+@pytest.mark.parametrize(
+    ("command", "output"), re.findall(r"^\$ (.*)\n((?s:.*?))^```", read("command-line.md"), re.M)
+)
+def test_the_command_line_examples_run(command, output):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = {**os.environ, "PATH": path, "FORCE_COLOR": ""}
+    assert subprocess.check_output(command, shell=True, encoding="utf-8", env=env) == output
+
+
+def test_the_example_lesson_runs(tmp_path):
+    (path := tmp_path / "names.toml").write_text(
+        re.search(r"(?s)```toml\n(.*?)```", read("teaching.md"))[1]
+    )
+    (step,) = read_lesson(path).step
+    assert step.question.answer({"cl100k_base": engine("cl100k_base")}).number > 1
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_each_link_parameter_that_a_lesson_may_use_is_documented(page):
+    assert [name for name in PAGES[page].split() if f"`{name}" not in read(f"{page}.md")] == []

@@ -58,6 +58,13 @@ export function fromServer(tag, html, className = "") {
   return made;
 }
 
+/**
+ * So that the keyboard can scroll it.
+ * @template {HTMLElement} T
+ * @param {T} scroller
+ */
+export const focusable = (scroller) => Object.assign(scroller, { tabIndex: 0 });
+
 /** @type {WeakMap<Element, string>} */
 const shownHtml = new WeakMap();
 

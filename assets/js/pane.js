@@ -28,7 +28,7 @@ const REST_MS = 350;
 export class Pane {
   scroller;
   #live;
-  #head = element("div", { role: "rowgroup", style: "display: contents" });
+  #head = element("div", { style: "display: contents" });
   #above = element("div");
   #content = element("div");
   #below = element("div");

@@ -73,6 +73,7 @@ export class Picker {
     "button",
     { type: "button", class: "tv-button tv-picker-button", "data-testid": "tokenizer-picker" },
     this.#title,
+    " ",
     this.#facts,
   );
   #search = element("input", {

@@ -254,3 +254,4 @@ def test_an_open_tab_recovers_after_a_restart(new_tab):
     with running_server(port=first.port):
         app.expect_ids(ids("before and after"))
         settle(app.page)
+        app.editor.click()  # Nothing is left covering it.

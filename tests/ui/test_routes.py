@@ -7,24 +7,10 @@ import psutil
 import pytest
 import requests
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
 from devtools.harness import running_server
+from tests.live import WINDOW, ask, live
 from tests.support import mistral_model, split
-
-WINDOW = {"view": "text", "above": 5, "below": 5, "columns": 60}
-
-
-def live(server, **options):
-    return connect(f"ws://127.0.0.1:{server.port}/_tokviz/live", **options)
-
-
-def ask(socket, **request):
-    defaults = {"op": "split", "id": 1, "tokenizer": "cl100k_base", "windows": [WINDOW]}
-    socket.send(json.dumps(defaults | request))
-    while "progress" in (answer := json.loads(socket.recv(60))):
-        pass
-    return answer
 
 
 def test_edits_are_applied_in_utf16_units(server):

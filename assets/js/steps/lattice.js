@@ -69,7 +69,12 @@ export function lattice({ symbols, edges, arrivals, paths, results, sentences })
   ranking.onpointerleave = () => showPath(0);
   const key =
     "Under each symbol, the best sum that reaches it. In each piece, its log-probability.";
-  const scene = element("div", { class: "tv-scene" }, element("small", {}, key), grid);
+  const scene = element(
+    "div",
+    { class: "tv-scene", tabindex: "0" },
+    element("small", {}, key),
+    grid,
+  );
 
   return {
     node: element("div", { class: "tv-diagram" }, scene, ranking),

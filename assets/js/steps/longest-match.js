@@ -22,7 +22,11 @@ export function longestMatch({ rounds, failed, results, sentences }) {
   const node = element("div", { class: "tv-rounds" }, ...columns);
   const last = sentences.length - 1;
   return {
-    node: element("div", { class: "tv-diagram" }, element("div", { class: "tv-scene" }, node)),
+    node: element(
+      "div",
+      { class: "tv-diagram" },
+      element("div", { class: "tv-scene", tabindex: "0" }, node),
+    ),
     last,
     stepMs: 700,
     show(step) {

@@ -53,7 +53,7 @@ function tree(twigs, branches, columns) {
   const made = board("tv-tree", columns);
   made.style.setProperty("--rows", String(rows));
   made.append(lines, ...twigs.map(({ node }) => node));
-  return element("div", { class: "tv-scene" }, made);
+  return element("div", { class: "tv-scene", tabindex: "0" }, made);
 }
 
 /**

@@ -43,5 +43,5 @@ export function besideHtml({ beside, steps }, story, current) {
   });
   const head =
     "<tr><td></td><th>WordPiece</th><th>Score</th><th>BPE, no marker</th><th>Count</th></tr>";
-  return `<p>${finding}</p><div class="tv-scrolls"><table class="tv-beside">${head}${rows.join("")}</table></div>`;
+  return `<p>${finding}</p><div class="tv-scrolls" tabindex="0"><table class="tv-beside">${head}${rows.join("")}</table></div>`;
 }

@@ -1,6 +1,6 @@
 // The card that explains a split: a word's replay, the pipeline, or the stream.
 
-import { element, fromServer, ref, setText } from "../dom.js";
+import { element, focusable, fromServer, ref, setText } from "../dom.js";
 import { lattice } from "../steps/lattice.js";
 import { longestMatch } from "../steps/longest-match.js";
 import { mergeTree, wholeWord } from "../steps/merge-tree.js";
@@ -174,7 +174,7 @@ export class Why {
         stream(answer.deliveries, this.#search, answer.note ? this.#seek.bind(this) : null),
       );
     const scrolled = this.#body.querySelector(".tv-stages")?.scrollTop ?? 0;
-    const stages = fromServer("ol", answer.html, "tv-stages");
+    const stages = focusable(fromServer("ol", answer.html, "tv-stages"));
     this.#play(stages);
     stages.scrollTop = scrolled;
   }
@@ -186,7 +186,7 @@ export class Why {
       : [];
     ref(this.#card, "heading").replaceChildren(
       ...word,
-      fromServer("span", tokensHtml, "tv-outcome"),
+      focusable(fromServer("span", tokensHtml, "tv-outcome")),
     );
     this.#play(steps ? this.#sceneOf(steps) : element("p", { class: "tv-no-steps" }, reason ?? ""));
     const strip = ref(this.#card, "strip");

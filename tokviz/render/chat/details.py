@@ -47,7 +47,10 @@ def specials_html(specials: Sequence[Special], used: Counter[int]) -> str:
     }
     table = table_html(headings, [*map(row, specials[:_LISTED_SPECIALS])])
     rest = sum(len(special.ids) for special in specials[_LISTED_SPECIALS:])
-    return f'<div class="tv-specials">{table}</div>' + f"<p>And {rest:,} more.</p>" * bool(rest)
+    return (
+        f'<div class="tv-specials" tabindex="0">{table}</div>'
+        + f"<p>And {rest:,} more.</p>" * bool(rest)
+    )
 
 
 def batch_html(engine: Engine, titles: Sequence[str], batch: Sequence[ModelInput]) -> str:

@@ -28,7 +28,7 @@ _KEY = (
 
 def prompt_html(prompt: Prompt) -> str:
     block = f'<div class="tv-block">{"".join(_drawn_runs(prompt))}</div>'
-    return f'<div class="tv-text tv-prompt" data-testid="prompt">{block}</div>{_KEY}'
+    return f'<div class="tv-text tv-prompt" tabindex="0" data-testid="prompt">{block}</div>{_KEY}'
 
 
 def _gap(tokens: int) -> str:
