@@ -31,6 +31,24 @@ _WINDOWS = [
     {"view": "text", "above": 8, "below": 12, "columns": 60},
     {"view": "ids", "above": 4, "below": 6, "columns": 60},
 ]
+_VIEWS: dict[str, dict[str, object]] = {
+    "a lesson's answer": {"op": "lesson", "lesson": "chat", "step": 3, "revealed": True},
+    "Languages": {"op": "languages", "tokenizer": "cl100k_base"},
+    "the map of integers": {
+        "op": "numbers",
+        "view": "map",
+        "tokenizers": ["gpt2"],
+        "start": "0",
+        "end": "9999",
+    },
+    "Glitch tokens": {"op": "glitch", "model": "gpt2", "view": "effect"},
+    "the trade-off": {"op": "vocabulary", "view": "tradeoff", "tokenizer": "gpt2", "width": "768"},
+    "SmolLM2's template": {
+        "op": "chat",
+        "tokenizers": ["smollm2"],
+        "text": '[{"role": "user", "content": "Hi"}]',
+    },
+}
 
 
 @dataclass
@@ -122,6 +140,23 @@ async def _opening(server: Server) -> None:
     report(f"{_OPENERS} pages opening together", figure, "no error", met=max(laps) < float("inf"))
 
 
+async def _follow(server: Server, question: dict[str, object]) -> float:
+    async with _live(server) as socket:
+        began = time.perf_counter()
+        answer = await _answer(socket, {"id": 1, "text": "", **question})
+        return float("inf") if "error" in answer else time.perf_counter() - began
+
+
+async def _following(server: Server) -> None:
+    """The whole class opens one of the lessons' heavier views at the same moment."""
+    for name, question in _VIEWS.items():
+        laps = await asyncio.gather(*(_follow(server, question) for _ in range(_TYPISTS)))
+        report(
+            f"{_TYPISTS} open {name}",
+            f"the last after {max(laps):.1f} s; median {median(laps):.1f}",
+        )
+
+
 def _memory(server: Server) -> float:
     process = psutil.Process(server.pid)
     return sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / MB
@@ -137,6 +172,10 @@ async def _hall(server: Server) -> None:
     figure = f"{first:.0f} MB, then {second:.0f}"
     report("Memory, whole catalogue", figure, "2 GB, flat", met=second < min(2_000, 1.05 * first))
     await _typing(server, "The same, beside a 10 MB paste", 20, _paste(server, prose(10 * MB)))
+    await _following(server)
+    report(
+        "Memory after all that", f"{_memory(server):.0f} MB", "2 GB", met=_memory(server) < 2_000
+    )
 
 
 def run() -> None:

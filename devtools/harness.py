@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Page, ViewportSize, sync_playwright
 
 VIEWPORT = ViewportSize(width=1366, height=768)
 TOKVIZ = (sys.executable, "-m", "tokviz", "--no-browser", "--port")
@@ -95,13 +95,17 @@ def running_chromium() -> Iterator[Browser]:
         browser.close()
 
 
+def open_profile(browser: Browser, folder: Path) -> BrowserContext:
+    """With a cache on disk, as people's browsers have. A private context keeps no compiled code."""
+    return browser.browser_type.launch_persistent_context(
+        folder, executable_path=find_chromium(), args=_QUIET_CHROMIUM, viewport=VIEWPORT
+    )
+
+
 @contextmanager
 def page_with_profile(browser: Browser) -> Iterator[Page]:
-    """With a cache on disk, as people's browsers have. A private context keeps no compiled code."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        context = browser.browser_type.launch_persistent_context(
-            folder, executable_path=find_chromium(), args=_QUIET_CHROMIUM, viewport=VIEWPORT
-        )
+        context = open_profile(browser, Path(folder))
         yield context.new_page()
         context.close()
 

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from tokviz._threads import in_waiting_thread
 from tokviz._worker import GONE, Status, Worker, out_of_memory, out_of_time
 
 _T = TypeVar("_T")
@@ -35,7 +36,7 @@ class JobRunner:
         async with self._slots:
             worker = self._take()
             try:
-                call = asyncio.to_thread(worker.call, function, arguments, seconds, on_status)
+                call = in_waiting_thread(worker.call, function, arguments, seconds, on_status)
                 succeeded, value = await asyncio.wait_for(call, seconds)
             except BaseException as error:
                 worker.kill()

@@ -12,10 +12,8 @@ PATHS = [
     *("" if name == "explore" else name for name in PAGES),
     "lessons",
     "?why=word",
-    "languages?view=bill",
     "chat?tokenizer=smollm2&tokenizer=llama3&view=budget",
     "vocabulary?view=train",
-    "vocabulary?view=extend",
     "vocabulary?view=mix&size=300",
 ]
 # Run in the server and its workers. Any connection that Python opens, but to loopback, is logged.

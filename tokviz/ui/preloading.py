@@ -1,9 +1,9 @@
 """Loading ahead, so that nobody waits at their first key."""
 
-import asyncio
 import gc
 from contextlib import suppress
 
+from tokviz._threads import in_waiting_thread
 from tokviz._wording import plural
 from tokviz.analysis.chat.choosing import own_format
 from tokviz.errors import TokvizError
@@ -32,7 +32,7 @@ async def preload_for_a_room(workshop: Workshop) -> None:
             continue
         loaded += 1
         with suppress(TokvizError):  # Only Chat needs it, and will say why.
-            await asyncio.to_thread(own_format, held.engine, held.recipe.key)
+            await in_waiting_thread(own_format, held.engine, held.recipe.key)
     gc.collect()
     gc.freeze()
     print(f"Ready for the room, with {loaded} of {plural(len(names), 'tokenizer')}.", flush=True)

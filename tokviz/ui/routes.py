@@ -1,8 +1,10 @@
 """The private routes that the browser components call."""
 
 import asyncio
+import gzip
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
+from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -179,11 +181,25 @@ async def _add_domain(request: Request, workshop: Workshop) -> Response:
     )
 
 
+def _plotly_path() -> Path:
+    return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+
+
+@cache
+def _packed_plotly() -> bytes:
+    return gzip.compress(_plotly_path().read_bytes(), 6)
+
+
 async def _plotly(request: Request, workshop: Workshop) -> Response:
     """From the installed package. Its address holds its version, so it may be kept for good."""
-    script = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
-    headers = {"Cache-Control": "max-age=31536000, immutable"}
-    return FileResponse(script, headers=headers, media_type="text/javascript")
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return FileResponse(_plotly_path(), headers=headers, media_type="text/javascript")
+    # Once, or Streamlit would compress its 5 MB again for each student.
+    packed = await asyncio.to_thread(_packed_plotly)
+    return Response(
+        packed, headers=headers | {"Content-Encoding": "gzip"}, media_type="text/javascript"
+    )
 
 
 async def _qr_code(request: Request, workshop: Workshop) -> Response:

@@ -22,8 +22,9 @@ from tokviz.ui.routes import build_routes
 from tokviz.ui.shell import Shell
 from tokviz.ui.workshop import Workshop
 
-# Most of them only wait, for a download or a worker. With Python's six, typing would wait too.
-_THREADS = 64
+_COMPUTING_THREADS = 4
+# How long a computing thread may keep the GIL from a keystroke. Python's own is five times that.
+_SWITCH_SECONDS = 0.001
 
 
 def server_options() -> dict[str, Any]:
@@ -37,7 +38,8 @@ def server_options() -> dict[str, Any]:
 
     @asynccontextmanager
     async def lifespan(app: st.App) -> AsyncIterator[None]:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_COMPUTING_THREADS))
+        sys.setswitchinterval(_SWITCH_SECONDS)
         # A link holds a visitor's text, and the host link its key.
         logging.getLogger("uvicorn.access").disabled = True
         preloads.append(asyncio.create_task(preload_default(workshop)))

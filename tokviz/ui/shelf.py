@@ -11,6 +11,7 @@ from cachetools import TTLCache
 
 from tokviz._jobs import JobRunner
 from tokviz._limits import MB
+from tokviz._threads import in_waiting_thread
 from tokviz.analysis.measure import Recipe, measure
 from tokviz.errors import TokenizerError, TokvizError, brief
 from tokviz.files import guests
@@ -121,7 +122,7 @@ class Shelf:
             return asyncio.run_coroutine_threadsafe(job, loop).result()
 
         try:
-            engine = await asyncio.to_thread(load_named, key, report, convert)
+            engine = await in_waiting_thread(load_named, key, report, convert)
             await asyncio.to_thread(_look_inside, engine)
         finally:
             del self._loading[key]

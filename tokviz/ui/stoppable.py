@@ -1,10 +1,10 @@
 """A download in a thread that stops when whoever waits for it is cancelled."""
 
-import asyncio
 import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from tokviz._threads import in_waiting_thread
 from tokviz.files.download import Progress
 
 _T = TypeVar("_T")
@@ -25,6 +25,6 @@ async def stoppable(
         progress(done, total)
 
     try:
-        return await asyncio.to_thread(work, report)
+        return await in_waiting_thread(work, report)
     finally:
         stopped.set()

@@ -1,11 +1,11 @@
 """The models that the server holds for the Glitch page."""
 
-import asyncio
 from dataclasses import replace
 
 from cachetools import TTLCache
 
 from tokviz._jobs import JobRunner
+from tokviz._threads import in_waiting_thread
 from tokviz.analysis.glitch.subject import BUILT_IN, Source, Subject, shipped, surveyed
 from tokviz.analysis.glitch.survey import survey_with
 from tokviz.files.checkpoints import Embeddings, Plan
@@ -33,7 +33,7 @@ class Subjects:
         return self._ready.get(source.key)
 
     async def plan(self, source: Source) -> Plan:
-        plan = self._plans.get(source.key) or await asyncio.to_thread(source.hub.plan)
+        plan = self._plans.get(source.key) or await in_waiting_thread(source.hub.plan)
         self._plans[source.key] = plan
         return plan
 

@@ -72,7 +72,7 @@ export function mergeTree(steps) {
     return { merge, parent, children, lines };
   });
   const twigs = [...leaves, ...joints.map(({ parent }) => parent)];
-  const offers = element("div", { class: "tv-under" });
+  const offers = element("div", { class: "tv-under", tabindex: "0" });
   const diagram = tree(
     twigs,
     joints.map(({ lines }) => lines),

@@ -12,7 +12,7 @@ from tokviz.analysis.vocabulary import extension, judging, mixing
 from tokviz.analysis.vocabulary.domain import clinical_sample, from_files, part
 from tokviz.analysis.vocabulary.trainers import ALGORITHMS, train
 from tokviz.files.bundles import File
-from tokviz.render.vocabulary.fitting import trained_panel
+from tokviz.render.vocabulary.trained import trained_panel
 
 SAMPLE = clinical_sample()
 LINES = [f"Note {n}: café <unk> [UNK] number {n * n}, किताब" for n in range(60)]

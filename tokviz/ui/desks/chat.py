@@ -5,6 +5,7 @@ from collections.abc import Callable
 from operator import methodcaller
 from typing import Any, TypeVar
 
+from tokviz._threads import in_waiting_thread
 from tokviz.analysis.chat.request import read_request
 from tokviz.analysis.chat.template import RunawayError
 from tokviz.analysis.measure import Recipe, engine_for
@@ -91,7 +92,7 @@ async def _with_column(
             _in_worker, held.recipe, lender and lender.recipe, choices, use
         )
     column = Column(held.recipe.key, held.engine, choices, lender.engine if lender else None)
-    return await asyncio.to_thread(use, column)
+    return await in_waiting_thread(use, column)
 
 
 def _in_worker(

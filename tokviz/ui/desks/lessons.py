@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import asdict
 
+from tokviz._threads import in_waiting_thread
 from tokviz.errors import TokvizError
 from tokviz.files import guests
 from tokviz.lessons import questions
@@ -76,7 +77,7 @@ async def _computed(workshop: Workshop, entry: Entry, place: int) -> questions.A
     engines = {n: (await workshop.shelf.get(n)).engine for n in question.tokenizer_names}
     key, kept = ("answer", entry.file, place, question.model_dump_json()), workshop.answers
     if key not in kept:
-        task = kept[key] = asyncio.create_task(asyncio.to_thread(answer_to, entry, place, engines))
+        task = kept[key] = asyncio.create_task(in_waiting_thread(answer_to, entry, place, engines))
         task.add_done_callback(
             lambda done: (done.cancelled() or done.exception()) and kept.pop(key, None)
         )

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from tokviz._threads import in_waiting_thread
 from tokviz.analysis.glitch.subject import source_of
 from tokviz.analysis.vocabulary.positions import position_scheme
 from tokviz.analysis.vocabulary.search import Query, search
@@ -39,7 +40,8 @@ async def listing(errand: Errand) -> Result:
         longest if choices.longest.strip() else None,
     )
     book = await _book(errand, choices.tokenizer)
-    rows = await asyncio.to_thread(search, book.index, query)
+    in_thread = in_waiting_thread if query.mode == "pattern" else asyncio.to_thread
+    rows = await in_thread(search, book.index, query)
     draw = entries.search_panel
     if choices.view == "longest":
         rows, draw = (
@@ -75,7 +77,7 @@ async def vectors(errand: Errand) -> Result:
     split, _ = await workshop.split(await errand.tokenizer(source.key), errand.choices)
     scheme = None
     with suppress(TokvizError):  # The rows are worth seeing without it.
-        scheme = position_scheme(await asyncio.to_thread(source.hub.config))
+        scheme = position_scheme(await in_waiting_thread(source.hub.config))
     return Result(
         await asyncio.to_thread(vectors_panel, source.title, split, embeddings.matrix, scheme)
     )

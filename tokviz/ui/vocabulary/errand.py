@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from tokviz._worker import Status
@@ -48,15 +49,11 @@ class Training:
     def start(
         self, workshop: Workshop, key: Hashable, call: tuple[Any, ...], is_long: bool
     ) -> asyncio.Task[Any]:
-        async def run() -> Any:
-            runner = workshop.domains.trainers if is_long else workshop.jobs
-            result = await runner.run(*call, seconds=TRAINING_SECONDS, on_status=self._note)
-            workshop.domains.results[key] = result
-            return result
-
+        runner = workshop.domains.trainers if is_long else workshop.jobs
+        run = partial(runner.run, *call, seconds=TRAINING_SECONDS, on_status=self._note)
         self.cancel()
         self._key, self._began, self._status = key, time.monotonic(), ("Waiting for a worker", None)
-        task = self._task = asyncio.create_task(run())
+        task = self._task = asyncio.create_task(workshop.domains.once(key, run))
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return task
 

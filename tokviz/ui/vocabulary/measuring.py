@@ -17,7 +17,10 @@ from tokviz.analysis.vocabulary.parameters import Shape
 from tokviz.analysis.vocabulary.trainers import ALGORITHMS, check_entries
 from tokviz.errors import InputError
 from tokviz.render.panel import Panel
-from tokviz.render.vocabulary import fitting, sizes
+from tokviz.render.vocabulary import sizes
+from tokviz.render.vocabulary.extended import extension_panel
+from tokviz.render.vocabulary.mixed import mix_panel, mix_records
+from tokviz.render.vocabulary.trained import score_records, trained_panel
 from tokviz.ui.fields import MOST_REQUESTS, MOST_TOKENS, typed_count
 from tokviz.ui.messages.base import Typed
 from tokviz.ui.messages.vocabulary import VocabularySource
@@ -70,16 +73,18 @@ async def _stock_scores(errand: Errand, domain: Domain) -> tuple[Held, list[Scor
     if chosen.engine.vocab_size is None:
         raise InputError(f"{chosen.title} has no vocabulary to compare with. Choose another.")
     others = [await errand.if_available(name) for name in STOCK if name != chosen.recipe.key]
-    scores, kept = [], errand.workshop.domains.results
+
+    async def scored(held: Held) -> Score:
+        split, _ = await errand.workshop.split(held, Typed(text=domain.held_out))
+        return judging.score(held.title, split)
+
+    scores = []
     for held in filter(None, (chosen, *others)):
         key = ("score", errand.choices.corpus, held.recipe.key)
-        if (found := kept.get(key)) is None:
-            splitting = errand.workshop.split(held, Typed(text=domain.held_out))
-            split, _ = await errand.waiting.watch(
-                splitting, lambda: ("Measuring stock tokenizers…", None)
-            )
-            found = kept[key] = judging.score(held.title, split)
-        scores.append(found)
+        scoring = errand.workshop.domains.once(key, partial(scored, held))
+        scores.append(
+            await errand.waiting.watch(scoring, lambda: ("Measuring stock tokenizers…", None))
+        )
     if not scores[0].tokens:
         raise InputError(f"{chosen.title} makes no token of this text. Choose another.")
     lacking = sorted(errand.unavailable - {chosen.recipe.key})
@@ -128,11 +133,11 @@ async def training(errand: Errand) -> Result:
     chosen, stock, caveats = await _stock_scores(errand, domain)
     gains = await asyncio.to_thread(judging.gains, trained, chosen.engine)
     scores, algorithm = [trained.score, *stock], ALGORITHMS[choices.algorithm]
-    panel = fitting.trained_panel(domain, algorithm, _entries(choices.size), scores, gains)
+    panel = trained_panel(domain, algorithm, _entries(choices.size), scores, gains)
     name = f"{trained.score.entries:,} {algorithm} on {domain.title}"
     return Result(
         _with_caveats(panel, caveats),
-        partial(fitting.score_records, domain, scores),
+        partial(score_records, domain, scores),
         {"product": name},
     )
 
@@ -175,10 +180,10 @@ async def mix(errand: Errand) -> Result:
         ("mix", choices.translations, first, second, size), mixing.mixes, pairs, size
     )
     names = [text.languages[code].name for code in (first, second)]
-    panel = fitting.mix_panel(
+    panel = mix_panel(
         pairs, mixes, typed_count(choices.share, "The share", 100), names, title, size
     )
-    return Result(panel, partial(fitting.mix_records, mixes), more)
+    return Result(panel, partial(mix_records, mixes), more)
 
 
 def _on_engine(recipe: Recipe, work: Callable[..., _T], arguments: dict[str, Any]) -> _T:
@@ -205,4 +210,4 @@ async def extending(errand: Errand) -> Result:
     domain = await errand.workshop.domains.get(errand.choices.corpus)
     found = await on_base(errand, extension.extend, held_out=domain.held_out)
     more = {"product": f"{title} + {len(found.chosen):,}"} if found.chosen else {}
-    return Result(fitting.extension_panel(domain, title, found, width), more=more)
+    return Result(extension_panel(domain, title, found, width), more=more)
