@@ -160,7 +160,7 @@ export class Chart {
     const { leastHeight = 0, leastWidth = 0, mostWidth = 0, rows = 0 } = figure?.layout.meta ?? {};
     Object.assign(this.#box, { hidden: !figure, ariaLabel: `Chart: ${description}` });
     Object.assign(this.#box.style, {
-      minHeight: leastHeight ? `${leastHeight / 16}rem` : "",
+      minHeight: leastHeight ? `${leastHeight}px` : "",
       // Two bars should not fill a screen.
       maxHeight: rows ? `${rows * 60 + 90}px` : "",
       minWidth: `${Math.max(leastWidth, rows ? 320 : 0)}px`,

@@ -34,8 +34,11 @@ def profile(browser, tmp_path_factory):
 
 @pytest.fixture
 def new_tab(browser, profile):
-    """Opens tabs that share no state. A script error or a request to another host fails the test."""
+    """Tabs that share no state. A script error or a request to another host fails the test."""
     opened, problems = [], []
+
+    def note(error):
+        problems.append(error)
 
     def watch(request):
         address = urlsplit(request.url)
@@ -48,7 +51,7 @@ def new_tab(browser, profile):
         page = context.new_page()
         opened.append(context if options else page)
         page.on("request", watch)
-        page.on("pageerror", lambda error: problems.append(error))
+        page.on("pageerror", note)
         page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
         return kind(page)
 

@@ -2,16 +2,12 @@
 
 import asyncio
 import math
-from collections.abc import Hashable
-
-from cachetools import LRUCache
 
 from tokviz._jobs import JobRunner
 from tokviz.analysis.comparison import Measured, measured
 from tokviz.analysis.measure import measure
 from tokviz.analysis.round_trip import RoundTrip
 from tokviz.analysis.summary import Summary, count, summarize
-from tokviz.lessons.questions import Answer
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.spans import NO_TOKENS
@@ -19,6 +15,7 @@ from tokviz.tokenizers.split import Edit, Split
 from tokviz.ui.languages.studies import Studies
 from tokviz.ui.messages.base import Typed
 from tokviz.ui.messages.explore import Source
+from tokviz.ui.results import Results
 from tokviz.ui.shelf import Held, Shelf
 from tokviz.ui.subjects import Subjects
 from tokviz.ui.vocabulary.domains import Domains
@@ -28,7 +25,6 @@ _INLINE_BYTES = 2_500
 _THREAD_BYTES = 250_000
 # Lossless engines are five times as fast and release the GIL, and a worker takes 0.7 s to start.
 _LOSSLESS_THREAD_BYTES = 1_500_000
-_KEPT_ANSWERS = 500
 
 Result = tuple[Split, Summary]
 
@@ -39,7 +35,7 @@ class Workshop:
         self.shelf = Shelf(self.jobs)
         self.studies = Studies(self.jobs)
         self.domains = Domains(self.jobs)
-        self.answers: LRUCache[Hashable, asyncio.Task[Answer]] = LRUCache(_KEPT_ANSWERS)
+        self.results = Results()
         self.subjects = Subjects(self.jobs)
 
     async def split(self, held: Held, source: Typed, earlier: Split | None = None) -> Result:

@@ -74,7 +74,7 @@ def budget_html(budget: Budget, cost: str, lacks_tools: bool) -> str:
         for (name, size), colour in zip(budget.shares.items(), _COLOURS, strict=True)
     ]
     headings = {"Part": "In the bar’s order", "Tokens": "", "Share": "Of the whole call"}
-    return bars + cost + table_html(headings, [*rows, ["Total", f"{total:,}", ""]], foot=True)
+    return cost + bars + table_html(headings, [*rows, ["Total", f"{total:,}", ""]], foot=True)
 
 
 def _small_dollars(amount: Decimal) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import asdict
+from functools import partial
 
 from tokviz._threads import in_waiting_thread
 from tokviz.errors import TokvizError
@@ -75,13 +76,8 @@ async def _computed(workshop: Workshop, entry: Entry, place: int) -> questions.A
     """Once for a whole class, which reveals it at the same moment."""
     question = entry.lesson.step[place].question
     engines = {n: (await workshop.shelf.get(n)).engine for n in question.tokenizer_names}
-    key, kept = ("answer", entry.file, place, question.model_dump_json()), workshop.answers
-    if key not in kept:
-        task = kept[key] = asyncio.create_task(in_waiting_thread(answer_to, entry, place, engines))
-        task.add_done_callback(
-            lambda done: (done.cancelled() or done.exception()) and kept.pop(key, None)
-        )
-    return await asyncio.shield(kept[key])
+    work = partial(in_waiting_thread, answer_to, entry, place, engines)
+    return await workshop.results.once(("answer", question.model_dump_json()), work)
 
 
 async def worksheet_download(wanted: LessonExport, workshop: Workshop) -> str:

@@ -4,9 +4,11 @@ import asyncio
 import json
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 
 from tokviz.errors import InputError, TokenizerError
 from tokviz.render.numbers.lineup import Column
+from tokviz.render.panel import Panel
 from tokviz.tokenizers import catalogue
 from tokviz.ui.desks.base import Answer, Desk, Report
 from tokviz.ui.messages.numbers import NumbersExport, NumbersRequest, NumbersSource
@@ -15,6 +17,8 @@ from tokviz.ui.shelf import Shelf
 from tokviz.ui.workshop import Workshop
 
 _PATIENCE_SECONDS = 0.15
+# Quick, and new at every key. The others are kept, for a class that opens one together.
+_TYPED_VIEWS = ("split", "arithmetic")
 
 
 class NumbersDesk(Desk):
@@ -61,12 +65,18 @@ class NumbersDesk(Desk):
         if columns:
             answer["mapped"] = mapped(columns, question).key
             try:
-                answer["panel"] = (
-                    await asyncio.to_thread(panel_for, columns, question)
-                ).for_screen()
+                answer["panel"] = (await self._panel(columns, question)).for_screen()
             except InputError as error:
                 answer["problem"] = str(error)
         return answer
+
+    async def _panel(self, columns: list[Column], question: NumbersRequest) -> Panel:
+        work = partial(asyncio.to_thread, panel_for, columns, question)
+        if question.view in _TYPED_VIEWS:
+            return await work()
+        choices = question.model_dump(include=NumbersSource.model_fields.keys() - {"text"})
+        key = ("numbers", repr(choices), *(column.key for column in columns))
+        return await self._workshop.results.once(key, work)
 
 
 def _columns(shelf: Shelf, choices: NumbersSource) -> list[Column]:

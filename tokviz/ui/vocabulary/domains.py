@@ -1,11 +1,8 @@
-"""The corpora that the server holds for the Vocabulary page, and what was learned from them."""
+"""The corpora and the vocabularies that the server holds for the Vocabulary page."""
 
 import asyncio
-import pickle
 import secrets
-from collections.abc import Awaitable, Callable, Hashable, Sequence
-from typing import Any, TypeVar, cast
-from weakref import WeakValueDictionary
+from collections.abc import Sequence
 
 from cachetools import TTLCache
 
@@ -18,9 +15,7 @@ from tokviz.files.bundles import File
 from tokviz.tokenizers.engine import Engine
 from tokviz.ui.shelf import KEPT_SECONDS, UPLOAD_PREFIX
 
-_T = TypeVar("_T")
 KEPT_DOMAIN_BYTES = 4 * MAX_DOMAIN_BYTES
-_KEPT_RESULT_BYTES = 60 * MB
 _KEPT_INDEXES = 4
 # For each passage and term, Python's own share.
 _OBJECT_BYTES = 80
@@ -41,20 +36,7 @@ class Domains:
         self._uploads: TTLCache[str, Domain] = TTLCache(
             KEPT_DOMAIN_BYTES, KEPT_SECONDS, getsizeof=_weight
         )
-        self.results: TTLCache[Hashable, Any] = TTLCache(
-            _KEPT_RESULT_BYTES,
-            KEPT_SECONDS,
-            getsizeof=lambda result: min(_KEPT_RESULT_BYTES, 10_000 + len(pickle.dumps(result))),
-        )
-        self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         self._indexes: TTLCache[Engine, asyncio.Task[Index]] = TTLCache(_KEPT_INDEXES, KEPT_SECONDS)
-
-    async def once(self, key: Hashable, work: Callable[[], Awaitable[_T]]) -> _T:
-        """A class that asks for one result at one moment waits for the first who asked."""
-        async with self._turns.setdefault(key, asyncio.Lock()):
-            if (result := self.results.get(key)) is None:
-                result = self.results[key] = await work()
-            return cast(_T, result)
 
     async def get(self, key: str) -> Domain:
         if not key:

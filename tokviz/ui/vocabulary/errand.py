@@ -53,7 +53,7 @@ class Training:
         run = partial(runner.run, *call, seconds=TRAINING_SECONDS, on_status=self._note)
         self.cancel()
         self._key, self._began, self._status = key, time.monotonic(), ("Waiting for a worker", None)
-        task = self._task = asyncio.create_task(workshop.domains.once(key, run))
+        task = self._task = asyncio.create_task(workshop.results.once(key, run))
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return task
 
@@ -101,7 +101,7 @@ class Errand:
         offer: OfferError | None = None,
     ) -> _T:
         """With an `offer`, the work is long, and starts only when the user says so."""
-        if (kept := self.workshop.domains.results.get(key)) is not None:
+        if (kept := self.workshop.results.get(key)) is not None:
             return cast(_T, kept)
         training = self.long if offer else self.quick
         task = training.running(key)

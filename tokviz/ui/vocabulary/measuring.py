@@ -81,7 +81,7 @@ async def _stock_scores(errand: Errand, domain: Domain) -> tuple[Held, list[Scor
     scores = []
     for held in filter(None, (chosen, *others)):
         key = ("score", errand.choices.corpus, held.recipe.key)
-        scoring = errand.workshop.domains.once(key, partial(scored, held))
+        scoring = errand.workshop.results.once(key, partial(scored, held))
         scores.append(
             await errand.waiting.watch(scoring, lambda: ("Measuring stock tokenizers…", None))
         )
