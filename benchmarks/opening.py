@@ -8,7 +8,17 @@ from playwright.sync_api import Browser
 from benchmarks.report import report
 from devtools.harness import page_with_profile, running_server, settle
 
-_PATHS = ("languages", "numbers", "numbers?view=map", "glitch", "glitch?view=indicator")
+_PATHS = (
+    "languages",
+    "numbers",
+    "numbers?view=map",
+    "glitch",
+    "glitch?view=indicator",
+    "chat",
+    "chunks",
+    "vocabulary",
+    "lessons",
+)
 # Chromium keeps a script's compiled code from its third visit.
 _WARMING, _TIMED = 3, 7
 

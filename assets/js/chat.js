@@ -68,7 +68,11 @@ class Chat {
         signal,
         label,
       );
-    this.#pickers = [picker("picker", 0), picker("second", 1), picker("adder", 1, "Compare with")];
+    this.#pickers = [
+      picker("picker", 0),
+      picker("second", 1),
+      picker("adder", 1, "Add a tokenizer"),
+    ];
     ref(root, "remove").onclick = () =>
       this.#change({ tokenizers: this.#choices.tokenizers.slice(0, 1) });
 

@@ -1,6 +1,6 @@
 // The Explore page: ties the input, the picker and the views to one live split.
 
-import { ref, tabs } from "./dom.js";
+import { element, ref, tabs } from "./dom.js";
 import { copy, exported, setUpDownloads, setUpSharing } from "./hand-over.js";
 import { Inspector } from "./inspector.js";
 import { specialSettings, takeExploreLink } from "./link.js";
@@ -18,6 +18,8 @@ import { Why } from "./why/why.js";
 /** @import {Page} from "./page.js" */
 /** @import {ExploreConfig, Failure, Progress, Source, SplitAnswer, ViewName, WindowAnswer} from "./protocol" */
 /** @import {State} from "./store.js" */
+
+const LONG_PROMPT_TOKENS = 2000;
 
 export const mount = mounting((/** @type {Page<ExploreConfig>} */ page) => new Explore(page));
 
@@ -265,6 +267,7 @@ class Explore {
     this.#adopt(answer.tokenizer);
     this.#status.settle();
     this.#summary.show(answer, fromIds);
+    this.#offerRemedies(!fromIds && counts.tokens >= LONG_PROMPT_TOKENS);
     if (!counts.tokens && !counts.bytes)
       this.#status.show("No tokens yet", fromIds ? "Paste some ids." : "Type, or try an example.");
     this.#root.classList.toggle("tv-roomy", isShort(this.#source().text));
@@ -276,6 +279,26 @@ class Explore {
     const follows = ["word", "pipeline"].includes(this.#why.lens ?? "");
     const wasTyped = this.#followsCaret && this.#input.caret > 0 && follows;
     this.#why.follow(counts.tokens, wasTyped ? answer.caretToken : null);
+  }
+
+  /** @param {boolean} isLong */
+  #offerRemedies(isLong) {
+    if (!isLong) return this.#notices.hide("long");
+    const link = (/** @type {string} */ href, /** @type {string} */ label) =>
+      element("a", { href, class: "tv-link" }, label);
+    const shorten = link("./compare", "Shorten it");
+    shorten.onclick = () => this.#store.update({ comparing: "versions" });
+    const cut = link("./chunks", "cut it into chunks");
+    cut.onclick = () => {
+      const { document, earlierDocuments, text } = this.#store.state;
+      const isOwn =
+        document !== null && document !== text && !this.#config.stockTexts.includes(document);
+      this.#store.update({
+        document: text,
+        earlierDocuments: isOwn ? [...earlierDocuments, document] : earlierDocuments,
+      });
+    };
+    this.#notices.show("long", "info", "Too long? ", shorten, ", or ", cut, ".");
   }
 
   /** A model's name gives way to its tokenizer's. @param {SplitAnswer["tokenizer"]} info */

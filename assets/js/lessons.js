@@ -72,6 +72,11 @@ class Lessons {
     };
     const guess = ref(root, "guess", HTMLInputElement);
     guess.oninput = () => this.#guess(guess.value);
+    root.addEventListener("pick", (event) => {
+      if (this.#isRevealed) return;
+      this.#guess(/** @type {CustomEvent<string>} */ (event).detail);
+      this.#goOn();
+    });
     const onKey = (/** @type {KeyboardEvent} */ event) => {
       const direction = this.#step && stepKey(event);
       if (!direction) return;

@@ -38,6 +38,20 @@ async function openPage(root, config, signal) {
 }
 
 /**
+ * Streamlit's dialog asks about the internet and blocks typing. The page says it better itself.
+ * @param {AbortSignal} signal
+ */
+function dismissConnectionDialogs(signal) {
+  const dismiss = () => {
+    const dialog = document.querySelector("[data-testid=stDialog]");
+    if (dialog?.textContent?.includes("Connection error"))
+      /** @type {HTMLElement | null} */ (dialog.querySelector("button[aria-label=Close]"))?.click();
+  };
+  const timer = setInterval(dismiss, 250);
+  signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+/**
  * The `mount` that loader.js calls.
  * @template {Config} C
  * @param {(page: Page<C>) => unknown} start
@@ -48,6 +62,7 @@ export const mounting = (start) => async (root, config, signal) => {
   if (signal.aborted) return;
   // First, since it takes its own parameter from the address.
   if (!isWidget()) setUpPresenter(page);
+  dismissConnectionDialogs(signal);
   start(page);
 };
 

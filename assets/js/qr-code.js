@@ -9,6 +9,7 @@ import { request } from "./server.js";
 
 // Denser than this, a code on a wall cannot be read from the back.
 const SCANNABLE_CHARS = 600;
+const TYPABLE_CHARS = 70;
 const LOCAL = /^(localhost|127\.|\[::1\])/;
 
 /**
@@ -16,20 +17,28 @@ const LOCAL = /^(localhost|127\.|\[::1\])/;
  * @param {(opener: HTMLElement) => void} place Called only for a host.
  */
 export async function offerQrCode({ root, config, signal }, place) {
-  const room = await request(`${config.base}/room`, undefined, signal).then(
-    (response) => response.json(),
-    () => null,
-  );
-  if (!room?.join) return;
+  const joinAddress = () =>
+    request(`${config.base}/room`, undefined, signal).then(
+      async (response) => /** @type {string | null} */ ((await response.json()).join),
+      () => null,
+    );
+  if (!(await joinAddress())) return;
   const dialog = element("dialog", { class: "tv-qr", "aria-label": "Join this page" });
   dialog.onclick = ({ target }) => target === dialog && dialog.close();
   root.append(dialog);
 
   const open = async () => {
+    const close = button("Close", () => dialog.close(), "tv-button");
+    const offered = await joinAddress();
+    if (!offered) {
+      const lost = "The server has stopped or restarted. Open the host link that it prints now.";
+      dialog.replaceChildren(element("p", { role: "alert" }, lost), close);
+      return dialog.showModal();
+    }
     const parts = currentLink(root);
     const own = new URL(makeLink(parts, SCANNABLE_CHARS).href);
     const appRoot = new URL(".", new URL(config.base, location.href));
-    const join = LOCAL.test(location.hostname) ? room.join : appRoot.href;
+    const join = LOCAL.test(location.hostname) ? offered : appRoot.href;
     const link = join + own.pathname.slice(appRoot.pathname.length) + own.search;
     const remarks = [
       makeLink(parts, SCANNABLE_CHARS).tooLong &&
@@ -45,13 +54,8 @@ export async function offerQrCode({ root, config, signal }, place) {
         element("img", { src: (await response.json()).image, alt: `QR code for ${link}` }),
       (error) => element("p", { role: "alert" }, messageOf(error)),
     );
-    const address = element("strong", { "data-testid": "join" }, join.replace(/\/$/, ""));
-    dialog.replaceChildren(
-      code,
-      address,
-      ...remarks,
-      button("Close", () => dialog.close(), "tv-button"),
-    );
+    const typed = link.length <= TYPABLE_CHARS ? link : join.replace(/\/$/, "");
+    dialog.replaceChildren(code, element("strong", {}, typed), ...remarks, close);
     dialog.showModal();
   };
   place(button("QR code", open, "tv-quiet"));

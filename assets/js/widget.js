@@ -12,6 +12,8 @@ function copyTheme() {
   for (const name of THEME.split(" "))
     own.setProperty(`--st-${name}`, outer.getPropertyValue(`--st-${name}`));
   own.colorScheme = outer.colorScheme;
+  const isPresented = parent.document.documentElement.classList.contains("tv-presenting");
+  document.documentElement.classList.toggle("tv-presented", isPresented);
 }
 
 copyTheme();
@@ -24,6 +26,12 @@ if (frameElement) {
     );
   }
   frameElement.addEventListener("transitionend", copyTheme);
+  // A pick in Train's quiz is the lesson's prediction too.
+  const pick = (/** @type {MouseEvent} */ { target }) => {
+    const detail = target instanceof Element && target.closest("[data-choice]")?.textContent;
+    if (detail) frameElement?.dispatchEvent(new CustomEvent("pick", { detail, bubbles: true }));
+  };
+  addEventListener("click", pick, true);
   // A clicker goes on with the lesson, wherever the focus is.
   const forward = (/** @type {KeyboardEvent} */ event) => {
     if (!FORWARDED_KEYS.includes(event.key) || document.querySelector(".tv-popup:focus-within"))

@@ -83,3 +83,10 @@ def test_chunks_are_drawn_paged_and_downloaded_as_the_command_prints_them(visit)
         "chunk", "--size", 20, "--overlap", 4, "--by", "sentences", stdin=text.encode()
     )
     assert app.download("JSON Lines") == printed.stdout
+
+
+def test_a_long_text_goes_from_explore_to_chunks(visit):
+    app = visit("", text="a")
+    app.editor.fill("word " * 2_500)
+    app.page.get_by_role("link", name="cut it into chunks").click()
+    expect(app.basis).to_contain_text("in one piece 2,501")

@@ -106,6 +106,7 @@ def test_a_room_under_a_prefix_behind_nginx(new_tab, proxied):
     student.click("Reveal")
     expect(student.page.get_by_test_id("answer")).to_contain_text("a + b")
     expect(student.page.frame_locator("iframe").get_by_text("is joining")).to_be_visible()
+    assert b"Answer key" not in student.download("Worksheet")
     expect(student.page.get_by_text("QR code")).to_have_count(0)
     student.follow(f"{url}/?text=abc+ab")
     student.upload("toy.json", toy_tokenizer_json(), kind="tokenizer")

@@ -19,7 +19,7 @@ ANSWERS = {
     "chat": ["4 tokens", "7 tokens", "29 tokens", "37 tokens"],
     "languages": ["32 tokens", "4.78×", "1.58×", "13.72×"],
     "numbers": ["907", "123 | 456 | 7", "GPT-4", "1 token"],
-    "glitch": ["525 M", "GPT-4o", "1 token", "“rawdownload”"],
+    "glitch": ["819 M", "GPT-4o", "1 token", "“rawdownload”"],
 }
 LESSON = """title = "Mine"
 further = { page = "explore" }
@@ -77,6 +77,8 @@ def test_a_tie_is_told_only_where_there_is_one(tmp_path):
         ('"bytes"', '"byte"', "line 10, step 1, question.tokenizer: .* Did you mean bytes"),
         ('"bytes"', '"/etc/passwd"', "line 10, step 1, question.tokenizer: there is no"),
         ("corpus =", "corpse =", "line 16, step 2, widget: .* Did you mean corpus"),
+        ("[[step]]", "[[steps]]", r"line 4: .* begins with the line \[\[step"),
+        ('"train", corpus = "hug"', '"explore", view = "byte"', "line 16, .* Did you mean bytes"),
         ('"explore"', '"explorer"', "line 2, further: there is no page"),
         ("cd = 4", 'cd = "4"', "line 20, step 2, question.words.cd: it should be a valid integer"),
     ],
@@ -103,7 +105,7 @@ def test_a_worksheet_keeps_text_as_text_and_answers_for_the_key(tmp_path):
         source.replace('"A chat is a template"', f"'{MARKUP}'"), encoding="utf-8"
     )
     entry = library(tmp_path).entries["mine"]
-    sheet, key = worksheet(entry.lesson, answers(entry)).split("Answer key")
+    sheet, key = worksheet("mine", entry.lesson, answers(entry)).split("Answer key")
     assert (escape(MARKUP) in sheet, "<img" in sheet) == (True, False)
     assert ("29 tokens" in sheet, "29 tokens" in key) == (False, True)
 

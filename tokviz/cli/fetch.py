@@ -39,13 +39,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     loading.mute_native_libraries()
     kit = Kit(arguments.folder.expanduser(), loading.download_progress)
-    failures = 0
+    failures, left_out = 0, []
     for title, fetch, is_needed in _errands(kit, arguments):
         try:
             fetch()
         except TokvizError as error:
             loading.status("")
             failures += is_needed
+            left_out.append(title)
             print(
                 f"{'FAILED' if is_needed else 'left out'}  {title}: {brief(error, 500)}",
                 file=sys.stderr,
@@ -58,7 +59,11 @@ def run(arguments: argparse.Namespace) -> None:
             f"{plural(failures, 'item')} could not be fetched. Run it again to go on."
         )
     size = sum(path.stat().st_size for path in kit.folder.rglob("*") if path.is_file())
-    print(f"\nThe folder holds {megabytes(size)}. With no network, run:")
+    built_in = [entry.name for entry in catalogue.listed() if not entry.files]
+    print(f"\nPart of tokviz already: {', '.join(built_in)}.")
+    if left_out:
+        print(f"Not to be had, so missing offline: {', '.join(left_out)}.")
+    print(f"The folder holds {megabytes(size)}. With no network, run:")
     print(f"TOKVIZ_DATA_DIR={shlex.quote(str(arguments.folder))} tokviz --offline")
 
 

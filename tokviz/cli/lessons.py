@@ -27,17 +27,22 @@ def run(arguments: argparse.Namespace) -> None:
     load = cache(load_named)
 
     def answers(entry: Entry) -> list[Answer]:
-        names = {name for step in entry.lesson.step for name in step.question.tokenizer_names}
+        users = (
+            each for s in entry.lesson.step for each in (s.question, s.widget, s.reveal) if each
+        )
+        names = {name for each in users for name in each.tokenizer_names}
         try:
             engines = {name: load(name, loading.download_progress) for name in names}
         except TokenizerError as error:
             raise InputError(f"{entry.file}: {error}") from error
         return [answer_to(entry, index, engines) for index in range(len(entry.lesson.step))]
 
+    if arguments.folder and arguments.folder.is_file():
+        raise InputError(f"Give the folder that {brief(arguments.folder.name)} is in.")
     found = library(arguments.folder or arguments.lessons)
     if arguments.worksheet and (arguments.worksheet in found.entries or not found.problems):
         entry = found.get(arguments.worksheet)
-        print(worksheet(entry.lesson, answers(entry)))
+        print(worksheet(arguments.worksheet, entry.lesson, answers(entry)))
         return
     problems = list(found.problems)
     for key, entry in found.entries.items():

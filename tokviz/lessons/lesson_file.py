@@ -70,6 +70,10 @@ def _described(error: ErrorDetails, source: str) -> str:
         del keys[1:2]  # The name of its kind.
     if error["type"].startswith("union_tag"):
         keys.append("kind")
+    if step is None and keys[:1] in (["step"], ["steps"]):
+        heading = re.search(r"^\s*?\[+ *steps?\b", source, re.MULTILINE)
+        line = source.count("\n", 0, heading.end() if heading else len(source.rstrip())) + 1
+        return f"line {line}: a lesson has 1 to 50 steps, and each begins with the line [[step]]."
     context = error.get("ctx", {})
     problem = {
         "missing": "it is missing",

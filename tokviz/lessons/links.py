@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from tokviz._wording import joined
+from tokviz.analysis.languages import registry
 from tokviz.errors import brief
 from tokviz.files.remote import HUB_REPO
 from tokviz.tokenizers import catalogue
@@ -32,6 +33,28 @@ PAGES = {
     "chunks": "tokenizer text size overlap by",
 }
 """Each page's link parameters. Its own page in docs/ explains them."""
+_CHOICES = {
+    ("explore", "view"): "text pieces ids bytes table",
+    ("explore", "why"): "word pipeline stream",
+    ("compare", "view"): "pieces text ids",
+    ("numbers", "view"): "split map years length arithmetic formats",
+    ("glitch", "view"): "histogram indicator ids effect scan method",
+    ("train", "algorithm"): "bpe wordpiece unigram",
+    (
+        "vocabulary",
+        "view",
+    ): "search makeup longest overlap vectors calculator tradeoff train mix extend",
+    ("languages", "view"): "premium sentence heat generations speakers table bill models method",
+    ("chat", "view"): "prompt checks budget specials",
+    ("chunks", "by"): "tokens sentences paragraphs",
+}
+"""A page passes over a value that it does not know, and the class would see something else."""
+
+
+def known_language(code: str) -> str:
+    if code not in registry.known():
+        raise ValueError(f"“{brief(code, 30)}” is not a FLORES-200 code, such as hin_Deva")
+    return code
 
 
 def known_tokenizer(name: str) -> str:
@@ -67,11 +90,22 @@ class Link(BaseModel):
                 raise ValueError(f"{name} must be text, a number, true or false")
             if name == "tokenizer":
                 known_tokenizer(str(value))
+            if self.page == "languages" and name in ("languages", "reference", "focus"):
+                for code in str(value).split(","):
+                    known_language(code)
+            if (choices := _CHOICES.get((self.page, name), "").split()) and value not in choices:
+                raise ValueError(
+                    f"{name} cannot be “{brief(value, 30)}”. {choices_hint(str(value), choices)}"
+                )
         return self
 
     def _pairs(self) -> list[tuple[str, Any]]:
         given = (self.model_extra or {}).items()
         return [(name, each) for name, v in given for each in (v if isinstance(v, list) else [v])]
+
+    @property
+    def tokenizer_names(self) -> list[str]:
+        return [str(value) for name, value in self._pairs() if name == "tokenizer"]
 
     @property
     def query(self) -> str:

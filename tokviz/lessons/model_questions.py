@@ -10,11 +10,11 @@ from tokviz.analysis.chat.choosing import own_format
 from tokviz.analysis.chat.prompt import build_prompt
 from tokviz.analysis.chat.request import read_request
 from tokviz.analysis.glitch.subject import shipped
-from tokviz.analysis.languages.registry import ENGLISH, WIDELY_SPOKEN, known
+from tokviz.analysis.languages.registry import ENGLISH, WIDELY_SPOKEN
 from tokviz.analysis.languages.study import Study
 from tokviz.analysis.numbers.groups import patterns
 from tokviz.errors import InputError, brief
-from tokviz.lessons.links import Link, known_tokenizer, link
+from tokviz.lessons.links import Link, known_language, known_tokenizer, link
 from tokviz.lessons.questions import (
     Answer,
     Engines,
@@ -63,16 +63,10 @@ def _measured_tokenizer(name: str) -> str:
     return entry.name
 
 
-def _language(code: str) -> str:
-    if code not in known():
-        raise ValueError(f"“{brief(code, 30)}” is not a FLORES-200 code, such as hin_Deva")
-    return code
-
-
 class Premium(Question):
     kind: Literal["premium"]
     tokenizer: Annotated[str, AfterValidator(_measured_tokenizer)]
-    language: Annotated[str, AfterValidator(_language)]
+    language: Annotated[str, AfterValidator(known_language)]
 
     def answer(self, engines: Engines) -> Answer:
         found = Study().premiums(self.tokenizer, ENGLISH)[self.language]
@@ -127,7 +121,8 @@ class LeastTrained(Question):
             if count != 1 or survey.category(token) != "ordinary":
                 raise InputError(f"{option} is not one ordinary token of {self.model}.")
             ranks[option] = survey.rank(token)
-        first = min(ranks, key=ranks.__getitem__)
+        ranks = dict(sorted(ranks.items(), key=lambda each: each[1]))
+        first = next(iter(ranks))
         working = ", ".join(f"{option} {rank:,}" for option, rank in ranks.items())
         return Answer(first, f"Ranks, from the least trained: {working}", accepted=[first])
 
@@ -144,7 +139,11 @@ class Parameters(Question):
     def answer(self, engines: Engines) -> Answer:
         size = self.entries * self.width
         return Answer(
-            abridged(size), f"{self.entries:,} × {self.width:,} = {size:,}", size / 1e6, 0.1
+            abridged(size),
+            f"{self.entries:,} × {self.width:,} = {size:,}",
+            size / 1e6,
+            0.1,
+            [str(size)],
         )
 
     def view(self) -> Link:

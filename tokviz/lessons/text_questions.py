@@ -57,7 +57,9 @@ class Count(_OneText):
     def answer(self, engines: Engines) -> Answer:
         split = self._split(engines)
         pieces = _pieces(split)
-        is_readable = len(split) <= _QUOTED_PIECES // 2 and "‹" not in pieces
+        is_readable = (
+            len(split) <= _QUOTED_PIECES // 2 and "‹" not in pieces and "|" not in self.text
+        )
         working = (
             pieces
             if is_readable
@@ -134,7 +136,7 @@ class Fewest(Question):
         return Answer(joined(best), f"Tokens: {working}", accepted=best)
 
     def view(self) -> Link:
-        return link("compare", tokenizer=self.tokenizers, text=self.text)
+        return link("compare", tokenizer=self.tokenizers, text=self.text, view="text")
 
 
 class Merge(Question):
@@ -164,9 +166,11 @@ class Merge(Question):
         working += f". It ties with {plural(step.ties - 1, 'other pair')}, and comes first" * (
             step.ties > 1
         )
-        halves = (half.removeprefix("##") for half in pair[:2])
-        return Answer(f"{pair.left} + {pair.right}", working, accepted=["|".join(halves)])
+        halves = [half.removeprefix("##") for half in pair[:2]]
+        return Answer(
+            f"{pair.left} + {pair.right}", working, accepted=["|".join(halves), "".join(halves)]
+        )
 
     def view(self) -> Link:
-        place = {"step": self.number - 1, "beat": 2, "merges": self.number + 5}
+        place = {"step": self.number - 1, "beat": 2, "merges": max(6, self.number + 2)}
         return link("train", text=self._table, algorithm=self.algorithm, **place)

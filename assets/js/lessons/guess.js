@@ -10,11 +10,11 @@
  * @property {string[]} accepted
  */
 
-/** Pieces may be parted by spaces, bars or plus signs, and written with or without markers. */
+/** Pieces may be parted by spaces, bars or dashes, and written with or without markers. */
 const partsOf = (/** @type {string} */ text) =>
   text
     .replace(/##|[▁Ġ]/g, "")
-    .split(/[\s|+·]+/)
+    .split(/[\s|+·/-]+/)
     .filter(Boolean)
     .join("|");
 
@@ -32,6 +32,7 @@ function numberIn(/** @type {string} */ guess) {
 export function verdict(guess, { number, tolerance, accepted }) {
   if (number === null)
     return accepted.some((each) => partsOf(each) === partsOf(guess)) ? "right" : "other";
+  if (accepted.includes(String(numberIn(guess)))) return "right";
   const miss = Math.abs(numberIn(guess) - number) / (number || 1);
   if (miss <= (tolerance && !Number.isInteger(number) ? 0.005 : 0)) return "right";
   return miss <= Math.max(tolerance, 0.1) ? "close" : "other";

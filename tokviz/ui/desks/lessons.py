@@ -47,9 +47,9 @@ def _index(found: Library, missing: str) -> Answer:
             "steps": len(entry.lesson.step),
             "isOwn": entry.is_own,
         }
-        for key, entry in found.entries.items()
+        for key, entry in sorted(found.entries.items(), key=lambda each: not each[1].is_own)
     ]
-    unknown = [f"There is no lesson called “{missing}”."] * bool(missing)
+    unknown = [f"There is no lesson called “{missing}”, or its file has a mistake."] * bool(missing)
     return {"lessons": lessons, "problems": [*unknown, *problems]}
 
 
@@ -82,5 +82,7 @@ async def _computed(workshop: Workshop, entry: Entry, place: int) -> questions.A
 
 async def worksheet_download(wanted: LessonExport, workshop: Workshop) -> str:
     entry = (await asyncio.to_thread(library)).get(wanted.lesson)
-    places = range(len(entry.lesson.step))
-    return worksheet(entry.lesson, [await _computed(workshop, entry, place) for place in places])
+    if guests.serving.get():
+        return worksheet(wanted.lesson, entry.lesson, None)
+    answers = [await _computed(workshop, entry, n) for n in range(len(entry.lesson.step))]
+    return worksheet(wanted.lesson, entry.lesson, answers)

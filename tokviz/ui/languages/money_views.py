@@ -56,7 +56,7 @@ class MoneyViews:
         if self.model.maker or self.model.tokenizers == (self._tokenizer,):
             return ""
         title = self.scene.study.title_of(self._tokenizer)
-        return f"The premiums under {title} are another tokenizer’s."
+        return f"The other tabs are under {title}’s tokenizer, so their premiums differ."
 
     @property
     def model(self) -> Model:
