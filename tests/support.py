@@ -2,10 +2,12 @@ import json
 import os
 import subprocess
 import sys
+import time
 from functools import cache
 from pathlib import Path
 from unittest import mock
 
+import psutil
 import pytest
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
@@ -162,3 +164,24 @@ texts = st.lists(
     max_size=16,
 ).map("".join)
 options = st.builds(Options, st.booleans(), st.booleans())
+
+
+def eventually(holds, seconds=10):
+    deadline = time.monotonic() + seconds
+    while not holds() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return holds()
+
+
+def workers_rest(pid):
+    """Whether a server's workers, which other tests may have left warm, do no work for a moment."""
+
+    def used():
+        try:
+            return [child.cpu_times().user for child in psutil.Process(pid).children()]
+        except psutil.NoSuchProcess:
+            return object()
+
+    before = used()
+    time.sleep(0.3)
+    return used() == before

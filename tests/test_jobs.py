@@ -6,6 +6,7 @@ import time
 import psutil
 import pytest
 
+from tests.support import eventually
 from tokviz import InputError, TokvizError
 from tokviz._jobs import MEMORY_LIMIT_BYTES, JobRunner
 from tokviz.tokenizers.ids import parse_ids
@@ -36,7 +37,7 @@ def test_overrunning_the_time_limit_kills_the_worker():
     async def scenario(runner, pid):
         with pytest.raises(TokvizError, match=r"took over 0\.2 s"):
             await runner.run(time.sleep, 60, seconds=0.2)
-        assert not psutil.pid_exists(pid)
+        assert eventually(lambda: not psutil.pid_exists(pid))
 
     with_runner(scenario)
 
@@ -47,7 +48,7 @@ def test_cancelling_really_stops_the_work():
         await asyncio.sleep(0.1)
         job.cancel()
         await asyncio.wait([job])
-        assert not psutil.pid_exists(pid)
+        assert eventually(lambda: not psutil.pid_exists(pid))
 
     with_runner(scenario)
 

@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, cast
@@ -80,6 +81,10 @@ class Worker:
 
     def kill(self) -> None:
         self._process.kill()
+        # On a busy machine a large process is slow to go, and nobody should wait for that.
+        threading.Thread(target=self._clear_away, daemon=True).start()
+
+    def _clear_away(self) -> None:
         self._process.wait()
         for pipe in (self._calls, self._results):
             with suppress(OSError):

@@ -5,13 +5,12 @@ from importlib.metadata import version
 from xml.etree import ElementTree
 
 import openpyxl
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 from devtools.harness import running_server
 from tests.browser.panel_page import LanguagesPage
-from tests.support import MARKUP, flores_sentences, need, split
+from tests.support import MARKUP, eventually, flores_sentences, need, split, workers_rest
 
 HINDI = "Hindi takes 4.8× the tokens of English under GPT-4"
 
@@ -120,7 +119,7 @@ def test_measuring_another_tokenizer_and_real_sentences(languages, server):
     app.page.wait_for_function("document.querySelector('.tv-status progress').value > 0")
     app.click("Cancel")
     expect(app.page.get_by_text("Stopped")).to_be_visible()
-    assert psutil.Process(server.pid).children() == []
+    assert eventually(lambda: workers_rest(server.pid), 2)
     app.open("Table")
     app.click("Go on")
     counts = f"{sum(map(len, hindi)):,} tokens against {sum(map(len, english)):,}"

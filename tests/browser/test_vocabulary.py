@@ -1,11 +1,9 @@
-import time
-
 import psutil
 from playwright.sync_api import expect
 from tokenizers import Tokenizer
 
 from benchmarks.sample import varied_words
-from tests.support import MARKUP, flores_archive, need
+from tests.support import MARKUP, eventually, flores_archive, need
 
 
 def upload(app, files):
@@ -75,9 +73,7 @@ def test_cancel_ends_the_worker_and_others_type_meanwhile(visit, explore, server
     other.expect_count(3)
     app.click("Cancel")
     expect(app.page.get_by_text("Stopped")).to_be_visible()
-    for _ in range(100):
-        time.sleep(0.05 * worker.is_running())
-    assert not worker.is_running()
+    assert eventually(lambda: not worker.is_running())
 
 
 def test_the_mix_slider_and_ticking_a_term(visit):

@@ -77,7 +77,7 @@ def test_a_tie_is_told_only_where_there_is_one(tmp_path):
         ('"bytes"', '"byte"', "line 10, step 1, question.tokenizer: .* Did you mean bytes"),
         ('"bytes"', '"/etc/passwd"', "line 10, step 1, question.tokenizer: there is no"),
         ("corpus =", "corpse =", "line 16, step 2, widget: .* Did you mean corpus"),
-        ("[[step]]", "[[steps]]", r"line 4: .* begins with the line \[\[step"),
+        ("[step", "[steps", r"line 4: .* begins with the line \[\[step"),
         ('"train", corpus = "hug"', '"explore", view = "byte"', "line 16, .* Did you mean bytes"),
         ('"explore"', '"explorer"', "line 2, further: there is no page"),
         ("cd = 4", 'cd = "4"', "line 20, step 2, question.words.cd: it should be a valid integer"),
