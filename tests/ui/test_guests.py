@@ -1,5 +1,6 @@
 import json
 import re
+import socket
 import sys
 from types import SimpleNamespace
 from unittest import mock
@@ -106,3 +107,22 @@ def test_streamlits_own_routes_are_guarded_too(server):
     )
     assert requests.put(f"{server.url}/_stcore/upload_file/a/b", b"x").status_code == 404
     assert requests.get(f"{server.url}/_stcore/metrics").status_code == 404
+
+
+def test_a_wildcard_bind_prints_the_real_networks_address_first(capsys):
+    given = {"docker0": "172.17.0.1", "lo": "127.0.0.1", "wlan0": "192.0.2.7", "eth0": "192.0.2.9"}
+    addresses = {n: [SimpleNamespace(family=socket.AF_INET, address=a)] for n, a in given.items()}
+    states = {name: SimpleNamespace(isup=name != "eth0") for name in given}
+    options = {"server.address": "0.0.0.0", "server.port": 8501, "server.baseUrlPath": ""}
+    with (
+        mock.patch.multiple(room.psutil, net_if_addrs=addresses.copy, net_if_stats=states.copy),
+        mock.patch.object(room.st, "get_option", options.get),
+    ):
+        hall = room.Room()
+        hall.announce()
+        assert hall.is_planned
+    assert capsys.readouterr().out.splitlines() == [
+        "Guests join at http://192.0.2.7:8501/",
+        "  or, on another network, http://172.17.0.1:8501/",
+        f"Your host link, to keep to yourself: http://localhost:8501/?host={hall.host_key}",
+    ]
