@@ -26,7 +26,8 @@ def _matching(pattern: str, packed: bytes) -> bytes:
         search = regex.compile(pattern).search
     except (regex.error, OverflowError, RecursionError, ValueError, KeyError) as error:
         raise InputError(f"The pattern is not a regular expression: {brief(error)}.") from error
-    return bytes(map(bool, map(search, _unpacked(packed))))
+    # The last argument keeps the GIL, which is slow to let go of for each short text.
+    return bytes([search(text, None, None, False) is not None for text in _unpacked(packed)])
 
 
 def matching(pattern: str, packed: bytes) -> bytes:

@@ -70,9 +70,13 @@ def _by_text(index: Index, text: str, wanted: Mask) -> Integers:
     if re.match("##.|▁|Ġ|Ċ|<0x", text):
         found |= np.array([each.startswith(text) for each in index.pieces])
     rows = np.flatnonzero(found & wanted)
+    core = folded.strip()
+    is_first = [
+        index.folded[row].strip() == core or index.pieces[row] == text for row in rows.tolist()
+    ]
+    leading = np.array(is_first, bool)
 
-    def rank(row: int) -> tuple[bool, bool, bool]:
-        is_alike = index.folded[row].strip() == folded.strip()
-        return index.texts[row] != text, index.pieces[row] != text, not is_alike
+    def rank(row: int) -> tuple[bool, bool]:
+        return index.texts[row] != text, index.pieces[row] != text
 
-    return np.array(sorted(rows.tolist(), key=rank), int)
+    return np.concatenate([np.array(sorted(rows[leading].tolist(), key=rank), int), rows[~leading]])
