@@ -21,6 +21,9 @@ const SLOW_MS = 1000;
 /** @type {WeakMap<HTMLElement, () => LinkParts>} */
 const linkMakers = new WeakMap();
 
+/** Host names that no other computer can open. */
+export const LOCAL = /^(localhost|127\.|\[::1\])/;
+
 /**
  * What a link to the page would hold now.
  * @param {HTMLElement} root
@@ -137,7 +140,7 @@ export function setUpSharing(root, { limits }, parts, signal) {
         `The tokenizer is an upload. ${lasting}, so send its file too.`,
       );
     }
-    if (/^(localhost|127\.|\[::1\])/.test(location.hostname)) {
+    if (LOCAL.test(location.hostname)) {
       notices.show(
         "local",
         "info",

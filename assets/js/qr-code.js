@@ -1,7 +1,7 @@
 // For the host of a room: the page as it is now, as a code that phones can scan.
 
 import { button, element, messageOf } from "./dom.js";
-import { currentLink } from "./hand-over.js";
+import { currentLink, LOCAL } from "./hand-over.js";
 import { makeLink } from "./link.js";
 import { request } from "./server.js";
 
@@ -10,7 +10,6 @@ import { request } from "./server.js";
 // Denser than this, a code on a wall cannot be read from the back.
 const SCANNABLE_CHARS = 600;
 const TYPABLE_CHARS = 70;
-const LOCAL = /^(localhost|127\.|\[::1\])/;
 
 /**
  * @param {Page} page

@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from tokviz.lessons.links import Link, known_tokenizer
 from tokviz.render.invisibles import as_plain_text
-from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.engine import Engine
 
 Engines = Mapping[str, Engine]
@@ -27,11 +26,6 @@ class Answer:
     """The share by which a guess may miss the number."""
     accepted: list[str] = field(default_factory=list)
     """The right options, or the right guess with a bar between its parts."""
-
-
-def title_of(name: str) -> str:
-    entry = catalogue.find(name)
-    return entry.title if entry else name
 
 
 def quoted(text: str) -> str:

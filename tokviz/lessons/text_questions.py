@@ -17,10 +17,10 @@ from tokviz.lessons.questions import (
     Question,
     Text,
     quoted,
-    title_of,
 )
 from tokviz.render.cells import to_text
 from tokviz.render.invisibles import as_plain_text
+from tokviz.tokenizers.catalogue import title_of
 from tokviz.tokenizers.split import Options, Split, split_text
 
 _QUOTED_PIECES = 24

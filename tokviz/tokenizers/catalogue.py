@@ -81,6 +81,11 @@ def find(name: str) -> Entry | None:
         return entries()[known] if known else None
 
 
+def title_of(name: str) -> str:
+    entry = find(name)
+    return entry.title if entry else name
+
+
 def nearest(name: str) -> str | None:
     """A known name that `name` may be a misspelling of."""
     names = {**{_folded(model): model for model in MODEL_TO_ENCODING}, **_known_names()}

@@ -8,6 +8,7 @@ import numpy as np
 from tokviz.analysis.chat.request import Request
 from tokviz.errors import InputError
 from tokviz.files.chat_settings import ChatSettings
+from tokviz.tokenizers.alignment import Surfaces
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import SPECIAL, end_to_end
 from tokviz.tokenizers.split import Options, Split, split_text
@@ -54,11 +55,10 @@ class IdFormat(ChatFormat):
 
     def encode(self, request: Request, generation: bool) -> Split:
         ids = np.array(self._ids(request, generation), np.int64)
-        distinct, places = np.unique(ids, return_inverse=True)
-        surfaces = np.array([self.engine.surface(i) for i in distinct.tolist()], object)
-        spans = end_to_end(ids, np.array([*map(len, surfaces)])[places])
+        surfaces = Surfaces(ids, self.engine.surface)
+        spans = end_to_end(ids, surfaces.widths)
         spans.flags[np.isin(ids, list(self.engine.specials.values()))] |= SPECIAL
-        data = b"".join(surfaces[places])
+        data = b"".join(surfaces.items())
         return Split(self.engine, data.decode(), data, spans, Options(parse_special=True))
 
     def render(self, request: Request, generation: bool) -> str:

@@ -1,7 +1,6 @@
 """One model's bill: the totals, each language's part, and what to beware of."""
 
 from collections.abc import Callable, Sequence
-from html import escape
 
 from tokviz._wording import listing, percent, plural, rounded, times
 from tokviz.analysis.languages.bill import Line, Quote, Workload
@@ -16,7 +15,7 @@ from tokviz.render.languages.quotes import (
     surcharge_share,
     total,
 )
-from tokviz.render.panel import Panel
+from tokviz.render.panel import Panel, tiles_html
 from tokviz.render.tables import Shown, table_html
 
 
@@ -52,8 +51,7 @@ def bill_panel(scene: Scene, quote: Quote, work: Workload) -> Panel:
         "Language surcharge": surcharge(quote),
         "On top": surcharge_share(quote),
     }
-    html = "".join(f"<div><dt>{escape(k)}</dt><dd>{escape(v)}</dd></div>" for k, v in tiles.items())
-    html = f'<dl class="tv-tiles">{html}</dl>{_lines_html(quote, reference, work)}'
+    html = tiles_html(tiles) + _lines_html(quote, reference, work)
     return Panel(finding, basis, _chart(quote, reference), html, _caveats(scene, quote, work))
 
 

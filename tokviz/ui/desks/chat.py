@@ -57,8 +57,7 @@ class ChatDesk(Desk):
         self, key: tuple[str, str, str], question: ChatRequest, report: Report
     ) -> Answer:
         name, waiting = key[0], Waiting(self._workshop, report)
-        entry = catalogue.find(name)
-        column: Answer = {"name": name, "title": entry.title if entry else name}
+        column: Answer = {"name": name, "title": catalogue.title_of(name)}
         try:
             if key in self._failures:
                 raise self._failures[key]

@@ -55,8 +55,8 @@ class NumbersDesk(Desk):
         shelf = self._workshop.shelf
         columns, rows = _columns(shelf, question), []
         for name in question.tokenizers:
-            held, entry = shelf.ready(name), catalogue.find(name)
-            title = held.title if held else entry.title if entry else name
+            held = shelf.ready(name)
+            title = held.title if held else catalogue.title_of(name)
             error = None if held else self._failures.get(name)
             rows.append(
                 {"name": name, "title": title, "info": held and held.describe(), "error": error}

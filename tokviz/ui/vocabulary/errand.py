@@ -83,8 +83,7 @@ class Errand:
     go: bool = False
 
     async def tokenizer(self, name: str) -> Held:
-        entry = catalogue.find(name)
-        return await self.waiting.tokenizer(name, entry.title if entry else name)
+        return await self.waiting.tokenizer(name, catalogue.title_of(name))
 
     async def if_available(self, name: str) -> Held | None:
         try:
