@@ -59,6 +59,8 @@ export function addToPickers(store, info) {
 }
 
 export class Picker {
+  /** Which tokenizers are listed, for a view that cannot use them all. */
+  offers = (/** @type {TokenizerInfo} */ _row) => true;
   #config;
   #store;
   #onChoose;
@@ -200,6 +202,7 @@ export class Picker {
     const own = this.#isOfModels ? [] : this.#store.state.extras;
     const extras = own.map((info) => ({ ...info, ...yours, aliases: [] }));
     const ranked = [...extras, ...this.#rows]
+      .filter(this.offers)
       .map((row) => ({ row, score: query ? relevance(row, query) : 1 }))
       .filter(({ score }) => score)
       .sort((a, b) => b.score - a.score);

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 from tokviz.analysis.prices import Rates
 from tokviz.errors import InputError, brief
@@ -14,11 +15,29 @@ _MOST_DOLLARS = 10**5
 _NUMBER = re.compile(r"([1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3}|\d*)(\.\d*)?\s*([kmb]?)", re.ASCII)
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 
+Unit = Literal["$", "%", "×"]
+_UNITS = {
+    "$": re.compile(r"^\$\s*|\s*\$$"),
+    "%": re.compile(r"\s*%$"),
+    "×": re.compile(r"^[×x]\s*|\s*[×x]$"),
+}
 
-def typed_number(typed: str, field: str, most: float) -> float | None:
-    text = unicodedata.normalize("NFKC", typed).strip().lower().removeprefix("$").rstrip("%×x ")
-    if not typed.strip():
+
+def _plain(typed: str) -> str:
+    """Full-width digits and no-break spaces as ASCII. A power, as in 10², is no such digit."""
+    folded = (
+        char if unicodedata.category(char) == "No" else unicodedata.normalize("NFKC", char)
+        for char in typed
+    )
+    return "".join(folded).strip().lower()
+
+
+def typed_number(typed: str, field: str, most: float, unit: Unit | None = None) -> float | None:
+    """None for an empty field. The only sign that may be typed with it is the field's `unit`."""
+    if not (text := _plain(typed)):
         return None
+    if unit:
+        text = _UNITS[unit].sub("", text, count=1)
     found = _NUMBER.fullmatch(text)
     if not found or not re.search(r"\d", text):
         raise InputError(
@@ -34,15 +53,28 @@ def typed_number(typed: str, field: str, most: float) -> float | None:
 def typed_count(typed: str, field: str, most: int) -> int:
     value = typed_number(typed, field, most) or 0
     # To many people, 1.000 is a thousand.
-    if value != int(value) or re.fullmatch(r"\d+\.\d{3}", typed.strip()):
+    if value != int(value) or re.fullmatch(r"\d+\.\d{3}", _plain(typed)):
         raise InputError(f"{field} is “{brief(typed, 20)}”. Type a whole number, such as 1,000.")
     return int(value)
 
 
+def typed_tokens(typed: str, field: str, whole: int | None, whole_name: str) -> int:
+    """A number of tokens, or a percentage of `whole`, rounded down."""
+    if not _plain(typed).endswith("%"):
+        return typed_count(typed, field, MOST_TOKENS)
+    percent = typed_number(typed, f"{field}, as a percentage,", 100, "%") or 0
+    if whole is None:
+        raise InputError(
+            f"{field} is “{brief(typed, 20)}” of {whole_name}, which is not known. "
+            "Type a number of tokens."
+        )
+    return int(round(whole * percent / 100, 6))
+
+
 def typed_rates(form: PriceForm, model: str) -> Rates:
     return Rates(
-        typed_number(form.input, f"The input price of {model}", _MOST_DOLLARS),
-        typed_number(form.cached, f"The cached price of {model}", _MOST_DOLLARS),
-        typed_number(form.output, f"The output price of {model}", _MOST_DOLLARS),
+        typed_number(form.input, f"The input price of {model}", _MOST_DOLLARS, "$"),
+        typed_number(form.cached, f"The cached price of {model}", _MOST_DOLLARS, "$"),
+        typed_number(form.output, f"The output price of {model}", _MOST_DOLLARS, "$"),
         typed_count(form.window, f"The context window of {model}", MOST_TOKENS) or None,
     )

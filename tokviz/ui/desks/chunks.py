@@ -15,7 +15,7 @@ from tokviz.render.panel import Panel
 from tokviz.render.records import chunk_lines
 from tokviz.tokenizers.engine import Engine
 from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.fields import MOST_TOKENS, typed_count
+from tokviz.ui.fields import MOST_TOKENS, typed_count, typed_tokens
 from tokviz.ui.messages.chunks import ChunksExport, ChunksRequest, ChunksSource
 from tokviz.ui.shelf import Held
 from tokviz.ui.workshop import Workshop
@@ -66,7 +66,7 @@ class ChunksDesk(Desk):
 
 def _plan(choices: ChunksSource) -> Plan:
     size = typed_count(choices.size, "The size", MOST_TOKENS)
-    return Plan(size, typed_count(choices.overlap, "The overlap", MOST_TOKENS), choices.unit)
+    return Plan(size, typed_tokens(choices.overlap, "The overlap", size, "the size"), choices.unit)
 
 
 async def _cut(workshop: Workshop, held: Held, choices: ChunksSource) -> _Result:

@@ -17,7 +17,7 @@ def workload(form: MoneyForm) -> Workload:
         typed_count(form.fixed, "Fixed tokens", MOST_TOKENS),
         typed_count(form.input, "Input tokens", MOST_TOKENS),
         typed_count(form.output, "Output tokens", MOST_TOKENS),
-        (typed_number(form.cached, "The cache hit rate", 100) or 0) / 100,
+        (typed_number(form.cached, "The cache hit rate", 100, "%") or 0) / 100,
     )
 
 
@@ -43,8 +43,8 @@ def mix(scene: Scene, rows: list[MixRow]) -> list[Portion]:
             raise InputError(
                 f"The mix has “{brief(row.code, 30)}”, which {scene.study.title} lacks. Remove it."
             )
-        share = typed_number(row.share, f"The share of {language.name}", MOST_REQUESTS)
-        premium = typed_number(row.premium, f"The premium of {language.name}", _MOST_PREMIUM)
+        share = typed_number(row.share, f"The share of {language.name}", MOST_REQUESTS, "%")
+        premium = typed_number(row.premium, f"The premium of {language.name}", _MOST_PREMIUM, "×")
         if premium == 0:
             raise InputError(f"The premium of {language.name} must be above 0, or left empty.")
         if share:
