@@ -15,13 +15,20 @@ export function element(tag, attributes = {}, ...children) {
 
 /**
  * @param {string} label
- * @param {() => void} action
+ * @param {(event: MouseEvent) => void} action
  */
 export function button(label, action, className = "") {
   const made = element("button", { type: "button", class: className }, label);
-  made.onclick = action;
+  made.addEventListener("click", action);
   return made;
 }
+
+/**
+ * The second click of a double click, or a key that is held down. Neither may uncover an answer.
+ * @param {UIEvent} event
+ */
+export const isRepeat = (event) =>
+  event instanceof KeyboardEvent ? event.repeat : event.detail > 1;
 
 /**
  * The element marked `data-ref="name"`.

@@ -72,7 +72,9 @@ export class Inspector {
       for (const type of ["wheel", "pointerup", "touchend"]) {
         scroller.addEventListener(type, () => this.#afterScrolling(pane), { passive: true });
       }
-      scroller.onscroll = () => this.#scrolling?.pane === pane && this.#afterScrolling(pane);
+      scroller.onscroll = () => {
+        if (this.#scrolling?.pane === pane) this.#afterScrolling(pane);
+      };
       scroller.onfocus = () => {
         if (scroller.matches(":focus-visible")) this.#pin(this.#shown ?? pane.topToken);
       };

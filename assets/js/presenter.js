@@ -1,6 +1,6 @@
 // Presenter mode: large type, nothing around the page, and steps by keyboard or clicker.
 
-import { button, element } from "./dom.js";
+import { button, element, isRepeat } from "./dom.js";
 import { offerQrCode } from "./qr-code.js";
 
 /** @import {Page} from "./page.js" */
@@ -27,16 +27,25 @@ export function stepKey({ key, target, altKey, ctrlKey, metaKey, shiftKey }) {
  */
 function stepper(root) {
   let last = -1;
-  return (/** @type {number} */ direction) => {
+  return (/** @type {number} */ direction, /** @type {UIEvent} */ cause) => {
     const label = direction > 0 ? "Step forward" : "Step back";
     const selector = `[data-step="${direction}"], .tv-transport [aria-label="${label}"]`;
     const own = [...root.querySelectorAll(selector)].find((each) => each.checkVisibility());
-    if (own instanceof HTMLElement) return own.click();
+    // The count of clicks tells the button of a double click or a held key.
+    const click = new MouseEvent("click", { bubbles: true, detail: isRepeat(cause) ? 2 : 1 });
+    if (own) return void own.dispatchEvent(click);
     const stops = [...(root.querySelector("[data-steps]")?.querySelectorAll("button") ?? [])];
     const pressed = stops.findIndex((each) => each.ariaPressed === "true");
     last = Math.max(0, Math.min((pressed < 0 ? last : pressed) + direction, stops.length - 1));
     stops[last]?.click();
   };
+}
+
+/** Of the page's animation, or of the one in its frame. @param {HTMLElement} root */
+function playButton(root) {
+  const shown = root.querySelector("iframe")?.contentDocument ?? root;
+  const play = /** @type {HTMLElement | null} */ (shown.querySelector(".tv-play"));
+  return play?.checkVisibility() ? play : null;
 }
 
 function opensPresenting() {
@@ -73,7 +82,11 @@ export function setUpPresenter(page) {
   const toggle = button("", () => present(!classList.contains("tv-presenting")), "tv-quiet");
   const arrows = [-1, 1].map((direction) =>
     Object.assign(
-      button(direction > 0 ? "›" : "‹", () => step(direction), "tv-quiet tv-presenting-only"),
+      button(
+        direction > 0 ? "›" : "‹",
+        (event) => step(direction, event),
+        "tv-quiet tv-presenting-only",
+      ),
       { ariaLabel: direction > 0 ? "Present the next step" : "Present the step before" },
     ),
   );
@@ -81,6 +94,11 @@ export function setUpPresenter(page) {
   const fullScreen = button("Full screen", fill, "tv-quiet tv-presenting-only tv-full-screen");
   const bar = element("div", { class: "tv-presenter" }, ...arrows, fullScreen, toggle);
   root.append(bar);
+  // Space is then left to play, and does not press the same button again.
+  bar.addEventListener("click", ({ target, detail }) => {
+    const hasJustBegun = target === toggle && classList.contains("tv-presenting");
+    if (detail || hasJustBegun) /** @type {HTMLElement} */ (target).blur();
+  });
   present(opensPresenting());
   offerQrCode(page, (opener) => toggle.before(opener));
 
@@ -89,10 +107,14 @@ export function setUpPresenter(page) {
     const isCovered = document.querySelector("dialog[open], details[open], .tv-popup:focus-within");
     if (event.key === "Escape" && !isCovered) return present(false);
     const direction = stepKey(event);
-    if (!direction) return;
+    const takesSpace = "button, summary, input:not([type=range]), textarea, select";
+    const plays = event.key === " " && !isCovered && !document.activeElement?.matches(takesSpace);
+    const play = plays ? playButton(root) : null;
+    if (!direction && !play) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    step(direction);
+    if (play) play.click();
+    else step(direction, event);
   };
   addEventListener("keydown", onKey, { capture: true, signal });
 }

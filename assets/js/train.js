@@ -56,8 +56,14 @@ class Train {
       () => this.#onCorpus(),
       "corpus",
     );
-    this.#table = new CountTable(ref(root, "table"), (text) => this.#onTable(text));
-    this.#showOptions = setUpOptions(root, (changes) => this.#changeSetup(changes), signal);
+    const onMistake = (/** @type {string} */ problem) => this.#showMistake(problem);
+    this.#table = new CountTable(ref(root, "table"), (text) => this.#onTable(text), onMistake);
+    this.#showOptions = setUpOptions(
+      root,
+      (changes) => this.#changeSetup(changes),
+      onMistake,
+      signal,
+    );
     this.#showAlgorithm = tabs(ref(root, "algorithms"), (algorithm) => {
       this.#changeSetup({ algorithm: /** @type {Setup["algorithm"]} */ (algorithm) });
       ref(root, "stage").focus({ preventScroll: true });
@@ -66,10 +72,11 @@ class Train {
     this.#setUpCorpusMenus();
     this.#stage.onMove = () => {
       const step = this.#running ? this.#lesson.step : this.#stage.player.step;
-      store.update({ training: { ...this.#lesson, step, trial: this.#stage.trialBox.value } });
+      const [trial, isQuiz] = [this.#stage.trialBox.value, this.#stage.quizBox.checked];
+      store.update({ training: { ...this.#lesson, step, trial, isQuiz } });
     };
     const download = (/** @type {string} */ format) => ({
-      source: { ...this.#source(), trial: this.#lesson.trial },
+      source: { ...this.#source(), trial: this.#lesson.trial, quiz: this.#lesson.isQuiz },
       name: format === "json" ? "tokenizer" : `${this.#lesson.setup.algorithm}-training`,
     });
     setUpDownloads(root, config, download, this.#notices, signal);
@@ -82,7 +89,6 @@ class Train {
     ref(root, "use").onclick = () => this.#notices.attempt(() => this.#useInExplore());
 
     const linked = takeTrainLink(config.corpora);
-    if (linked?.isQuiz) ref(root, "quiz", HTMLInputElement).checked = true;
     if (linked) this.#begin(linked.text, linked.lesson);
     else this.#begin(store.state.corpus ?? config.corpora[0].text, this.#lesson);
   }
@@ -94,11 +100,12 @@ class Train {
     );
     for (const corpus of config.corpora) {
       const choice = button(corpus.title, () => {
-        const { setup, trial } = this.#lesson;
+        const { setup, trial, isQuiz } = this.#lesson;
         const isOwn = !config.stockTexts.includes(trial);
         this.#begin(corpus.text, {
           ...lessonFor(corpus, setup.algorithm),
           ...(isOwn && { trial }),
+          isQuiz,
         });
         ref(root, "stage").focus({ preventScroll: true });
       });
@@ -106,7 +113,9 @@ class Train {
       ref(root, "corpora").append(choice);
     }
     for (const each of [menu, editor]) dismissOutside(each, () => (each.open = false), signal);
-    editor.ontoggle = () => editor.open && this.#openEditor(this.#script?.table ? "table" : "text");
+    editor.ontoggle = () => {
+      if (editor.open) this.#openEditor(this.#script?.table ? "table" : "text");
+    };
   }
 
   get #lesson() {
@@ -130,6 +139,7 @@ class Train {
   #begin(text, lesson) {
     if (text !== this.#page.store.state.corpus) this.#input.replace(text);
     this.#stage.trialBox.value = lesson.trial;
+    this.#stage.quizBox.checked = lesson.isQuiz;
     this.#change(lesson, 0);
   }
 
@@ -220,6 +230,22 @@ class Train {
     this.#status.settle();
     const problem = this.#script ? "" : messageOf(answer);
     if (problem) this.#showProblem(problem);
+    this.#showReading(problem);
+  }
+
+  /** No run stays on the stage while a number cannot be read. @param {string} problem */
+  #showMistake(problem) {
+    clearTimeout(this.#timer);
+    this.#running?.abort();
+    this.#running = null;
+    this.#stage.clear();
+    this.#status.settle();
+    this.#status.show("Nothing to show yet", element("p", { role: "alert" }, problem));
+    this.#showReading(problem);
+  }
+
+  /** @param {string} problem */
+  #showReading(problem) {
     const reading = this.#script?.table
       ? "Read as words with their counts."
       : "Any text, or lines of a word and a count.";

@@ -94,11 +94,61 @@ def test_events_are_whole_symbols():
         "```\nword\tfreq\n---\t---\ncafé\t5E+00\nlow\t2\n```",
         "café 5\nlow 2",
         "café,5,\nlow,2,",
+        "café 5\nlow  2",
+        "  café   5\n  low    2",
+        "\tcafé\t5\n\tlow\t2",
+        "café\t\t5\nlow 2",
+        "café\u00a05\nlow\u30002",
+        "café: 5\nlow:2",
+        "café:\t5\nlow:\t2",
+        "café: 3\nlow 2\ncafé: 2",
+        "Wort;Anzahl\ncafé;5,0\nlow;2\nSumme;7",
+        "word  count\ncafé  5\nlow   2",
+        "| word | count |\n|:--|--:|\n| café | 5 |\n| low | 2 |",
+        "      5 café\n      2 low",
         "cafe\u0301\t3\nlow\t2\ncafé\t2",
     ],
 )
 def test_a_table_as_people_save_it(saved):
     assert read_corpus(saved, "characters", "whitespace", "").words == {"café": 5, "low": 2}
+
+
+@pytest.mark.parametrize("saved", ["a;1.000\nb;2", "a\t1 000\nb\t2", "a 1,000\nb 2", "a: 1,000\nb: 2"])
+def test_a_count_in_groups_of_three(saved):
+    assert read_corpus(saved, "characters", "whitespace", "").words == {"a": 1000, "b": 2}
+
+
+@pytest.mark.parametrize(
+    ("saved", "line"),
+    [
+        ("hug 10\npug 5x\npun 12", 2),
+        ("hug 10\n\npug five\npun 12", 3),
+        ("hug 1O\npug 5", 1),
+        ("hug ten\npug 5\npun 12", 1),
+        ("hug,10\npug,5\npun", 3),
+        ("hug: 10\npug: -5\npun: 12", 2),
+        ("hug\t1.000\npug\t5", 1),
+        ("Wort;Anzahl\nhug;10\npug;x", 3),
+    ],
+)
+def test_a_mistyped_count_is_named_by_its_line(saved, line):
+    with pytest.raises(InputError, match=f"Line {line} of the table"):
+        read_corpus(saved, "characters", "whitespace", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hug 10",
+        "1,000\n2,500",
+        "1 apple\n2 pears",
+        "Meet at 10:30\nLeave at 11:45",
+        "Chapter 1\nIt was a dark night.",
+        "x = 1\ny = 2",
+    ],
+)
+def test_running_text_with_numbers_is_no_table(text):
+    assert read_corpus(text, "characters", "whitespace", "").table is None
 
 
 @pytest.mark.parametrize("rule", RULES)

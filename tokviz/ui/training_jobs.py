@@ -8,12 +8,12 @@ from tokviz.render.training.script import script_for, train_for_animation
 from tokviz.render.training.tokenizer_file import tokenizer_json
 
 
-def training_answer(text: str, setup: Setup, wanted: str, trial: str) -> str:
+def training_answer(text: str, setup: Setup, wanted: str, trial: str, quiz: bool) -> str:
     if wanted == "json":
         return tokenizer_json(train_for_animation(text, setup))
     script = script_for(text, setup)
     return (
-        animation_page(script, trial)
+        animation_page(script, trial, quiz)
         if wanted == "html"
         else json.dumps(script, separators=(",", ":"))
     )

@@ -47,7 +47,9 @@ export class Spotlight {
       this.light(
         target instanceof Element ? target.closest(".tv-item, .tv-source, .tv-stretch") : null,
       );
-    scroller.onpointerleave = ({ pointerType }) => pointerType === "mouse" && this.light(null);
+    scroller.onpointerleave = ({ pointerType }) => {
+      if (pointerType === "mouse") this.light(null);
+    };
     scroller.onkeydown = (event) => this.#onKey(event);
   }
 

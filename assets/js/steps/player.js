@@ -1,6 +1,6 @@
 // Plays a list of steps: buttons, a slider, the keyboard, and one sentence for the step shown.
 
-import { element, fromServer, setHtml, setText, svg } from "../dom.js";
+import { element, fromServer, isRepeat, setHtml, setText, svg } from "../dom.js";
 
 /**
  * @typedef {object} Scene
@@ -11,6 +11,7 @@ import { element, fromServer, setHtml, setText, svg } from "../dom.js";
  * @property {number} [stride] How many steps make one of what the viewer counts, such as a merge.
  * @property {(step: number) => string} [label] In place of "Step 1 of 9".
  * @property {(step: number) => boolean} [waitsAt] Playing stops there until the viewer acts.
+ * @property {() => void} [onWait] Called when Play is pressed at such a step.
  */
 
 const STEP_MS = 1100;
@@ -38,7 +39,7 @@ export class Player {
   #playButton = this.#button("play", "Play", () => this.#toggle());
   #strideButtons = [
     this.#button("strideBack", "Previous merge", () => this.#stride(-1)),
-    this.#button("strideOn", "Next merge", () => this.#stride(1)),
+    this.#button("strideOn", "Next merge", (event) => this.#waitsOn(event) || this.#stride(1)),
   ];
   #controls = element(
     "div",
@@ -47,7 +48,11 @@ export class Player {
     this.#strideButtons[0],
     this.#button("back", "Step back", () => this.jump(this.#step - 1)),
     this.#playButton,
-    this.#button("forward", "Step forward", () => this.jump(this.#step + 1)),
+    this.#button(
+      "forward",
+      "Step forward",
+      (event) => this.#waitsOn(event) || this.jump(this.#step + 1),
+    ),
     this.#strideButtons[1],
     this.#button("last", "Last step", () => this.jump(Infinity)),
     this.#slider,
@@ -94,6 +99,11 @@ export class Player {
     this.#show(this.#step);
   }
 
+  /** A double click or a held key stops at a question, as playing does. @param {UIEvent} event */
+  #waitsOn(event) {
+    return isRepeat(event) && this.#scene?.waitsAt?.(this.#step);
+  }
+
   /** @param {number} direction */
   #stride(direction) {
     const size = this.#scene?.stride ?? 1;
@@ -104,7 +114,7 @@ export class Player {
   /**
    * @param {keyof typeof ICONS} name
    * @param {string} label
-   * @param {() => void} action
+   * @param {(event: MouseEvent) => void} action
    */
   #button(name, label, action) {
     const made = element(
@@ -112,7 +122,7 @@ export class Player {
       { type: "button", "aria-label": label, title: label },
       icon(name),
     );
-    made.onclick = action;
+    made.addEventListener("click", action);
     // A click leaves the space bar to play and pause, and not to press this button again.
     made.onpointerup = () => this.#playButton.focus({ preventScroll: true });
     return made;
@@ -139,6 +149,7 @@ export class Player {
   #toggle() {
     const scene = this.#scene;
     if (this.#timer || !scene?.last) return this.#pause();
+    if (scene.waitsAt?.(this.#step)) return scene.onWait?.();
     this.#show(this.#step === scene.last ? 0 : this.#step + 1);
     this.#playOn(scene);
   }
@@ -147,7 +158,8 @@ export class Player {
   #playOn(scene) {
     if (this.#step === scene.last || scene.waitsAt?.(this.#step)) return this.#pause();
     const advance = () => {
-      this.#show(this.#step + 1);
+      // The quiz may have been switched on since.
+      if (!scene.waitsAt?.(this.#step)) this.#show(this.#step + 1);
       this.#playOn(scene);
     };
     this.#timer = setTimeout(advance, (scene.stepMs ?? STEP_MS) / this.speed);
@@ -189,10 +201,11 @@ export class Player {
     }[key];
     const isPressable =
       target instanceof Element && target.matches("button, summary, [type=checkbox]");
-    if (step && event.shiftKey && Number.isFinite(step)) this.#stride(step);
-    else if (step) this.jump(this.#step + step);
-    else if (key === " " && !isPressable) this.#toggle();
-    else return;
+    if (!step && (key !== " " || isPressable)) return;
     event.preventDefault();
+    if (step === 1 && this.#waitsOn(event)) return;
+    if (!step) this.#toggle();
+    else if (event.shiftKey && Number.isFinite(step)) this.#stride(step);
+    else this.jump(this.#step + step);
   }
 }

@@ -12,17 +12,20 @@ const SHOWN_ROWS = 40;
  * @param {MergeScript} script
  * @param {MergeStory} story
  * @param {number} current The merge on screen, from 0.
+ * @param {boolean} isQuiz Later merges are then left out.
  */
-export function besideHtml({ beside, steps }, story, current) {
+export function besideHtml({ beside, steps: all }, story, current, isQuiz) {
   if (!beside) return "";
-  const { partsAt, merges } = beside;
+  const steps = isQuiz ? all.slice(0, current + 1) : all;
+  const { merges } = beside;
+  const partsAt = (beside.partsAt ?? Infinity) < steps.length ? beside.partsAt : null;
   const theirs = (/** @type {number} */ at) =>
     `<span class="tv-sum">${merges[at]
       .slice(0, 2)
       .map((label) => `<bdi class="tv-chip tv-plain">${label}</bdi>`)
       .join("+")}</span>`;
 
-  let finding = `The two join the same text in all ${plural(steps.length, "merge")}.`;
+  let finding = `The two join the same text ${isQuiz ? "so far" : `in all ${plural(steps.length, "merge")}`}.`;
   if (partsAt !== null) {
     const [ours] = steps[partsAt].ranked;
     const bpe = merges[partsAt]

@@ -1,6 +1,7 @@
 // The corpus as a table of words and counts, to edit. It is kept as text: a word, a tab, a count.
 
 import { button, element } from "../dom.js";
+import { notWhole, wholeNumber } from "../fields.js";
 
 const MAX_ROWS = 200;
 const OWN_ROW = /^(.+)\t(\d+)$/;
@@ -31,13 +32,16 @@ function rowsOf(text, script) {
 export class CountTable {
   #container;
   #onEdit;
+  #onMistake;
   #rows = element("div", { class: "tv-count-rows" });
 
   /**
    * @param {HTMLElement} container
    * @param {(text: string) => void} onEdit
+   * @param {(problem: string) => void} onMistake
    */
-  constructor(container, onEdit) {
+  constructor(container, onEdit, onMistake) {
+    this.#onMistake = onMistake;
     this.#container = container;
     this.#onEdit = onEdit;
     this.#rows.oninput = () => this.#report();
@@ -80,18 +84,21 @@ export class CountTable {
       "div",
       {},
       element("input", { value: word, "aria-label": "Word", spellcheck: "false" }),
-      element("input", { value: String(count), "aria-label": "Count", type: "number", min: "0" }),
+      element("input", { value: String(count), "aria-label": "Count", inputmode: "numeric" }),
       remove,
     );
     return row;
   }
 
   #report() {
-    const lines = [...this.#rows.children].flatMap((row) => {
-      const [word, count] = row.querySelectorAll("input");
-      const times = Math.min(1e15, Math.max(0, Math.round(count.valueAsNumber || 0)));
-      return word.value.trim() ? [`${word.value.trim().replaceAll("\t", " ")}\t${times}`] : [];
-    });
+    const lines = [];
+    for (const row of this.#rows.children) {
+      const [word, count] = [...row.querySelectorAll("input")].map(({ value }) => value.trim());
+      if (!word) continue;
+      const times = wholeNumber(count || "0");
+      if (times === null) return this.#onMistake(notWhole(`The count of “${word}”`, count));
+      lines.push(`${word.replaceAll("\t", " ")}\t${times}`);
+    }
     this.#onEdit(lines.join("\n"));
   }
 }

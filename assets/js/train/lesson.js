@@ -34,6 +34,7 @@ export const lessonFor = (corpus, algorithm = "bpe") => ({
   setup: { ...DEFAULTS, ...corpus?.setup, algorithm },
   step: 0,
   trial: corpus?.trial ?? "",
+  isQuiz: false,
 });
 
 /**
@@ -87,8 +88,7 @@ export function takeTrainLink(corpora) {
     (whole("step") ?? 0) * strideOf(setup) + Math.min(whole("beat") ?? 0, strideOf(setup) - 1);
   return {
     text: text ?? corpus?.text ?? "",
-    isQuiz: link.isOn("quiz"),
-    lesson: { setup, step, trial: query.get("word") ?? trial },
+    lesson: { setup, step, trial: query.get("word") ?? trial, isQuiz: link.isOn("quiz") },
   };
 }
 
@@ -98,7 +98,7 @@ export function takeTrainLink(corpora) {
  * @param {Corpus | undefined} corpus
  * @returns {LinkParts}
  */
-export function trainLinkParts({ setup: chosen, step, trial }, text, corpus) {
+export function trainLinkParts({ setup: chosen, step, trial, isQuiz }, text, corpus) {
   const setup = inEffect(chosen);
   const { algorithm, unit, words, marker } = setup;
   const beat = step % strideOf(setup);
@@ -115,6 +115,7 @@ export function trainLinkParts({ setup: chosen, step, trial }, text, corpus) {
       step: String((step - beat) / strideOf(setup)),
       beat: beat > 0 && String(beat),
       word: trial,
+      quiz: isQuiz,
     },
     texts: corpus ? {} : { text },
   };

@@ -110,7 +110,7 @@ export class MergeScene {
         html: this.#curve(done),
       },
       trial: trialHtml(script, words),
-      aside: showsAside && !asks ? besideHtml(script, story, before) : null,
+      aside: showsAside && !asks ? besideHtml(script, story, before, isQuiz) : null,
     };
   }
 

@@ -1,6 +1,7 @@
 // The Options menu, and the line that sums it up.
 
 import { dismissOutside, number, plural, ref, setText } from "../dom.js";
+import { notWhole, wholeNumber } from "../fields.js";
 import { inEffect } from "./lesson.js";
 
 /** @import {Setup} from "./script" */
@@ -23,9 +24,10 @@ function summary({ algorithm, unit, words, marker, stop, limit }) {
  * Returns the function that shows a setup.
  * @param {HTMLElement} root
  * @param {(changes: Partial<Setup>) => void} onChange
+ * @param {(problem: string) => void} onMistake
  * @param {AbortSignal} signal
  */
-export function setUpOptions(root, onChange, signal) {
+export function setUpOptions(root, onChange, onMistake, signal) {
   const menu = ref(root, "optionsMenu", HTMLDetailsElement);
   dismissOutside(menu, () => (menu.open = false), signal);
   const field = (/** @type {string} */ name) =>
@@ -36,12 +38,16 @@ export function setUpOptions(root, onChange, signal) {
   let shown;
   menu.oninput = ({ target }) => {
     const { name, value } = /** @type {HTMLInputElement} */ (target);
-    if (name === "limit") {
-      const countsPieces = shown.algorithm === "unigram" && shown.stop === "merges";
-      if (value) onChange({ [countsPieces ? "pieces" : "limit"]: Math.round(Number(value)) });
-    } else if (name === "prune") {
-      if (value) onChange({ prune_share: Number(value) / 100 });
-    } else onChange({ [name]: value });
+    if (name !== "limit" && name !== "prune") return onChange({ [name]: value });
+    const typed = wholeNumber(name === "prune" ? value.replace(/%\s*$/, "") : value);
+    const countsPieces = shown.algorithm === "unigram" && shown.stop === "merges";
+    if (typed !== null && name === "prune") onChange({ prune_share: typed / 100 });
+    else if (typed !== null) onChange({ [countsPieces ? "pieces" : "limit"]: typed });
+    else if (value.trim()) {
+      const problem = notWhole(name === "prune" ? "The share to prune" : "The number", value);
+      Object.assign(ref(menu, "optionsProblem"), { hidden: false, textContent: problem });
+      onMistake(problem);
+    }
   };
   return (/** @type {Setup} */ chosen) => {
     const setup = (shown = inEffect(chosen));
@@ -56,6 +62,7 @@ export function setUpOptions(root, onChange, signal) {
       option("merges"),
       algorithm === "unigram" ? "a number of longer pieces" : "a number of merges",
     );
+    ref(menu, "optionsProblem").hidden = true;
     ref(menu, "pruning").hidden = algorithm !== "unigram";
     setText(ref(menu, "optionsSummary"), summary(setup));
   };

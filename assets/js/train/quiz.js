@@ -41,6 +41,10 @@ export class Quiz {
     this.#answers.set(done, place);
   }
 
+  restart() {
+    this.#answers.clear();
+  }
+
   get question() {
     const rule = this.#script.setup.prefix
       ? "the one whose count, divided by the counts of its two parts, is highest"

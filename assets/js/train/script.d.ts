@@ -19,6 +19,7 @@ export interface Lesson {
   setup: Setup;
   step: number;
   trial: string;
+  isQuiz: boolean;
 }
 
 export interface Corpus {

@@ -52,7 +52,8 @@ function largestType(box) {
 export class Stage {
   player;
   trialBox;
-  /** Called whenever the step or the word to try changes. */
+  quizBox;
+  /** Called whenever the step, the word to try or the quiz switch changes. */
   onMove = () => {};
   #root;
   /** @type {TrainingScene | null} */
@@ -78,6 +79,12 @@ export class Stage {
       return { name, title, note, body };
     });
     this.trialBox = ref(root, "trialWord", HTMLInputElement);
+    this.quizBox = ref(root, "quiz", HTMLInputElement);
+    ref(root, "restartQuiz").onclick = () => {
+      this.#scene?.quiz?.restart();
+      player.jump(0);
+      root.focus({ preventScroll: true });
+    };
     for (const name of ["trialWord", "quiz", "showAside", "temperature"])
       ref(root, name).oninput = () => player.redraw();
     ref(root, "sampleAgain").onclick = () => {
@@ -100,15 +107,18 @@ export class Stage {
       setText(fullScreen, document.fullscreenElement ? "Leave full screen" : "Full screen");
     // After a click, the keys go on driving the player, and not the control that was clicked.
     let wasClicked = false;
-    root.onpointerdown = () => (wasClicked = true);
-    root.onkeydown = () => (wasClicked = false);
-    root.onchange = () =>
-      wasClicked && document.activeElement !== this.trialBox && root.focus({ preventScroll: true });
+    root.addEventListener("pointerdown", () => (wasClicked = true));
+    root.addEventListener("keydown", () => (wasClicked = false));
+    root.addEventListener("change", ({ target }) => {
+      if (wasClicked && target !== this.trialBox) root.focus({ preventScroll: true });
+    });
     const observer = new ResizeObserver(() => this.#fitCorpus());
     observer.observe(ref(root, "corpus"));
     signal.addEventListener("abort", () => observer.disconnect());
     document.fonts.addEventListener("loadingdone", () => this.#fitCorpus(), { signal });
-    root.onclick = ({ target }) => target instanceof Element && this.#onClick(target);
+    root.onclick = ({ target }) => {
+      if (target instanceof Element) this.#onClick(target);
+    };
   }
 
   /**
@@ -137,11 +147,18 @@ export class Stage {
         stepMs: scene.stepMs ?? BEAT_MS,
         label: (at) => scene.label(at),
         waitsAt: (at) => this.#settings.isQuiz && Boolean(scene.asks?.(at)),
+        onWait: () => this.#pointToChoices(),
         show: (at) => this.#show(scene, at),
       },
       step,
     );
     this.#fitCorpus();
+  }
+
+  /** Says why nothing plays. */
+  #pointToChoices() {
+    setText(this.#panels[1].note, "pick one, or step forward to see the answer");
+    this.#panels[1].body.scrollIntoView({ block: "nearest" });
   }
 
   /** The corpus is longest at the start, or under Unigram at the end. */
@@ -167,7 +184,7 @@ export class Stage {
     const input = (/** @type {string} */ name) => ref(this.#root, name, HTMLInputElement);
     return {
       trial: this.trialBox.value,
-      isQuiz: input("quiz").checked,
+      isQuiz: this.quizBox.checked,
       showsAside: input("showAside").checked && Boolean(this.#scene?.aside),
       temperature: Number((10 ** input("temperature").valueAsNumber).toPrecision(2)),
       seed: this.#seed,
@@ -190,6 +207,7 @@ export class Stage {
       (beat, index) => (beat.ariaCurrent = index === picture.beat ? "step" : null),
     );
     setHtml(ref(root, "trial"), picture.trial);
+    ref(root, "restartQuiz").hidden = !(settings.isQuiz && scene.quiz);
     root.classList.toggle("tv-with-aside", picture.aside !== null);
     const aside = ref(root, "aside");
     if (picture.aside instanceof HTMLElement) {

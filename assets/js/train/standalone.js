@@ -3,7 +3,8 @@
 import { ref } from "../dom.js";
 import { Stage } from "./stage.js";
 
-const [script, trial] = JSON.parse(document.getElementById("script")?.textContent ?? "");
+const [script, trial, isQuiz] = JSON.parse(document.getElementById("script")?.textContent ?? "");
 const stage = new Stage(ref(document.body, "stage"), new AbortController().signal);
 stage.trialBox.value = trial;
+stage.quizBox.checked = isQuiz;
 stage.load(script);

@@ -53,7 +53,9 @@ export class Why {
     this.#body.after(this.#player.node);
     ref(card, "earlier").onclick = () => this.#moveTo((this.#shown?.tokens[0] ?? 1) - 1);
     ref(card, "later").onclick = () => this.#moveTo(this.#shown?.tokens[1] ?? 0);
-    ref(card, "merging").onchange = () => this.#shown && this.#draw(this.#shown);
+    ref(card, "merging").onchange = () => {
+      if (this.#shown) this.#draw(this.#shown);
+    };
     this.#body.onclick = ({ target }) => {
       const chip = target instanceof Element ? target.closest(".tv-stages [data-t]") : null;
       if (chip instanceof HTMLElement) onAskWhy(Number(chip.dataset.t));

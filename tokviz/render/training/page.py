@@ -15,7 +15,8 @@ _STYLES = ("tokens", "controls", "steps", "training-parts", "stage", "standalone
 _IMPORT = re.compile(r'^(import [^;]*? from )"(\.[^"]+)";', re.MULTILINE)
 
 
-def animation_page(script: dict[str, Any], trial: str) -> str:
+def animation_page(script: dict[str, Any], trial: str, quiz: bool) -> str:
+    opening = _embedded([script, trial, quiz])
     title = f"How {script['title']} learns a vocabulary"
     styles = "".join(read_asset(f"css/{name}.css") for name in _STYLES)
     return (
@@ -24,7 +25,7 @@ def animation_page(script: dict[str, Any], trial: str) -> str:
         f"<title>{escape(title)}</title><style>{styles}</style>"
         f'<script type="importmap">{_embedded({"imports": _modules()})}</script></head>'
         f'<body class="tv tv-app"><h1>{escape(title)}</h1>{fill_template("stage")}'
-        f'<script type="application/json" id="script">{_embedded([script, trial])}</script>'
+        f'<script type="application/json" id="script">{opening}</script>'
         f'<script type="module">import "tokviz/{_ENTRY}";</script></body></html>'
     )
 

@@ -16,3 +16,5 @@ class TrainingExport(Typed):
     setup: Setup
     trial: SkipValidation[str] = ""
     """The word that a downloaded animation opens on."""
+    quiz: bool = False
+    """Whether it opens with the quiz on."""
