@@ -1,19 +1,25 @@
 // The Lessons page: a list, or one step with its question beside the live page that it is about.
 
-import { button, element, fromServer, plural, ref, setHtml, setText } from "./dom.js";
+import { button, element, fromServer, isRepeat, plural, ref, setHtml, setText } from "./dom.js";
 import { setUpDownloads, setUpSharing } from "./hand-over.js";
-import { verdict } from "./lessons/guess.js";
 import { take } from "./link.js";
 import { Live } from "./live.js";
 import { mounting } from "./page.js";
 import { stepKey } from "./presenter.js";
 
-/** @import {Answer} from "./lessons/guess.js" */
 /** @import {Page} from "./page.js" */
 /** @import {Failure} from "./protocol" */
 
 /** @typedef {{lesson: string, step: number, guesses: Record<string, string>, revealed: string[]}} Place */
 /** @typedef {{key: string, title: string, summaryHtml: string, minutes: number | null, steps: number, isOwn: boolean}} Listed */
+/**
+ * @typedef {object} Answer
+ * @property {string} text
+ * @property {string} working
+ * @property {string} explainHtml
+ * @property {keyof typeof VERDICTS} verdict
+ * @property {string} reading How the prediction was read. Empty if it could not be.
+ */
 /**
  * @typedef {object} Step
  * @property {string} lessonTitle
@@ -31,7 +37,16 @@ import { stepKey } from "./presenter.js";
 
 /** @type {Place} */
 const OPENING = { lesson: "", step: 0, guesses: {}, revealed: [] };
-const VERDICTS = { right: "✓ You predicted it.", close: "≈ Close: you said", other: "You said" };
+const VERDICTS = { right: "✓ You predicted it:", close: "≈ Close. You said", other: "You said" };
+
+/**
+ * @param {Place} place
+ * @param {(stepKey: string) => boolean} isForgotten
+ */
+const withoutAnswers = ({ guesses, revealed }, isForgotten) => ({
+  guesses: Object.fromEntries(Object.entries(guesses).filter(([key]) => !isForgotten(key))),
+  revealed: revealed.filter((key) => !isForgotten(key)),
+});
 
 export const mount = mounting((page) => new Lessons(page));
 
@@ -42,12 +57,19 @@ class Lessons {
   #step = null;
   /** What the frame shows, and for which step. */
   #framed = "";
+  /** The step on screen, which lags behind the place until the server has answered. */
+  #shownKey = "";
 
   /** @param {Page} page */
   constructor(page) {
     const { root, config, notices, signal } = (this.#page = page);
     const listener = {
-      question: () => ({ ...this.#source(), step: this.#place.step, revealed: this.#isRevealed }),
+      question: () => ({
+        ...this.#source(),
+        step: this.#place.step,
+        revealed: this.#isRevealed,
+        guess: this.#isRevealed ? this.#guessed : "",
+      }),
       onAnswer: (
         /** @type {{step?: Step, index?: {lessons: Listed[], problems: string[]}}} */ {
           step,
@@ -60,10 +82,20 @@ class Lessons {
         root.ariaBusy = "false";
       },
       onFailure: (/** @type {Failure} */ { error }) => notices.show("failure", "error", error),
-      onProgress: (/** @type {any} */ { step }) => this.#showStep(step),
+      // Progress on an earlier question may still arrive.
+      onProgress: (/** @type {any} */ { step }) => {
+        if (step.place === this.#place.step) this.#showStep(step);
+      },
     };
     this.#live = new Live(config.base, listener, signal);
     ref(root, "all").onclick = () => this.#go({ lesson: "", step: 0 });
+    // The second click of a double click would land on Next, or on the link that takes its place.
+    const dropRepeat = (/** @type {MouseEvent} */ event) => {
+      if (!isRepeat(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    ref(root, "moves").addEventListener("click", dropRepeat, true);
     ref(root, "on").onclick = () => this.#goOn();
     ref(root, "back").onclick = () => this.#goBack();
     ref(root, "question").onsubmit = (event) => {
@@ -79,8 +111,9 @@ class Lessons {
     });
     const onKey = (/** @type {KeyboardEvent} */ event) => {
       const direction = this.#step && stepKey(event);
-      if (!direction) return;
-      event.preventDefault();
+      const isHeldEnter = event.repeat && event.key === "Enter";
+      if (direction || isHeldEnter) event.preventDefault();
+      if (!direction || event.repeat) return;
       if (direction > 0) this.#goOn();
       else this.#goBack();
     };
@@ -95,7 +128,11 @@ class Lessons {
     setUpSharing(root, config, linkParts, signal);
     const query = take(["lesson", "step"])?.query;
     const step = Math.max(0, Number(/^\d{1,3}$/.exec(query?.get("step") ?? "")) - 1);
-    this.#go(query ? { lesson: query.get("lesson")?.slice(0, 200) ?? "", step } : {});
+    const lesson = query?.get("lesson")?.slice(0, 200) ?? "";
+    // A link opens covered, though the lesson was rehearsed in this tab.
+    const wasRevealed = (/** @type {string} */ key) =>
+      key.startsWith(`${lesson} `) && this.#place.revealed.includes(key);
+    this.#go(query ? { lesson, step, ...withoutAnswers(this.#place, wasRevealed) } : {});
   }
 
   get #place() {
@@ -108,6 +145,10 @@ class Lessons {
 
   get #isRevealed() {
     return this.#place.revealed.includes(this.#stepKey);
+  }
+
+  get #guessed() {
+    return this.#place.guesses[this.#stepKey] ?? "";
   }
 
   #source() {
@@ -123,7 +164,9 @@ class Lessons {
 
   #goOn() {
     const { step, revealed } = this.#place;
-    if (!this.#isRevealed) this.#go({ revealed: [...revealed, this.#stepKey] });
+    // One step at a time: taps on a page that has not answered must not add up.
+    if (this.#page.root.ariaBusy === "true") this.#go({});
+    else if (!this.#isRevealed) this.#go({ revealed: [...revealed, this.#stepKey] });
     else if (step + 1 < (this.#step?.titles.length ?? 0)) this.#go({ step: step + 1 });
   }
 
@@ -136,7 +179,7 @@ class Lessons {
 
   /** @param {string} guess */
   #guess(guess) {
-    const guesses = { ...this.#place.guesses, [this.#stepKey]: guess };
+    const guesses = { ...this.#place.guesses, [this.#shownKey]: guess.toWellFormed() };
     this.#page.store.update({ lesson: { ...this.#place, guesses } });
     for (const option of ref(this.#page.root, "options").children)
       option.ariaPressed = String(option.textContent === guess);
@@ -169,13 +212,8 @@ class Lessons {
         minutes && plural(minutes, "minute"),
       ];
       // From its beginning, with every answer covered.
-      const start = () => {
-        const others = (/** @type {string} */ each) => !each.startsWith(`${key} `);
-        const guesses = Object.fromEntries(
-          Object.entries(this.#place.guesses).filter(([each]) => others(each)),
-        );
-        this.#go({ lesson: key, step: 0, guesses, revealed: this.#place.revealed.filter(others) });
-      };
+      const isIts = (/** @type {string} */ stepKey) => stepKey.startsWith(`${key} `);
+      const start = () => this.#go({ lesson: key, step: 0, ...withoutAnswers(this.#place, isIts) });
       const card = button("", start, "tv-card");
       card.append(
         element("b", { class: `tv-t tv-c${index % 6}`, "aria-hidden": "true" }, String(index + 1)),
@@ -195,6 +233,7 @@ class Lessons {
     const cameFromIndex = ref(root, "index").contains(document.activeElement);
     const { titles, place, further } = (this.#step = step);
     store.update({ lesson: { ...this.#place, step: place } });
+    this.#shownKey = this.#stepKey;
     notices.hide("problems");
     this.#showParts(true);
     setText(ref(root, "lessonTitle"), step.lessonTitle);
@@ -236,7 +275,7 @@ class Lessons {
   /** @param {Step} step */
   #showQuestion({ askHtml, options, takes, answer, problem }) {
     const { root } = this.#page;
-    const [guess, isOpen] = [this.#place.guesses[this.#stepKey] ?? "", !this.#isRevealed];
+    const [guess, isOpen] = [this.#guessed, !this.#isRevealed];
     setHtml(ref(root, "ask"), askHtml);
     const choices = isOpen
       ? options.map((option) => button(option, () => this.#guess(option), "tv-button"))
@@ -253,12 +292,14 @@ class Lessons {
       );
     }
     if (!answer) return box.replaceChildren(isOpen ? "" : "Working it out…");
-    const result = verdict(guess, answer);
-    const said = `${VERDICTS[result]}${result === "right" ? "" : ` ${guess}.`}`;
+    const { verdict, reading } = answer;
+    const said = reading
+      ? [`${VERDICTS[verdict]} `, element("bdi", {}, reading)]
+      : ["“", element("bdi", {}, guess), `” could not be read as ${takes}.`];
     box.replaceChildren(
       element("p", { class: "tv-answer" }, element("bdi", {}, answer.text)),
       element("p", {}, element("small", {}, element("bdi", {}, answer.working))),
-      guess.trim() && element("p", { "data-verdict": result }, said),
+      guess.trim() && element("p", { "data-verdict": verdict }, ...said),
       fromServer("div", answer.explainHtml, "tv-prose"),
     );
     box.scrollIntoView({ block: "nearest" });

@@ -36,7 +36,8 @@ if (frameElement) {
   const forward = (/** @type {KeyboardEvent} */ event) => {
     if (!FORWARDED_KEYS.includes(event.key) || document.querySelector(".tv-popup:focus-within"))
       return;
-    if (parent.dispatchEvent(new KeyboardEvent("keydown", { key: event.key, cancelable: true })))
+    const { key, repeat } = event;
+    if (parent.dispatchEvent(new KeyboardEvent("keydown", { key, repeat, cancelable: true })))
       return;
     event.preventDefault();
     event.stopPropagation();

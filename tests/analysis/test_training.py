@@ -113,7 +113,9 @@ def test_a_table_as_people_save_it(saved):
     assert read_corpus(saved, "characters", "whitespace", "").words == {"café": 5, "low": 2}
 
 
-@pytest.mark.parametrize("saved", ["a;1.000\nb;2", "a\t1 000\nb\t2", "a 1,000\nb 2", "a: 1,000\nb: 2"])
+@pytest.mark.parametrize(
+    "saved", ["a;1.000\nb;2", "a\t1 000\nb\t2", "a 1,000\nb 2", "a: 1,000\nb: 2"]
+)
 def test_a_count_in_groups_of_three(saved):
     assert read_corpus(saved, "characters", "whitespace", "").words == {"a": 1000, "b": 2}
 

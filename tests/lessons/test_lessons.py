@@ -116,3 +116,49 @@ def test_the_command_computes_answers_and_fails_on_one_that_cannot_be(tmp_path):
     done = tokviz("lessons", tmp_path)
     assert (done.returncode, done.stdout) == (1, b"good: Mine\n  1. 2 tokens\n  2. a + b\n")
     assert re.match(rb"bad.toml, step 2, question: These words run out", done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("widget", "message"),
+    [
+        ('"train", corpus = "hugs"', "corpus cannot be “hugs”. Did you mean hug"),
+        ('"train", unit = "byte"', "Did you mean bytes"),
+        ('"train", quiz = "yes"', "It is true or false"),
+        ('"train", merges = "ten"', "It is a whole number"),
+        ('"explore", token = 0', "a whole number from 1"),
+        ('"compare", tokenizer = ["gpt2", "bytes"], baseline = "t5-small"', "gpt2 and bytes"),
+        ('"numbers", colour = "patern"', "Did you mean pattern"),
+        ('"numbers", map = "gtp2"', "no tokenizer called “gtp2”"),
+        ('"glitch", model = "pithia"', "Did you mean pythia"),
+        ('"glitch", rank = "nrom"', "Did you mean norm"),
+        ('"vocabulary", script = "Cyrilic"', "Did you mean Cyrillic"),
+        ('"vocabulary", second = "hindi"', "not a FLORES-200 code"),
+        ('"languages", model = "gpt-41"', "Did you mean gpt-4.1"),
+        ('"languages", mix = "eng_Latn:5O"', "“5O” where a number goes"),
+        ('"chat", template = "lama3"', "Did you mean llama3"),
+        ('"chunks", size = "large"', "It is a number"),
+    ],
+)
+def test_a_value_that_a_page_would_pass_over_is_told_and_the_lesson_opens(
+    tmp_path, widget, message
+):
+    source = LESSON.replace('"train", corpus = "hug"', widget)
+    (tmp_path / "mine.toml").write_text(source, encoding="utf-8")
+    found = library(tmp_path)
+    assert re.match(f"mine.toml, line 16, step 2, widget: .*{message}", found.problems[0])
+    assert len(found.entries["mine"].lesson.step) == 2
+
+
+def test_same_ids_needs_a_vocabulary(tmp_path):
+    source = LESSON.replace('"count"', '"same_ids"').replace('"bytes"', '"words"')
+    (tmp_path / "mine.toml").write_text(source.replace('"é"', '"cat"\nother = "dog"'))
+    found = library(tmp_path)
+    assert "step 1, question.tokenizer: words has no vocabulary" in found.problems[0]
+    assert answers(found.entries["mine"])[0].text == "No"
+
+
+def test_the_command_loads_the_tokenizers_of_further(tmp_path):
+    source = LESSON.replace('"explore"', '"explore", tokenizer = "nobody/nothing"')
+    (tmp_path / "mine.toml").write_text(source, encoding="utf-8")
+    done = tokviz("--offline", "lessons", tmp_path)
+    assert (done.returncode, b"nobody/nothing" in done.stderr) == (1, True)

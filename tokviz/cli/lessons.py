@@ -27,10 +27,11 @@ def run(arguments: argparse.Namespace) -> None:
     load = cache(load_named)
 
     def answers(entry: Entry) -> list[Answer]:
-        users = (
-            each for s in entry.lesson.step for each in (s.question, s.widget, s.reveal) if each
-        )
-        names = {name for each in users for name in each.tokenizer_names}
+        steps = entry.lesson.step
+        links = [entry.lesson.further, *(each for s in steps for each in (s.widget, s.reveal))]
+        names = [name for step in steps for name in step.question.tokenizer_names]
+        if not arguments.worksheet:
+            names += [name for link in links if link for name in link.tokenizer_names]
         try:
             engines = {name: load(name, loading.download_progress) for name in names}
         except TokenizerError as error:
@@ -56,6 +57,6 @@ def run(arguments: argparse.Namespace) -> None:
     for problem in problems:
         print(brief(problem, 1000), file=sys.stderr)
     if problems:
-        raise InputError(f"{plural(len(problems), 'lesson')} cannot be used.")
+        raise InputError(f"{plural(len(problems), 'mistake')} to correct before the class.")
     if arguments.folder and not any(entry.is_own for entry in found.entries.values()):
         raise InputError(f"{brief(arguments.folder)} has no .toml file.")

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from tokviz._limits import MAX_LESSON_BYTES
 from tokviz.errors import InputError, brief
 from tokviz.files.text import decode_text, read_bytes
-from tokviz.lessons.links import Link
+from tokviz.lessons.links import STRICT, Link
 from tokviz.lessons.model_questions import Chat, LeastTrained, Parameters, Premium, WholeNumbers
 from tokviz.lessons.questions import Text
 from tokviz.lessons.text_questions import Count, Fewest, Lossless, Merge, Pieces, SameIds
@@ -44,12 +44,13 @@ class Lesson(_Strict):
     step: list[Step] = Field(min_length=1, max_length=50)
 
 
-def read_lesson(path: Path) -> Lesson:
+def read_lesson(path: Path, *, strict: bool = True) -> Lesson:
+    """Without `strict`, a mistake that spoils only one step does not close the lesson."""
     name = brief(path.name)
     source = decode_text(read_bytes(path, MAX_LESSON_BYTES), name).text
     source = source.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        return Lesson.model_validate(tomllib.loads(source))
+        return Lesson.model_validate(tomllib.loads(source), context=STRICT if strict else None)
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).removesuffix(")").rpartition(" (at ")
         advice = " Text goes between straight quotes." if cause == "Invalid value" else ""

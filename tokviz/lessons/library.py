@@ -33,8 +33,14 @@ class Library(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _read(path: Path, version: tuple[int, int]) -> Lesson:
-    return read_lesson(path)
+def _read(path: Path, version: tuple[int, int]) -> tuple[Lesson, list[str]]:
+    """The lesson, and a mistake in it that still lets it open."""
+    lesson = read_lesson(path, strict=False)
+    try:
+        read_lesson(path)
+    except InputError as error:
+        return lesson, [str(error)]
+    return lesson, []
 
 
 def _files(folder: Path) -> Iterator[Path]:
@@ -73,9 +79,9 @@ def _add(found: Library, folder: Path, *, is_own: bool) -> None:
             continue
         try:
             state = path.stat()
-            found.entries[key] = Entry(
-                _read(path, (state.st_mtime_ns, state.st_size)), name, is_own
-            )
+            lesson, mistakes = _read(path, (state.st_mtime_ns, state.st_size))
+            found.entries[key] = Entry(lesson, name, is_own)
+            found.problems.extend(mistakes)
         except InputError as error:
             found.problems.append(str(error))
 

@@ -1,17 +1,23 @@
 """A page with its link parameters, as a lesson names it."""
 
-from difflib import get_close_matches
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationInfo, model_validator
 
-from tokviz._wording import joined
-from tokviz.analysis.languages import registry
 from tokviz.errors import brief
-from tokviz.files.remote import HUB_REPO
+from tokviz.lessons.link_values import (
+    TOKENIZER_PARAMETERS,
+    check_choice,
+    check_value,
+    choices_hint,
+    known_language,
+    known_tokenizer,
+)
 from tokviz.tokenizers import catalogue
 
+STRICT = "strict"
+"""The context in which a mistake that a page would pass over is an error too."""
 _SPECIAL = "add_special parse_special"
 PAGES = {
     "explore": f"tokenizer text ids view {_SPECIAL} whitespace why token",
@@ -48,26 +54,7 @@ _CHOICES = {
     ("chat", "view"): "prompt checks budget specials",
     ("chunks", "by"): "tokens sentences paragraphs",
 }
-"""A page passes over a value that it does not know, and the class would see something else."""
-
-
-def known_language(code: str) -> str:
-    if code not in registry.known():
-        raise ValueError(f"“{brief(code, 30)}” is not a FLORES-200 code, such as hin_Deva")
-    return code
-
-
-def known_tokenizer(name: str) -> str:
-    if not (catalogue.find(name) or HUB_REPO.fullmatch(name)):
-        nearest = catalogue.nearest(name)
-        advice = f"Did you mean {nearest}?" if nearest else "`tokviz list` has the names."
-        raise ValueError(f"there is no tokenizer called “{brief(name, 60)}”. {advice}")
-    return name
-
-
-def choices_hint(given: str, known: list[str]) -> str:
-    close = get_close_matches(given[:100], known, n=1)
-    return f"Did you mean {close[0]}?" if close else f"There are {joined(known)}."
+"""With any other value the class would see another view, so the lesson does not open."""
 
 
 class Link(BaseModel):
@@ -75,7 +62,7 @@ class Link(BaseModel):
     page: str
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
+    def _check(self, info: ValidationInfo) -> Self:
         if self.page not in PAGES:
             raise ValueError(
                 f"there is no page “{brief(self.page, 30)}”. {choices_hint(self.page, list(PAGES))}"
@@ -93,11 +80,21 @@ class Link(BaseModel):
             if self.page == "languages" and name in ("languages", "reference", "focus"):
                 for code in str(value).split(","):
                     known_language(code)
-            if (choices := _CHOICES.get((self.page, name), "").split()) and value not in choices:
-                raise ValueError(
-                    f"{name} cannot be “{brief(value, 30)}”. {choices_hint(str(value), choices)}"
-                )
+            if choices := _CHOICES.get((self.page, name), "").split():
+                check_choice(name, str(value), choices)
+            if info.context == STRICT:
+                check_value(self.page, name, str(value))
+        if info.context == STRICT:
+            self._check_rows()
         return self
+
+    def _check_rows(self) -> None:
+        """Compare's baseline and the map of Numbers are each one of the page's tokenizers."""
+        rows = [str(value) for name, value in self._pairs() if name == "tokenizer"]
+        for name, value in self._pairs():
+            has_own_rows = len(rows) > 1 if name == "baseline" else name == "map" and bool(rows)
+            if has_own_rows and catalogue.title_of(value) not in map(catalogue.title_of, rows):
+                check_choice(name, value, rows)
 
     def _pairs(self) -> list[tuple[str, Any]]:
         given = (self.model_extra or {}).items()
@@ -105,7 +102,7 @@ class Link(BaseModel):
 
     @property
     def tokenizer_names(self) -> list[str]:
-        return [str(value) for name, value in self._pairs() if name == "tokenizer"]
+        return [str(value) for name, value in self._pairs() if name in TOKENIZER_PARAMETERS]
 
     @property
     def query(self) -> str:

@@ -14,7 +14,9 @@ from tokviz.analysis.languages.registry import ENGLISH, WIDELY_SPOKEN
 from tokviz.analysis.languages.study import Study
 from tokviz.analysis.numbers.groups import patterns
 from tokviz.errors import InputError, brief
-from tokviz.lessons.links import Link, known_language, known_tokenizer, link
+from tokviz.lessons.link_values import known_language, known_tokenizer
+from tokviz.lessons.links import Link, link
+from tokviz.lessons.marking import NumberKey, OptionKey
 from tokviz.lessons.questions import (
     Answer,
     Engines,
@@ -48,7 +50,7 @@ class Chat(OneTokenizer):
         working = (
             f"{len(prompt) - prompt.overhead:,} yours, and {prompt.overhead:,} added by the format"
         )
-        return Answer(size_of(prompt).capitalize(), working, len(prompt))
+        return Answer(size_of(prompt).capitalize(), working, NumberKey(len(prompt)))
 
     def view(self) -> Link:
         return link("chat", tokenizer=self.tokenizer, text=self._request)
@@ -77,7 +79,8 @@ class Premium(Question):
         working = (
             f"{found.tokens:,} tokens against {found.reference_tokens:,} in English, on FLORES-200"
         )
-        return Answer(times(found.usable), working, found.usable, tolerance=0.15)
+        key = NumberKey(found.usable, "×", tolerance=0.15, is_count=False)
+        return Answer(times(found.usable), working, key)
 
     def view(self) -> Link:
         codes = ",".join(dict.fromkeys([*WIDELY_SPOKEN, self.language]))
@@ -91,9 +94,7 @@ class WholeNumbers(OneTokenizer):
     def answer(self, engines: Engines) -> Answer:
         found = patterns(engines[self.tokenizer], [*map(str, range(self.below))])
         whole = sum(len(pattern) == 1 for pattern in found)
-        return Answer(
-            f"{whole:,}", f"Of the integers 0 to {self.below - 1:,}", whole, tolerance=0.1
-        )
+        return Answer(f"{whole:,}", f"Of the integers 0 to {self.below - 1:,}", NumberKey(whole))
 
     def view(self) -> Link:
         span = {"from": 0, "to": self.below - 1}
@@ -124,7 +125,7 @@ class LeastTrained(Question):
         ranks = dict(sorted(ranks.items(), key=lambda each: each[1]))
         first = next(iter(ranks))
         working = ", ".join(f"{option} {rank:,}" for option, rank in ranks.items())
-        return Answer(first, f"Ranks, from the least trained: {working}", accepted=[first])
+        return Answer(first, f"Ranks, from the least trained: {working}", OptionKey([first]))
 
     def view(self) -> Link:
         return link("glitch", model=self.model)
@@ -141,9 +142,7 @@ class Parameters(Question):
         return Answer(
             abridged(size),
             f"{self.entries:,} × {self.width:,} = {size:,}",
-            size / 1e6,
-            0.1,
-            [str(size)],
+            NumberKey(size, is_count=False, usual_scale=10**6),
         )
 
     def view(self) -> Link:

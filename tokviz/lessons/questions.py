@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from tokviz.lessons.links import Link, known_tokenizer
+from tokviz.lessons.link_values import known_tokenizer
+from tokviz.lessons.links import Link
+from tokviz.lessons.marking import Key
 from tokviz.render.invisibles import as_plain_text
 from tokviz.tokenizers.engine import Engine
 
@@ -19,13 +21,10 @@ Text = Annotated[str, Field(min_length=1, max_length=2_000)]
 @dataclass(frozen=True)
 class Answer:
     text: str
-    working: str = ""
+    working: str
     """The figures behind it."""
-    number: float | None = None
-    tolerance: float = 0.0
-    """The share by which a guess may miss the number."""
-    accepted: list[str] = field(default_factory=list)
-    """The right options, or the right guess with a bar between its parts."""
+    key: Key
+    """What marks a prediction."""
 
 
 def quoted(text: str) -> str:

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from tokviz._wording import joined, plural
 from tokviz.analysis.round_trip import round_trip
 from tokviz.analysis.training import MergeTraining, Setup, train
 from tokviz.errors import InputError
-from tokviz.lessons.links import Link, link
+from tokviz.lessons.links import STRICT, Link, link
+from tokviz.lessons.marking import NumberKey, OptionKey, PairKey, PiecesKey
 from tokviz.lessons.questions import (
     Answer,
     Engines,
@@ -20,20 +21,21 @@ from tokviz.lessons.questions import (
 )
 from tokviz.render.cells import to_text
 from tokviz.render.invisibles import as_plain_text
-from tokviz.tokenizers.catalogue import title_of
+from tokviz.tokenizers.catalogue import find, title_of
 from tokviz.tokenizers.split import Options, Split, split_text
 
 _QUOTED_PIECES = 24
 
 
-def _pieces(split: Split) -> str:
-    def shown(token_id: int) -> str:
-        if "byte-level" in split.engine.algorithm or split.engine.name == "bytes":
-            return to_text(split.engine.surface(token_id))
-        return split.piece(token_id)
+def _spelling(split: Split, token_id: int) -> str:
+    if "byte-level" in split.engine.algorithm or split.engine.name == "bytes":
+        return to_text(split.engine.surface(token_id))
+    return split.piece(token_id)
 
+
+def _pieces(split: Split) -> str:
     ids = split.spans.ids[:_QUOTED_PIECES].tolist()
-    parts = [as_plain_text(shown(token), reveal=True) for token in ids]
+    parts = [as_plain_text(_spelling(split, token), reveal=True) for token in ids]
     return " | ".join(parts + ["…"] * (len(split) > len(ids)))
 
 
@@ -65,7 +67,7 @@ class Count(_OneText):
             if is_readable
             else f"{plural(len(self.text), 'character')}, {plural(len(split.data), 'byte')}"
         )
-        return Answer(plural(len(split), "token"), working, len(split))
+        return Answer(plural(len(split), "token"), working, NumberKey(len(split)))
 
 
 class Pieces(_OneText):
@@ -74,10 +76,14 @@ class Pieces(_OneText):
 
     def answer(self, engines: Engines) -> Answer:
         split = self._split(engines)
-        texts = (to_text(split.data[token.start : token.end]).strip() for token in split)
-        return Answer(
-            _pieces(split), plural(len(split), "token"), accepted=["|".join(filter(None, texts))]
-        )
+        # As they stand in the text, and as the answer spells them, which differs for [UNK].
+        typed = [as_plain_text(to_text(split.data[t.start : t.end]).strip()) for t in split]
+        spelled = [_spelling(split, token) for token in split.spans.ids.tolist()]
+        prefix = "##" if "WordPiece" in split.engine.algorithm else ""
+        unmarked = [
+            as_plain_text(each.removeprefix(prefix).strip("▁ "), reveal=True) for each in spelled
+        ]
+        return Answer(_pieces(split), plural(len(split), "token"), PiecesKey([typed, unmarked]))
 
 
 class _YesOrNo(_OneText):
@@ -87,7 +93,7 @@ class _YesOrNo(_OneText):
 
     def _verdict(self, holds: bool, working: str) -> Answer:
         word = self.options[not holds]
-        return Answer(word, working, accepted=[word])
+        return Answer(word, working, OptionKey([word]))
 
 
 class Lossless(_YesOrNo):
@@ -103,10 +109,24 @@ class SameIds(_YesOrNo):
     kind: Literal["same_ids"]
     other: Text
 
+    @field_validator("tokenizer")
+    @classmethod
+    def _has_ids(cls, name: str, info: ValidationInfo) -> str:
+        entry = find(name)
+        if info.context == STRICT and entry and entry.vocab_size is None:
+            raise ValueError(
+                f"{name} has no vocabulary, and numbers the words of each text anew. "
+                "Choose a tokenizer with fixed ids, such as gpt2"
+            )
+        return name
+
     def answer(self, engines: Engines) -> Answer:
-        first, second = (
-            self._split(engines, t).spans.ids.tolist() for t in (self.text, self.other)
-        )
+        splits = [self._split(engines, text) for text in (self.text, self.other)]
+        first, second = (split.spans.ids.tolist() for split in splits)
+        if engines[self.tokenizer].vocab_size is None:
+            # Each text's words are numbered from the start, so only the words can be compared.
+            words = [[split.piece(i) for i in split.spans.ids.tolist()] for split in splits]
+            return self._verdict(words[0] == words[1], " against ".join(map(_pieces, splits)))
         return self._verdict(first == second, f"{first[:12]} and {second[:12]}")
 
     def view(self) -> Link:
@@ -133,7 +153,7 @@ class Fewest(Question):
         }
         best = [title for title, count in counts.items() if count == min(counts.values())]
         working = ", ".join(f"{title} {count:,}" for title, count in counts.items())
-        return Answer(joined(best), f"Tokens: {working}", accepted=best)
+        return Answer(joined(best), f"Tokens: {working}", OptionKey(best))
 
     def view(self) -> Link:
         return link("compare", tokenizer=self.tokenizers, text=self.text, view="text")
@@ -166,10 +186,7 @@ class Merge(Question):
         working += f". It ties with {plural(step.ties - 1, 'other pair')}, and comes first" * (
             step.ties > 1
         )
-        halves = [half.removeprefix("##") for half in pair[:2]]
-        return Answer(
-            f"{pair.left} + {pair.right}", working, accepted=["|".join(halves), "".join(halves)]
-        )
+        return Answer(f"{pair.left} + {pair.right}", working, PairKey(pair.left, pair.right))
 
     def view(self) -> Link:
         place = {"step": self.number - 1, "beat": 2, "merges": max(6, self.number + 2)}

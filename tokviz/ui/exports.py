@@ -76,7 +76,9 @@ async def _versions(wanted: VersionsExport, workshop: Workshop) -> str:
 
 async def _training(wanted: TrainingExport, workshop: Workshop) -> str:
     run = asyncio.to_thread if len(wanted.text) <= _TOY_CORPUS_CHARS else workshop.jobs.run
-    return await run(training_answer, wanted.text, wanted.setup, wanted.format, wanted.trial, wanted.quiz)
+    return await run(
+        training_answer, wanted.text, wanted.setup, wanted.format, wanted.trial, wanted.quiz
+    )
 
 
 _MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[str]]]] = {

@@ -13,7 +13,7 @@ from tokviz.render.chat.budget_bar import budget_finding, budget_html, cost_html
 from tokviz.render.panel import Panel
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.models import Model, models
-from tokviz.ui.fields import MOST_REQUESTS, MOST_TOKENS, typed_count, typed_rates
+from tokviz.ui.fields import MOST_REQUESTS, MOST_TOKENS, typed_count, typed_rates, typed_tokens
 from tokviz.ui.messages.chat import ChatSource
 from tokviz.ui.messages.languages import PriceForm
 
@@ -55,23 +55,32 @@ class Pricing:
         typed = self._choices.prices.get(self._model.key, PriceForm())
         return typed_rates(typed, self._prompt.split.engine.name)
 
+    def _reserved(self, window: int | None) -> int:
+        if not (typed := self._choices.reserved).strip():
+            return default_reserve(self._prompt.request.max_output)
+        return typed_tokens(typed, "The reserved output", window, "the context window")
+
     def overflow(self) -> list[str]:
-        """A warning for the other views."""
+        """A warning for the other views, wherever Budget has one."""
         try:
             window = self._edits.window or self._listed.window
-        except InputError:
+            reserved = self._reserved(window)
+        except InputError as error:
+            return [f"Whether it fits the window is not checked. On Budget: {error}"]
+        if not window or len(self._prompt) + reserved <= window:
             return []
-        if not window or len(self._prompt) <= window:
-            return []
-        of_model = f" of {self._model.title}" * bool(self._model.prices)
-        return [f"It is over the window{of_model}, {window:,}. Budget shows what would be cut."]
+        of_model = f" of {self._model.title}" if self._model.prices else ""
+        subject = "It"
+        if len(self._prompt) <= window:
+            subject = f"With {plural(reserved, 'token')} reserved for the reply, it"
+        return [
+            f"{subject} is over the window{of_model}, {window:,}. Budget shows what would be cut."
+        ]
 
     def panel(self) -> Panel:
-        prompt, choices = self._prompt, self._choices
+        prompt = self._prompt
         prices = self._listed.edited(self._edits)
-        reserved = default_reserve(prompt.request.max_output)
-        if choices.reserved.strip():
-            reserved = typed_count(choices.reserved, "The reserved output", MOST_TOKENS)
+        reserved = self._reserved(prices.window)
         room = budget(prompt, prices.window, reserved)
         lacks_tools = bool(prompt.request.tools) and not prompt.tool_tokens
         caveats = []

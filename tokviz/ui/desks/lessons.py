@@ -1,7 +1,6 @@
 """Answers for the Lessons page."""
 
 import asyncio
-from dataclasses import asdict
 from functools import partial
 
 from tokviz._threads import in_waiting_thread
@@ -31,7 +30,12 @@ class LessonDesk(Desk):
                 answer = await _computed(self._workshop, entry, place)
             except TokvizError as error:
                 return {"step": step | {"problem": str(error)}}
-            step["answer"] = asdict(answer) | {"explainHtml": prose_html(asked.question.explain)}
+            step["answer"] = {
+                "text": answer.text,
+                "working": answer.working,
+                "explainHtml": prose_html(asked.question.explain),
+                **answer.key.mark(question.guess)._asdict(),
+            }
             step["widget"] = _framed(asked.reveal or asked.question.view())
         return {"step": step}
 

@@ -11,6 +11,8 @@ class LessonRequest(Question):
     """Without one, the answer is the list of all."""
     step: Place = 0
     revealed: bool = False
+    guess: Name = ""
+    """It is marked when the answer is revealed, and is not kept."""
 
 
 class LessonExport(Typed):
