@@ -11,6 +11,7 @@ import { mounting, sizeFailure } from "./page.js";
 import { Picker } from "./picker.js";
 import { Status } from "./status.js";
 import { TextInput } from "./text-input.js";
+import { keepingTypedWork } from "./typed-work.js";
 
 /** @import {Choices, Rates} from "./chat/choices.js" */
 /** @import {Drawn} from "./chat/column.js" */
@@ -118,7 +119,12 @@ class Chat {
       [...templates.options].map(({ value }) => value),
     );
     if (link?.text !== undefined) this.#input.replace(link.text);
-    this.#change(link?.choices ?? {});
+    keepingTypedWork(
+      page,
+      "chat",
+      () => this.#change(link?.choices ?? {}),
+      () => this.#change({}),
+    );
   }
 
   get #choices() {

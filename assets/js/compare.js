@@ -87,11 +87,14 @@ class Compare {
   }
 
   #followLink() {
-    const { config, notices } = this.#page;
+    const { config, notices, store } = this.#page;
     const { text, revised, ...linked } = takeCompareLink(config);
+    const { revisedFrom } = store.state;
     if (text !== undefined) this.input.replace(text);
+    // A link's text is no edit of the original that the revision was made from.
+    store.update({ revisedFrom });
     if (typeof revised === "string") this.#modes.versions.input.replace(revised);
-    else if (linked.comparing === "versions") this.#modes.versions.enter();
+    else if (linked.comparing === "versions") this.#modes.versions.begin();
     const limit = config.limits.compared;
     if (linked.compared?.splice(limit).length)
       notices.show(

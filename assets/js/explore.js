@@ -3,7 +3,7 @@
 import { element, ref, tabs } from "./dom.js";
 import { copy, exported, setUpDownloads, setUpSharing } from "./hand-over.js";
 import { Inspector } from "./inspector.js";
-import { specialSettings, takeExploreLink } from "./link.js";
+import { makeLink, specialSettings, takeExploreLink } from "./link.js";
 import { Live } from "./live.js";
 import { mounting, sizeFailure, specialSwitches } from "./page.js";
 import { Pane } from "./pane.js";
@@ -12,6 +12,7 @@ import { Status } from "./status.js";
 import { Summary } from "./summary.js";
 import { TextInput } from "./text-input.js";
 import { isShort } from "./text-size.js";
+import { keepingTypedWork } from "./typed-work.js";
 import { Why } from "./why/why.js";
 
 /** @import {LinkParts} from "./link.js" */
@@ -99,11 +100,19 @@ class Explore {
     setUpDownloads(root, config, download, notices, signal);
     setUpSharing(root, config, () => this.#linkParts(), signal);
 
-    const { text, token, ...linked } = takeExploreLink(config.defaultTokenizer);
+    const showIds = () => {
+      this.#idsArea.value = store.state.ids;
+      this.#setMode("ids");
+    };
+    keepingTypedWork(page, "ids", () => this.#followLink(), showIds);
+  }
+
+  #followLink() {
+    const { text, token, ...linked } = takeExploreLink(this.#config.defaultTokenizer);
     if (text !== undefined) this.#input.replace(text);
     this.#change(linked);
     if (token !== undefined) this.#why.choose(token);
-    this.#idsArea.value = store.state.ids;
+    this.#idsArea.value = this.#store.state.ids;
   }
 
   #bindControls() {
@@ -286,8 +295,10 @@ class Explore {
     if (!isLong) return this.#notices.hide("long");
     const link = (/** @type {string} */ href, /** @type {string} */ label) =>
       element("a", { href, class: "tv-link" }, label);
-    const shorten = link("./compare", "Shorten it");
-    shorten.onclick = () => this.#store.update({ comparing: "versions" });
+    const { state } = this.#store;
+    const settings = { versions: true, ...specialSettings(state) };
+    const { href } = makeLink({ tokenizers: [state.tokenizer], settings, texts: {} }, Infinity);
+    const shorten = link(`./compare${new URL(href).search}`, "Shorten it");
     const cut = link("./chunks", "cut it into chunks");
     cut.onclick = () => {
       const { document, earlierDocuments, text } = this.#store.state;

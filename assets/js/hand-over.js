@@ -3,6 +3,7 @@
 import { dismissOutside, element, messageOf, number, ref } from "./dom.js";
 import { makeLink } from "./link.js";
 import { Notices } from "./notices.js";
+import { restoreOwn } from "./picker/own-tokenizers.js";
 import { request } from "./server.js";
 
 /** @import {Config} from "./protocol" */
@@ -38,8 +39,10 @@ export const currentLink = (root) =>
  * @param {string} format
  * @param {AbortSignal} [signal]
  */
-export const exported = (base, source, format, signal) =>
-  request(`${base}/export`, JSON.stringify({ ...source, format }), signal);
+export async function exported(base, source, format, signal) {
+  await restoreOwn(base, source);
+  return request(`${base}/export`, JSON.stringify({ ...source, format }), signal);
+}
 
 /**
  * @param {string} text

@@ -1,6 +1,7 @@
 // The socket that carries keystrokes. It hands on only the answer to the newest question.
 
 import { commonEnds } from "./diff.js";
+import { doubtServer, restoreOwn } from "./picker/own-tokenizers.js";
 import { UNREACHABLE } from "./server.js";
 import { Socket } from "./socket.js";
 
@@ -18,7 +19,10 @@ const PATIENCE_MS = 1500;
  */
 
 export class Live {
+  #base;
   #socket;
+  /** The question is waiting until the server holds the user's own tokenizers. */
+  #isRestoring = false;
   #isOpen = false;
   /** The server keeps this, so only what differs from it is sent. */
   #sentText = "";
@@ -41,6 +45,7 @@ export class Live {
    * @param {AbortSignal} signal
    */
   constructor(base, listener, signal) {
+    this.#base = base;
     this.#listener = listener;
     const url = new URL(`${base}/live`, location.href.replace(/^http/, "ws"));
     const onMessage = (/** @type {string} */ raw) => this.#receive(JSON.parse(raw));
@@ -83,6 +88,7 @@ export class Live {
     this.#isOpen = isOpen;
     this.#sentText = "";
     if (isOpen) return this.ask(true);
+    doubtServer();
     this.forget();
     this.#running = null;
     for (const resolve of this.#lookUps.values()) resolve(null);
@@ -99,12 +105,24 @@ export class Live {
   #sendSplit() {
     this.forget();
     const question = this.#listener.question();
-    if (!question) return;
+    if (!question || this.#waitsForOwnTokenizers(question)) return;
     const [head, tail] = commonEnds(this.#sentText, question.text);
     const text = question.text.slice(head, question.text.length - tail);
     this.#sentText = question.text;
     this.#wanted = this.#send({ ...question, text, keep: [head, tail] });
     this.#running = { id: this.#wanted, since: performance.now() };
+  }
+
+  /** @param {object} question */
+  #waitsForOwnTokenizers(question) {
+    const restoring = this.#isRestoring ? null : restoreOwn(this.#base, question);
+    restoring?.then(() => {
+      this.#isRestoring = false;
+      if (this.#outdated) this.ask(true);
+    });
+    this.#isRestoring ||= Boolean(restoring);
+    this.#outdated = this.#isRestoring;
+    return this.#isRestoring;
   }
 
   /** @param {any} answer */

@@ -8,6 +8,7 @@ import { Live } from "./live.js";
 import { mounting } from "./page.js";
 import { PanelView, pictureFinisher } from "./panel.js";
 import { catalogueKey, Picker } from "./picker.js";
+import { keepingTypedWork } from "./typed-work.js";
 
 /** @import {Page} from "./page.js" */
 /** @import {Failure, Panel, TokenizerInfo} from "./protocol" */
@@ -90,7 +91,12 @@ class Numbers {
     });
     setUpDownloads(root, config, download, notices, signal);
     setUpSharing(root, config, () => this.#linkParts(), signal);
-    this.#followLink();
+    keepingTypedWork(
+      page,
+      "numbers",
+      () => this.#followLink(),
+      () => this.#change({}),
+    );
   }
 
   get #choices() {
@@ -100,17 +106,10 @@ class Numbers {
   #followLink() {
     const link = take(Object.values(PARAMETERS));
     if (!link) return this.#change({});
-    const { config, notices } = this.#page;
+    const { config } = this.#page;
     const fields = fieldsFromLink(link, PARAMETERS, OPENING, CHOICES);
     const names = [...new Set(link.tokenizers.map((name) => catalogueKey(config.catalogue, name)))];
-    const [earlier, text] = [this.#choices.text, link.state.text ?? this.#choices.text];
-    if (![text, OPENING.text, ""].includes(earlier)) {
-      const restore = button("Restore mine", () => {
-        notices.hide("source");
-        this.#change({ text: earlier });
-      });
-      notices.show("source", "info", "The link brought other numbers.", restore);
-    }
+    const text = link.state.text ?? this.#choices.text;
     const tokenizers = names.length ? names.slice(0, config.limits.compared) : OPENING.tokenizers;
     this.#change({ ...fields, tokenizers, text });
   }

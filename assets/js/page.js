@@ -2,6 +2,7 @@
 
 import { isWidget, ref } from "./dom.js";
 import { Notices } from "./notices.js";
+import { listOwn } from "./picker/own-tokenizers.js";
 import { setUpPresenter } from "./presenter.js";
 import { overLimit } from "./server.js";
 import { openStore } from "./store.js";
@@ -30,6 +31,7 @@ async function openPage(root, config, signal) {
   const store = await openStore(config.opening, config.defaultTokenizer, signal, () =>
     notices.show("storage", "warning", unsaved),
   );
+  await listOwn(store);
   // Streamlit's one-key shortcuts, such as R to rerun, have no business here.
   for (const type of ["keydown", "keyup", "keypress"]) {
     root.addEventListener(type, (event) => event.stopPropagation());

@@ -1,13 +1,23 @@
 // The one tokenizer picker: the catalogue, any typed name, and uploads.
 
-import { dismissOutside, element, megabytes, messageOf, number, setText } from "./dom.js";
+import {
+  button,
+  dismissOutside,
+  element,
+  isWidget,
+  megabytes,
+  messageOf,
+  number,
+  setText,
+} from "./dom.js";
 import { Notices } from "./notices.js";
-import { onFileChosen, request, upload } from "./server.js";
+import { manageOwn } from "./picker/own-dialog.js";
+import { addOwn } from "./picker/own-tokenizers.js";
+import { onFileChosen, request } from "./server.js";
 
 /** @import {CatalogueRow, Config, TokenizerInfo} from "./protocol" */
 /** @import {Store} from "./store.js" */
 
-const KEPT_EXTRAS = 8;
 let pickers = 0;
 
 /** "GPT-4o", "gpt 4o" and "gpt4o" are one name. @param {string} name */
@@ -48,16 +58,6 @@ function relevance(row, query) {
 export const catalogueKey = (catalogue, name) =>
   catalogue.find((row) => relevance(row, name) === 3)?.key ?? name;
 
-/**
- * @param {Store} store
- * @param {TokenizerInfo} info
- */
-export function addToPickers(store, info) {
-  // Two of one name could not be told apart.
-  const others = store.state.extras.filter(({ title }) => title !== info.title);
-  store.update({ extras: [info, ...others].slice(0, KEPT_EXTRAS) });
-}
-
 export class Picker {
   /** Which tokenizers are listed, for a view that cannot use them all. */
   offers = (/** @type {TokenizerInfo} */ _row) => true;
@@ -90,6 +90,7 @@ export class Picker {
   });
   #list = element("div", { id: this.#id, class: "tv-options", role: "listbox" });
   #popup = element("div", { class: "tv-popup", hidden: "" });
+  #manageButton = button("Rename or remove yours", () => this.#manage());
   #notices;
 
   /**
@@ -119,7 +120,12 @@ export class Picker {
     const uploadButton = element("button", { type: "button" }, "Upload a tokenizer", formats);
     const messages = element("div", { class: "tv-notices", role: "status" });
     this.#notices = new Notices(messages);
-    this.#popup.append(this.#search, this.#list, messages, ...(models ? [] : [uploadButton]));
+    this.#popup.append(
+      this.#search,
+      this.#list,
+      messages,
+      ...(models ? [] : [uploadButton, this.#manageButton]),
+    );
     container.append(this.#button, this.#popup, chooser);
 
     this.#list.ariaLabel = "Tokenizers";
@@ -150,7 +156,7 @@ export class Picker {
   remember(info) {
     const { extras } = this.#store.state;
     if ([...this.#rows, ...extras].some((row) => row.key === info.key)) return;
-    addToPickers(this.#store, info);
+    this.#store.update({ extras: [...extras, info] });
     if (this.#chosen) this.show(this.#chosen);
   }
 
@@ -166,6 +172,7 @@ export class Picker {
     this.#popup.hidden = false;
     this.#button.ariaExpanded = "true";
     this.#search.value = "";
+    this.#manageButton.hidden = isWidget() || !this.#store.state.extras.length;
     this.#notices.keepOnly();
     this.#fill();
     this.#search.focus();
@@ -187,6 +194,13 @@ export class Picker {
   #close() {
     this.#popup.hidden = true;
     this.#button.ariaExpanded = "false";
+  }
+
+  #manage() {
+    this.#close();
+    this.#button.focus();
+    const page = /** @type {HTMLElement} */ (this.#button.closest(".tv-app"));
+    manageOwn(page, this.#config, this.#store);
   }
 
   /** @param {string} name */
@@ -312,11 +326,9 @@ export class Picker {
 
   /** @param {File} file */
   async #upload(file) {
-    const { base, limits } = this.#config;
     this.#notices.show("upload", "info", `Reading ${file.name}…`);
     try {
-      const info = await upload(`${base}/tokenizer`, file, limits.tokenizerBytes);
-      this.remember(info);
+      const info = await addOwn(this.#config, this.#store, file);
       this.#choose(info.key);
     } catch (error) {
       if (this.#popup.hidden) this.open();

@@ -10,6 +10,8 @@ export interface TokenizerInfo {
   algorithm: string;
   vocabSize: number | null;
   isUpload?: boolean;
+  /** Set in the browser, for one whose file it keeps. */
+  isOwn?: boolean;
 }
 
 export interface CatalogueRow extends TokenizerInfo {

@@ -1,5 +1,6 @@
 // What follows the user from page to page and across a reload. It stays in this browser tab.
 
+import { inDatabase } from "./database.js";
 import { isWidget } from "./dom.js";
 
 /** @import {AlignedName, Lens, TokenizerInfo, ViewName} from "./protocol" */
@@ -8,7 +9,7 @@ import { isWidget } from "./dom.js";
  * @typedef {object} State
  * @property {string} text
  * @property {string} tokenizer
- * @property {TokenizerInfo[]} extras Hub tokenizers and uploads, which stay in the picker.
+ * @property {TokenizerInfo[]} extras The user's own tokenizers, and Hub ones, which stay in the picker.
  * @property {boolean} addSpecial
  * @property {boolean} parseSpecial
  * @property {boolean} whitespace
@@ -21,6 +22,7 @@ import { isWidget } from "./dom.js";
  * @property {AlignedName} comparedView
  * @property {"tokenizers" | "versions"} comparing
  * @property {string | null} revised The second version, once there is one.
+ * @property {string | null} revisedFrom The original of a revision that the user has edited.
  * @property {string[]} earlierRevised
  * @property {string | null} corpus
  * @property {string[]} earlierCorpora
@@ -36,6 +38,7 @@ import { isWidget } from "./dom.js";
  * @property {string[]} earlierDocuments
  * @property {import("./vocabulary/choices.js").Choices | null} vocabulary
  * @property {import("./lessons.js").Place | null} lesson
+ * @property {Record<string, import("./typed-work.js").TypedWork>} typedWork By the field that holds it.
  * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
@@ -51,23 +54,13 @@ const OVERFLOW_KEPT_MS = 24 * 3600 * 1000;
  * @param {(states: IDBObjectStore) => IDBRequest<T>} action
  * @returns {Promise<T>}
  */
-function inOverflow(action) {
-  return new Promise((resolve, reject) => {
-    const opening = indexedDB.open("tokviz");
-    opening.onupgradeneeded = () => opening.result.createObjectStore("states");
-    opening.onerror = () => reject(opening.error);
-    opening.onsuccess = () => {
-      const transaction = opening.result.transaction("states", "readwrite");
-      const states = transaction.objectStore("states");
-      const request = action(states);
-      // Keys are times, so what closed tabs left behind is one range.
-      states.delete(IDBKeyRange.upperBound(Date.now() - OVERFLOW_KEPT_MS));
-      transaction.oncomplete = () => resolve(request.result);
-      transaction.onabort = () => reject(transaction.error);
-      opening.result.close();
-    };
+const inOverflow = (action) =>
+  inDatabase("tokviz", "states", (states) => {
+    const request = action(states);
+    // Keys are times, so what closed tabs left behind is one range.
+    states.delete(IDBKeyRange.upperBound(Date.now() - OVERFLOW_KEPT_MS));
+    return request;
   });
-}
 
 /** @returns {Promise<Partial<State>>} */
 async function read() {
@@ -119,6 +112,8 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     comparedView: "pieces",
     comparing: "tokenizers",
     revised: null,
+    revisedFrom: null,
+    typedWork: {},
     earlier: [],
     earlierRevised: [],
     corpus: null,
@@ -138,11 +133,11 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     ...(isWidget() ? {} : await read()),
   };
   let timer = 0;
-  const flush = () => {
+  const flush = async () => {
     if (!timer || isWidget()) return;
     clearTimeout(timer);
     timer = 0;
-    write(state).catch(onUnsaved);
+    await write(state).catch(onUnsaved);
   };
   addEventListener("pagehide", flush, { signal });
   document.addEventListener("visibilitychange", flush, { signal });
@@ -150,6 +145,7 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
   return {
     /** @type {Readonly<State>} */
     state,
+    save: flush,
     /** @param {Partial<State>} changes */
     update(changes) {
       Object.assign(state, changes);

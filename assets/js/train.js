@@ -4,8 +4,7 @@ import { button, dismissOutside, element, messageOf, ref, setText, tabs } from "
 import { exported, setUpDownloads, setUpSharing } from "./hand-over.js";
 import { Notices } from "./notices.js";
 import { mounting } from "./page.js";
-import { addToPickers } from "./picker.js";
-import { upload } from "./server.js";
+import { addOwn } from "./picker/own-tokenizers.js";
 import { Status } from "./status.js";
 import { TextInput } from "./text-input.js";
 import { exceedsBytes } from "./text-size.js";
@@ -266,16 +265,12 @@ class Train {
     const { config, store } = this.#page;
     const content = await (await exported(config.base, this.#source(), "json")).blob();
     const name = `${this.#script?.title ?? "Trained"} on ${this.#corpus ? `“${this.#corpus.title}”` : "your corpus"}`;
-    const info = await upload(
-      `${config.base}/tokenizer`,
-      new File([content], name),
-      config.limits.tokenizerBytes,
-    );
-    addToPickers(store, info);
+    const info = await addOwn(config, store, new File([content], name));
     // A toy vocabulary knows little of Explore's opening text.
     const { trial } = this.#lesson;
     const text = trial && config.stockTexts.includes(store.state.text) ? trial : store.state.text;
     store.update({ tokenizer: info.key, mode: "text", text });
+    await store.save();
     location.assign(new URL(".", new URL(config.base, location.href)));
   }
 }

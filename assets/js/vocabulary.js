@@ -8,8 +8,8 @@ import { Notices } from "./notices.js";
 import { mounting } from "./page.js";
 import { pager } from "./pager.js";
 import { PanelView, pictureFinisher } from "./panel.js";
-import { addToPickers, Picker } from "./picker.js";
-import { upload } from "./server.js";
+import { Picker } from "./picker.js";
+import { addOwn } from "./picker/own-tokenizers.js";
 import { linkParts, MEASURING, OPENING, PARTS, takeLink } from "./vocabulary/choices.js";
 import { sourceBox } from "./vocabulary/source.js";
 
@@ -245,15 +245,13 @@ class Vocabulary {
     ref(root, "keep").hidden = true;
     this.#keptNotices.attempt(async () => {
       const content = await (await exported(config.base, this.#source(), "json")).blob();
-      const file = new File([content], name);
-      const info = await upload(`${config.base}/tokenizer`, file, config.limits.tokenizerBytes);
-      addToPickers(store, info);
+      const info = await addOwn(config, store, new File([content], name));
       const href = `./?${new URLSearchParams({ tokenizer: info.key })}`;
       const open = element("a", { href, class: "tv-link" }, "Open it in Explore");
       this.#keptNotices.show(
         "kept",
         "info",
-        "It is in your tokenizer picker on every page. ",
+        `It is in your tokenizer picker on every page, as “${info.title}”. `,
         open,
       );
     });

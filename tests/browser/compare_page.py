@@ -3,6 +3,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from tests.browser.explore_page import ExplorePage
+from tests.browser.keys import type_into
 from tests.support import need, split
 
 USUAL = ["cl100k_base", "bert-base-uncased", "t5-small", "mistral-v1"]
@@ -29,7 +30,7 @@ class ComparePage(ExplorePage):
 
     def pick(self, opener, query):
         opener.click()
-        self.page.get_by_role("combobox").fill(query)
+        type_into(self.page.get_by_role("combobox"), query)
         self.page.keyboard.press("Enter")
 
     def add(self, query):

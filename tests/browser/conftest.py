@@ -57,6 +57,10 @@ def new_tab(browser, profile):
 
     yield open_tab
     for each in opened:
+        if each in profile.pages and each.url.startswith("http"):
+            # The browser keeps a user's own tokenizers for all of its tabs.
+            place = {"origin": "://".join(urlsplit(each.url)[:2]), "storageTypes": "indexeddb"}
+            profile.new_cdp_session(each).send("Storage.clearDataForOrigin", place)
         each.close()
     profile.clear_cookies()
     assert problems == []

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from devtools.harness import settle
+from tests.browser.keys import type_into
 from tests.support import need
 
 
@@ -39,7 +40,7 @@ class ExplorePage:
 
     def choose(self, query):
         self.picker.click()
-        self.page.get_by_role("combobox").fill(query)
+        type_into(self.page.get_by_role("combobox"), query)
         self.page.keyboard.press("Enter")
 
     def upload(self, name, content, kind="text"):

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from devtools.harness import settle
 from tests.browser.explore_page import ExplorePage
+from tests.browser.keys import type_into
 
 
 class PanelPage(ExplorePage):
@@ -23,12 +24,12 @@ class PanelPage(ExplorePage):
 
     def choose(self, query):
         self.picker.click()
-        self.page.get_by_label("Search tokenizers").first.fill(query)
+        type_into(self.page.get_by_label("Search tokenizers").first, query)
         self.page.keyboard.press("Enter")
 
     def fill(self, **fields):
         for label, value in fields.items():
-            self.page.get_by_label(label.replace("_", " "), exact=True).fill(value)
+            type_into(self.page.get_by_label(label.replace("_", " "), exact=True), value)
 
     def expect_finding(self, text):
         expect(self.finding).to_contain_text(text)

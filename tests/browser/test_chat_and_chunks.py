@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.browser.keys import type_into
 from tests.conversations import FOR_EVER, QUESTION, TOOL_TURNS, say
 from tests.support import MARKUP, need, tokviz
 
@@ -44,7 +45,7 @@ def test_the_budget_prices_a_call_and_says_what_is_cut(visit):
     # 25 tokens at $30 a million, and 100 at $60.
     expect(app.page.locator(".tv-tiles dd")).to_have_text(["$0.00075", "$0.00675", "$6.75"])
     app = visit("chat", view="budget", reserve=100, text=json.dumps(TOOL_TURNS))
-    app.page.get_by_label("Window").first.fill("130")
+    type_into(app.page.get_by_label("Window").first, "130")
     app.expect_finding("over the window of 130")
     expect(app.basis.first).to_contain_text("messages 2 to 5")
 
@@ -87,6 +88,6 @@ def test_chunks_are_drawn_paged_and_downloaded_as_the_command_prints_them(visit)
 
 def test_a_long_text_goes_from_explore_to_chunks(visit):
     app = visit("", text="a")
-    app.editor.fill("word " * 2_500)
+    type_into(app.editor, "word " * 2_500)
     app.page.get_by_role("link", name="cut it into chunks").click()
     expect(app.basis).to_contain_text("in one piece 2,501")

@@ -8,6 +8,7 @@ import requests
 from playwright.sync_api import expect
 
 from devtools.harness import TOKVIZ, free_port, running_server
+from tests.browser.keys import type_into
 from tests.browser.panel_page import PanelPage
 from tests.lessons.test_lessons import LESSON
 from tests.support import REPOSITORY, toy_tokenizer_json
@@ -18,7 +19,7 @@ def test_a_lesson_from_prediction_to_the_full_page(visit):
     app.follow(app.page.url + "lessons").page.get_by_text("Why subwords").click()
     answer, widget = app.page.get_by_test_id("answer"), app.page.frame_locator("iframe")
     expect(widget.get_by_test_id("token-count")).to_have_text("11")
-    widget.get_by_label("Text", exact=True).fill("live")
+    type_into(widget.get_by_label("Text", exact=True), "live")
     expect(widget.get_by_test_id("token-count")).to_have_text("4")
     app.fill(Your_prediction="23")
     app.page.keyboard.press("Enter")

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from benchmarks.sample import prose
 from devtools.harness import running_server, settle
 from tests.browser.compare_page import USUAL, ComparePage
+from tests.browser.keys import type_into
 from tests.support import MARKUP, split, toy_tokenizer_json
 
 # For each stretch: how far any row is from its name in the gutter, or from the pane's sides.
@@ -72,7 +73,7 @@ def test_boundaries_line_up_and_a_hover_lights_every_row(compare):
 )
 def test_rows_wrap_together_all_through_a_long_text(compare, text):
     app = compare()
-    app.editor.fill(text + " Ω")
+    type_into(app.editor, text + " Ω")
     app.expect_counts(text + " Ω")
     expect(app.main.locator(".tv-source").last).to_be_in_viewport()
     expect(app.main.locator(".tv-source").last).to_contain_text("Ω")
@@ -135,13 +136,13 @@ def test_a_row_fills_in_when_its_download_arrives(slow_ranks, mirror, new_tab):
         app = new_tab(ComparePage)
         app.follow(f"{server.url}/compare?text=a&tokenizer=o200k_base&tokenizer=bytes")
         expect(app.alert).to_contain_text("answered 404")
-        app.editor.fill("ab")
+        type_into(app.editor, "ab")
         expect(app.column("Tokens")).to_have_text(["2"])
         assert len(mirror.requests) == 1
         mirror.files["/o200k_base.tiktoken"] = in_two_halves
         app.click("Try again")
         expect(app.rows.first).to_contain_text("2 MB of 3.6 MB")
-        app.editor.fill("hello")
+        type_into(app.editor, "hello")
         expect(app.column("Tokens")).to_have_text(["5"])
         carry_on.set()
         expect(app.column("Tokens")).to_have_text(["1", "5"])
@@ -152,7 +153,7 @@ def test_presets_keep_the_users_text(compare):
     app = compare()
     app.click("Characters, words, subwords")
     expect(app.editor).to_have_value(re.compile("unhappiest"))
-    app.editor.fill("my own")
+    type_into(app.editor, "my own")
     app.click("GPT-2 to GPT-4o")
     app.expect_counts("my own", ["gpt2", "cl100k_base", "o200k_base"])
     app.click("Three kinds of marker")
@@ -187,12 +188,13 @@ def test_downloads_and_links(compare, new_tab, tmp_path):
 
 def test_a_fault_of_the_text_withdraws_every_figure(compare):
     app = compare(text="ok")
+    # No keyboard or clipboard can carry a lone surrogate.
     app.editor.evaluate(
         "area => { area.value = '\\ud83e'; area.dispatchEvent(new Event('input')) }"
     )
     expect(app.alert).to_contain_text("lone surrogate")
     expect(app.column("Tokens")).to_have_text(["–"] * 4)
-    app.editor.fill("")
+    type_into(app.editor, "")
     expect(app.page.get_by_text("No tokens yet")).to_be_visible()
     app.expect_counts("")
 
@@ -202,7 +204,7 @@ def test_shortening_a_prompt(compare, new_tab):
     app = compare(text=original)
     app.click("Shorten a prompt")
     expect(app.revised).to_have_value(original)
-    app.revised.fill("Answer politely.\nKeep this.")
+    type_into(app.revised, "Answer politely.\nKeep this.")
     expect(app.page.get_by_test_id("verdict")).to_have_text("The revision saves 5 tokens (45%)")
     expect(app.main.locator(".tv-content .tv-pair > :last-child")).to_have_text(["2", "0", "3"])
     assert app.download("CSV").decode().splitlines()[-1] == "3,'=Thanks!,3,,,0,3"
@@ -229,11 +231,11 @@ def test_the_worked_example_gives_way_to_the_users_prompt(compare):
     app = compare(versions=1)
     verdict = app.page.get_by_test_id("verdict")
     expect(verdict).to_contain_text("The revision saves")
-    app.editor.fill("My own")
+    type_into(app.editor, "My own")
     app.page.keyboard.type(" prompt")
     expect(app.revised).to_have_value("My own prompt")
-    app.revised.fill("Mine")
-    app.editor.fill("My own long prompt")
+    type_into(app.revised, "Mine")
+    type_into(app.editor, "My own long prompt")
     expect(verdict).to_contain_text("saves 3 tokens")
     expect(app.revised).to_have_value("Mine")
 

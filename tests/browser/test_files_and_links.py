@@ -4,6 +4,7 @@ import random
 from playwright.sync_api import expect
 
 import tokviz
+from tests.browser.keys import pick_option, type_into
 from tests.support import split
 
 
@@ -77,7 +78,7 @@ def test_a_guessed_encoding_can_be_corrected(explore):
     app = explore()
     app.upload("menu.txt", "café".encode("latin-1"))
     expect(app.editor).to_have_value("café")
-    app.page.get_by_label("Encoding").select_option("cp1251")
+    pick_option(app.page.get_by_label("Encoding"), "cp1251")
     expect(app.editor).to_have_value("cafй")
 
 
@@ -123,7 +124,7 @@ def test_copy_and_downloads(explore, tmp_path):
 def test_a_share_link_restores_the_view_in_another_browser(explore, new_tab):
     text = "a+b &c=d #e 100% 🦊\n next"
     app = explore()
-    app.editor.fill(text)
+    type_into(app.editor, text)
     app.choose("Llama 3")
     app.switch("Add special tokens")
     app.click("Pieces")
@@ -143,6 +144,6 @@ def test_a_link_is_not_skewed_by_the_visitors_own_switches(explore, server):
 
 def test_a_text_too_long_for_a_link_is_left_out_with_a_warning(explore):
     app = explore()
-    app.editor.fill("語" * 1000)
+    type_into(app.editor, "語" * 1000)
     assert "text=" not in app.share_link()
     expect(app.notice("too long for a link")).to_be_visible()

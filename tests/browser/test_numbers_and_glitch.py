@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from devtools.harness import running_server
 from tests import checkpoints as toy
+from tests.browser.keys import pick_option
 from tests.browser.panel_page import PanelPage
 from tests.support import MARKUP, need
 
@@ -48,8 +49,8 @@ def test_the_map_the_years_and_a_product(visit):
     )
     expect(hover_middle(app)).to_contain_text("|")
     assert "GPT-2,521,2,5|21" in app.download("CSV").decode()
-    app.page.get_by_label("Tokenizer to map").select_option("cl100k_base")
-    app.page.get_by_label("Colour by").select_option("pattern")
+    pick_option(app.page.get_by_label("Tokenizer to map"), "cl100k_base")
+    pick_option(app.page.get_by_label("Colour by"), "pattern")
     app.switch("Leading space")
     app.fill(To="100000")
     expect(app.alert).to_contain_text("up to 100,000 integers")
@@ -66,7 +67,7 @@ def test_the_map_the_years_and_a_product(visit):
         app.expect_finding(finding)
     app.open("Arithmetic")
     app.fill(First_number="9" * 18, Second_number="9" * 18)
-    app.page.get_by_label("Operation").select_option("product")
+    pick_option(app.page.get_by_label("Operation"), "product")
     expect(app.figures.locator("figure").first).to_contain_text(str((10**18 - 1) ** 2))
 
 
@@ -87,7 +88,7 @@ def test_gpt2s_candidates(visit, new_tab):
     app.expect_finding("Asked to repeat its top 50")
     app.figures.get_by_role("button", name="quickShip").click()
     expect(detail).to_contain_text("ranks 3 of")
-    app.page.get_by_label("Category").select_option("partial")
+    pick_option(app.page.get_by_label("Category"), "partial")
     assert app.download("CSV").decode().count(",partial,") == 216
     app.open("Scan a prompt")
     app.fill(Text=f"{MARKUP}\nHi RandomRedditor")

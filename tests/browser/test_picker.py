@@ -3,6 +3,7 @@ import sys
 from playwright.sync_api import expect
 
 from devtools.harness import running_server
+from tests.browser.keys import type_into
 from tests.support import REPOSITORY, mistral_model, toy_tokenizer_json
 
 
@@ -21,7 +22,7 @@ def test_search_by_the_names_people_know(explore):
         "text-embedding-3-small": "cl100k_base",
         "wordpiece": "bert-base-uncased",
     }.items():
-        app.page.get_by_role("combobox").fill(query)
+        type_into(app.page.get_by_role("combobox"), query)
         expect(best).to_contain_text(name)
     expect(best).to_contain_text("WordPiece30,522 ids")
 
@@ -36,7 +37,7 @@ def test_a_misspelt_tokenizer_is_not_replaced(new_tab, server):
     app = new_tab().follow(f"{server.url}/?tokenizer=lama3&text=hi")
     expect(app.alert).to_contain_text("Did you mean llama3?")
     expect(app.count).to_have_text("–")
-    app.editor.fill("hello")
+    type_into(app.editor, "hello")
     app.choose("GPT-4")
     app.expect_ids([15339])
 
@@ -85,7 +86,7 @@ def test_uploaded_tokenizers(explore):
     expect(app.picker).to_contain_text("<i>mine.json")
     app.share_link()
     expect(app.notice("The tokenizer is an upload")).to_be_visible()
-    app.editor.fill("Hello")
+    type_into(app.editor, "Hello")
     app.upload("spiece.model", mistral_model().read_bytes(), kind="tokenizer")
     app.expect_ids([22557])
 

@@ -11,6 +11,7 @@ from benchmarks.sample import varied_words
 from devtools.harness import settle
 from tests.analysis.test_training import EXPORTABLE, STEMS
 from tests.browser.explore_page import ExplorePage
+from tests.browser.keys import pick_option, slide_to, type_into
 from tests.support import HARD_CASES, MARKUP, all_cuts
 from tokviz.analysis.training import train
 from tokviz.render.training.script import script_for
@@ -60,7 +61,7 @@ def test_the_beats_of_a_merge_with_no_server_call(trainer):
     app.click("Step back")
     expect(app.part("vocabulary")).to_have_count(11)
 
-    app.slider.fill("40")
+    slide_to(app.slider, 40)
     merges = "e+s es+t est+_ l+o lo+w n+e ne+w new+est_ low+_ w+i"
     expect(app.part("history", ".tv-sum")).to_have_text(merges.split())
     expect(app.part("corpus")).to_have_text(
@@ -76,13 +77,13 @@ def test_the_beats_of_a_merge_with_no_server_call(trainer):
 
 def test_play_pause_speed_and_full_screen(trainer):
     app = trainer(motion="reduce")
-    app.slider.fill("2")
+    slide_to(app.slider, 2)
     expect(app.part("corpus", ".tv-sliding").first).to_have_css("animation-name", "none")
     app.page.keyboard.press("Space")
     expect(app.counter).not_to_have_text("Merge 1 of 10")
     app.page.keyboard.press("Space")
     expect(app.page.get_by_role("button", name="Play")).to_be_visible()
-    app.page.get_by_label("Speed").select_option("16")
+    pick_option(app.page.get_by_label("Speed"), "16")
     app.click("Play")
     expect(app.counter).to_have_text("Done")
     app.click("Full screen")
@@ -98,8 +99,8 @@ def test_everything_is_in_view_for_every_corpus(trainer, algorithm):
         app.page.locator("summary", has_text=re.compile("^Corpus")).click()
         app.page.locator(".tv-corpora button").nth(index).click()
         settle(app.page)
-        for step in ("5", "4"):
-            app.slider.fill(step)
+        for step in (5, 4):
+            slide_to(app.slider, step)
             for panel in app.page.locator(".tv-panel:visible").all():
                 expect(panel).to_be_in_viewport(ratio=1)
             for box in (app.sentence, app.part("corpus", ".tv-body")):
@@ -109,10 +110,10 @@ def test_everything_is_in_view_for_every_corpus(trainer, algorithm):
 
 def test_a_word_is_tried_at_the_current_step(trainer):
     app = trainer(step=5)
-    app.page.get_by_label("Try a word").fill("slowest <b")
+    type_into(app.page.get_by_label("Try a word"), "slowest <b")
     expect(app.part("trial")).to_have_text(["s", "low", "est_", "<unk>", "<unk>", "_"])
     expect(app.part("trial", "p")).to_contain_text("lacks “<”, “b”")
-    app.slider.fill("0")
+    slide_to(app.slider, 0)
     expect(app.part("trial", "b").last).to_have_text("11 tokens.")
 
 
@@ -123,7 +124,7 @@ def test_the_quiz_keeps_the_answer_back_and_then_says_why(trainer):
     expect(app.part("ranking", ".tv-bars")).to_have_count(0)
     app.page.locator("[data-choice]", has_text="e+s").click()
     expect(app.sentence).to_contain_text("Right. e+s occurs 9 times")
-    app.page.get_by_label("Speed").select_option("16")
+    pick_option(app.page.get_by_label("Speed"), "16")
     app.click("Play")
     expect(app.sentence).to_contain_text("Which pair merges next?")
     expect(app.page.get_by_role("button", name="Play")).to_be_visible()
@@ -154,9 +155,9 @@ def test_unigram_prunes_then_samples(trainer):
     expect(app.part("aside", ".tv-final bdi")).to_have_text(
         app.part("trial", "li:first-child .tv-chip").all_text_contents()
     )
-    app.page.get_by_label("Temperature").fill("-1")
+    app.page.get_by_label("Temperature").press("Home")
     expect(app.part("samples", "li")).to_have_count(1)
-    app.page.get_by_label("Temperature").fill("1.5")
+    app.page.get_by_label("Temperature").press("End")
     expect(app.part("samples", "li")).to_have_count(6)
 
 
@@ -220,7 +221,7 @@ def test_sample_frequencies_match_the_posterior(trainer, temperature):
 def test_a_table_a_file_and_a_way_back(trainer):
     app = trainer()
     app.menu("Edit or upload")
-    app.page.get_by_label("Count", exact=True).first.fill("50")
+    type_into(app.page.get_by_label("Count", exact=True).first, "50")
     app.click("Add a word")
     app.page.keyboard.type("zoo")
     expect(app.part("corpus", "h2")).to_contain_text("62 words, 5 different")
@@ -237,7 +238,7 @@ def test_the_table_keeps_a_words_punctuation(trainer):
     for count in ("3", "4"):
         app.menu("Edit or upload")
         app.click("Word counts")
-        app.page.get_by_label("Count", exact=True).first.fill(count)
+        type_into(app.page.get_by_label("Count", exact=True).first, count)
         expect(app.part("corpus", "li")).to_have_text([f'"so",×{count}', "so;"])
         app.page.keyboard.press("Escape")
 
@@ -245,9 +246,9 @@ def test_the_table_keeps_a_words_punctuation(trainer):
 def test_another_way_to_stop_brings_a_number_that_suits_it(trainer):
     app = trainer()
     app.menu("Options")
-    app.page.get_by_label("Stop at").select_option("vocab_size")
+    pick_option(app.page.get_by_label("Stop at"), "vocab_size")
     expect(app.page.get_by_label("Number", exact=True)).to_have_value("21")
-    app.page.get_by_label("Stop at").select_option("min_count")
+    pick_option(app.page.get_by_label("Stop at"), "min_count")
     expect(app.counter).to_have_text("Merge 1 of 15")
 
 
@@ -269,11 +270,11 @@ def test_a_bad_corpus_is_explained_and_kept(trainer):
         ("a " * 100_001, "200 KB"),
         ("a_b", "occurs in the corpus"),
     ]:
-        app.corpus.fill(text)
+        type_into(app.corpus, text)
         expect(app.alert).to_contain_text(message)
     expect(app.page.get_by_role("button", name="Remove the marker")).to_be_attached()
     app.menu("Options")
-    app.page.get_by_label("End-of-word marker").fill("</w>")
+    type_into(app.page.get_by_label("End-of-word marker"), "</w>")
     expect(app.part("corpus")).to_have_text(["a", "_", "b", "</w>"])
     app.click("Use in Explore")
     expect(app.notice("cannot hold this")).to_be_visible()
@@ -286,8 +287,8 @@ def test_a_large_corpus_shows_the_words_that_a_merge_touches(trainer):
     app = trainer(text="a", merges=200)
     app.upload("large.txt", (varied_words(50_000) + " " + "ab" * 20_000).encode(), kind="corpus")
     expect(app.counter).to_have_text("Merge 1 of 200")
-    for step in (1, 5, 401):
-        app.slider.fill(str(step))
+    for step in (1, 5, 41):
+        slide_to(app.slider, step)
         winner = app.part("ranking", ".tv-winner .tv-sum").text_content().replace("+", "")
         couples = app.part("corpus", ".tv-couple").all_text_contents()
         assert set(couples) == {winner}
@@ -303,7 +304,7 @@ def test_a_link_and_an_offline_file(trainer, new_tab, tmp_path, algorithm):
         vocab_size=70,
         word="<img>",
     )
-    app.slider.fill("6")
+    slide_to(app.slider, 6)
     sentence, tried = app.sentence.text_content(), app.part("trial").all_text_contents()
     other = new_tab(TrainPage).follow(app.share_link())
     expect(other.sentence).to_have_text(sentence)
@@ -330,3 +331,17 @@ def test_the_result_joins_the_picker_on_every_page(trainer):
     app.page.get_by_role("link", name="Compare").click()
     app.click("Add a tokenizer")
     expect(app.page.get_by_role("option").first).to_contain_text("BPE on")
+
+
+def test_no_number_is_read_in_part(trainer):
+    app = trainer(corpus="hug")
+    app.menu("Options")
+    number = app.page.get_by_label("Number", exact=True)
+    for typed in ("2.5", "1,5", "10%"):
+        type_into(number, typed)
+        expect(app.alert).to_have_text(f"The number is “{typed}”. Type a whole number, such as 20.")
+    type_into(number, "3")
+    expect(app.counter).to_have_text("Merge 1 of 3")
+    app.menu("Edit or upload")
+    type_into(app.page.get_by_label("Count", exact=True).first, "1O")
+    expect(app.alert).to_contain_text("The count of “hug” is “1O”")

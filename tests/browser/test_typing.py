@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from benchmarks.sample import prose
 from devtools.harness import running_server, settle
+from tests.browser.keys import type_into
 from tests.support import split
 
 
@@ -75,6 +76,7 @@ def test_ime_composition_survives_recolouring(explore):
 
 def test_a_slow_answer_is_never_shown_over_a_newer_one(explore):
     app = explore(tokenizer="mistral-v1", text="")
+    # Both edits in one task, which is faster than any typist.
     shown = app.page.evaluate(
         """() => new Promise((resolve) => {
             const area = document.querySelector("textarea");
@@ -95,7 +97,7 @@ def test_a_slow_answer_is_never_shown_over_a_newer_one(explore):
 
 def test_text_and_tokenizer_survive_a_reload_and_leaving(explore, server):
     app = explore(tokenizer="llama3", text="from a link")
-    app.editor.fill("private words")
+    type_into(app.editor, "private words")
     app.page.reload()
     app.expect_ids(ids("private words", "llama3"))
     app.page.goto(f"{server.url}/_stcore/health")
@@ -107,11 +109,11 @@ def test_text_and_tokenizer_survive_a_reload_and_leaving(explore, server):
 
 def test_text_and_tokenizer_follow_from_page_to_page(explore):
     app = explore(tokenizer="llama3", text="from a link")
-    app.editor.fill("private words")
+    type_into(app.editor, "private words")
     app.page.get_by_role("link", name="Compare").click()
     expect(app.page.get_by_test_id("finding")).to_be_visible()
     expect(app.editor).to_have_value("private words")
-    app.editor.fill("more private words")
+    type_into(app.editor, "more private words")
     app.page.get_by_role("link", name="Explore").click()
     app.expect_ids(ids("more private words", "llama3"))
     expect(app.picker).to_contain_text("Llama 3")
@@ -120,7 +122,7 @@ def test_text_and_tokenizer_follow_from_page_to_page(explore):
 
 def test_an_example_does_not_lose_the_users_text(explore):
     app = explore()
-    app.editor.fill("my own prompt")
+    type_into(app.editor, "my own prompt")
     app.click("Strawberry")
     app.click("Hindi")
     app.expect_ids(ids(app.editor.input_value()))
@@ -134,7 +136,7 @@ def test_an_example_does_not_lose_the_users_text(explore):
 
 def test_an_edited_example_does_not_push_out_the_users_text(explore):
     app = explore()
-    app.editor.fill("mine")
+    type_into(app.editor, "mine")
     app.click("Strawberry")
     app.editor.press("x")
     app.click("Emoji")
@@ -165,6 +167,7 @@ def test_undo_never_splices_in_a_replaced_text(explore):
 )
 def test_bad_text_gets_a_message_and_is_kept(explore, expression, message):
     app = explore()
+    # No keyboard or clipboard can carry a lone surrogate.
     app.editor.evaluate(f"a => {{ a.value = {expression}; a.dispatchEvent(new Event('input')); }}")
     expect(app.alert).to_contain_text(message)
     expect(app.count).to_have_text("–")
@@ -238,7 +241,7 @@ def test_panes_and_views_stay_at_the_place_scrolled_to(explore):
 def test_the_view_follows_the_caret_through_a_long_text(explore):
     app = explore()
     text = prose(50_000)
-    app.editor.fill(text)
+    type_into(app.editor, text)
     app.editor.evaluate("area => area.setSelectionRange(30_000, 30_000)")
     app.page.keyboard.type(" purple ")
     app.expect_count(len(ids(text[:30_000] + " purple " + text[30_000:])))
@@ -250,7 +253,8 @@ def test_an_open_tab_recovers_after_a_restart(new_tab):
     with running_server() as first:
         app = new_tab().visit(first.url, text="before")
     expect(app.alert).to_contain_text("not answering")
-    app.editor.evaluate("a => { a.value += ' and after'; a.dispatchEvent(new Event('input')); }")
+    app.editor.press("End")
+    app.page.keyboard.type(" and after")
     with running_server(port=first.port):
         app.expect_ids(ids("before and after"))
         settle(app.page)

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.keys import type_into
 from tests.support import HARD_CASES, MARKUP, split
 
 # What each hard case must show: the text of the elements that match each selector.
@@ -146,11 +147,11 @@ def test_ids_to_text(explore):
     app = explore(text="mine")
     app.click("IDs → text")
     field = app.page.get_by_label("Token IDs")
-    field.fill("[15339, 100256]")
+    type_into(field, "[15339, 100256]")
     expect(app.alert).to_contain_text("Id 100256 (item 2) is not in cl100k_base")
-    field.fill("15339 9468")
+    type_into(field, "15339 9468")
     expect(app.main.locator(".tv-label")).to_have_text(["0xF0", "0x9F"])
-    field.fill("[15339, 1917]")
+    type_into(field, "[15339, 1917]")
     expect(app.main).to_have_text("hello world")
     app.click("Edit as text")
     expect(app.editor).to_have_value("hello world")

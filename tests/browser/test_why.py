@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.sample import prose
+from tests.browser.keys import slide_to, type_into
 from tests.support import MARKUP, split, toy_tokenizer_json
 
 
@@ -29,7 +30,7 @@ def test_a_chosen_token_is_replayed_and_can_be_stepped_through(explore):
     app.click("Play")
     expect(part(app, ".tv-transport small")).to_have_text(re.compile("Step [3-9] of 13"))
     app.click("Pause")
-    app.page.get_by_role("slider").fill("12")
+    slide_to(app.page.get_by_role("slider"), 12)
     app.click("Step back")
     expect(part(app, ".tv-tile:visible")).to_have_count(len(" unpronounceable") + 11)
 
@@ -79,7 +80,7 @@ def test_a_near_miss_is_replayed_and_the_text_is_left_alone(explore):
 
 def test_a_word_of_5000_characters_is_drawn_in_parts(explore):
     app = explore(why="word")
-    app.editor.fill("".join(filter(str.isalpha, prose(7_000).lower()))[:5_000])
+    type_into(app.editor, "".join(filter(str.isalpha, prose(7_000).lower()))[:5_000])
     expect(part(app, ".tv-why-note")).to_contain_text("all 5,000 bytes were replayed")
     assert part(app, ".tv-tile").count() < 50
     note = part(app, ".tv-why-note").inner_text()
@@ -95,7 +96,7 @@ def test_no_steps_are_shown_for_what_is_not_modelled(explore):
     expect(part(app, ".tv-no-steps")).to_contain_text("WordLevel")
     expect(part(app, ".tv-diagram")).to_have_count(0)
     app.click("IDs → text")
-    app.page.get_by_label("Token IDs").fill("0")
+    type_into(app.page.get_by_label("Token IDs"), "0")
     expect(part(app, ".tv-no-steps")).to_contain_text("pasted")
 
 
@@ -122,16 +123,16 @@ def test_streaming_and_the_phrase_search(explore, new_tab):
     expect(alone).to_have_text("a\ufffd\ufffd\ufffd\ufffdtopsecret(a.b)")
     expect(whole).to_have_text("a 🦊 top secret (a.b)")
     search, straddled = app.page.get_by_label("Find a phrase"), part(app, ".tv-straddled")
-    search.fill("OP SEC")
+    type_into(search, "OP SEC")
     expect(straddled).to_have_text(["▁top", "▁secret"])
     expect(whole.locator("mark")).to_have_text(["op", " sec"])
     expect(part(app, ".tv-search")).to_contain_text("checks each token misses it")
-    search.fill("(a.")
+    type_into(search, "(a.")
     expect(straddled).to_have_count(3)
-    search.fill("🦊")
+    type_into(search, "🦊")
     expect(straddled).to_have_text(["<0xF0>", "<0x9F>", "<0xA6>", "<0x8A>"])
 
-    app.page.get_by_role("slider").fill("4")
+    slide_to(app.page.get_by_role("slider"), 4)
     expect(whole).to_have_text("a", use_inner_text=True)
     expect(part(app, ".tv-sentence")).to_contain_text("holds F0 9F")
     expect(straddled).to_have_count(0)
@@ -141,9 +142,9 @@ def test_streaming_and_the_phrase_search(explore, new_tab):
 
 def test_the_search_leads_to_another_part_of_a_long_text(explore):
     app = explore(why="stream")
-    app.editor.fill("é word " * 1_500 + "my password")
+    type_into(app.editor, "é word " * 1_500 + "my password")
     expect(part(app, ".tv-why-note")).to_contain_text("tokens 1 to 1,000 of")
-    app.page.get_by_label("Find a phrase").fill("password")
+    type_into(app.page.get_by_label("Find a phrase"), "password")
     app.click("Go to it")
     expect(part(app, ".tv-straddled")).to_have_text(["Ġpassword"])
 

@@ -100,6 +100,7 @@ def build_routes(workshop: Workshop, room: Room) -> list[BaseRoute]:
         route("/catalogue", "GET", _catalogue),
         route("/text", "POST", _read_text),
         route("/tokenizer", "POST", _add_tokenizer),
+        route("/held", "POST", _is_held),
         route("/translations", "POST", _add_translations),
         route("/domain", "POST", _add_domain),
         route("/plotly.js", "GET", _plotly),
@@ -152,8 +153,14 @@ async def _read_text(request: Request, workshop: Workshop) -> Response:
 
 async def _add_tokenizer(request: Request, workshop: Workshop) -> Response:
     name = request.query_params.get("name", "The file")
-    held = await workshop.shelf.add_upload(name, await _body(request, MAX_TOKENIZER_BYTES, name))
+    content = await _body(request, MAX_TOKENIZER_BYTES, name)
+    held = await workshop.shelf.add_upload(name, content, request.query_params.get("secret", ""))
     return JSONResponse(held.describe())
+
+
+async def _is_held(request: Request, workshop: Workshop) -> Response:
+    key = (await _body(request, MB, "The name")).decode(errors="replace")
+    return JSONResponse({"isHeld": workshop.shelf.has_upload(key)})
 
 
 async def _files(request: Request, limit: int) -> list[File]:

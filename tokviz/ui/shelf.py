@@ -1,7 +1,10 @@
 """The engines that the server holds, shared by every page and route."""
 
 import asyncio
+import hmac
+import json
 import secrets
+from base64 import urlsafe_b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -95,10 +98,15 @@ class Shelf:
             task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(self._loading[key])
 
-    async def add_upload(self, name: str, content: bytes) -> Held:
-        recipe = Recipe(
-            UPLOAD_PREFIX + secrets.token_urlsafe(18), partial(from_bytes, name, content)
-        )
+    def has_upload(self, key: str) -> bool:
+        return key in self._uploads
+
+    async def add_upload(self, name: str, content: bytes, secret: str) -> Held:
+        """Its owner's secret gets the same key again, so choices and links outlast a restart."""
+        salt = json.dumps([secret or secrets.token_hex(), name]).encode()
+        digest = await asyncio.to_thread(hmac.digest, salt, content, "sha256")
+        key = UPLOAD_PREFIX + urlsafe_b64encode(digest[:18]).decode()
+        recipe = Recipe(key, partial(from_bytes, name, content))
         # Tried first where a crash or a hang harms nobody.
         try:
             await self._jobs.run(measure, recipe, "", Options(), seconds=_TRIAL_SECONDS)

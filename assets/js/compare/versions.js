@@ -1,6 +1,5 @@
 // Compare's second mode: two versions of a text under one tokenizer.
 
-import { commonEnds } from "../diff.js";
 import { number, ref, setText } from "../dom.js";
 import { specialSettings } from "../link.js";
 import { Notices } from "../notices.js";
@@ -21,8 +20,8 @@ export class VersionsMode {
   input;
   /** Which editor the lines on screen follow. */
   #caretInRevised = false;
-  /** The revision is still the copy that tokviz made, and so follows the original. */
-  #mirrors = false;
+  /** Set while tokviz writes the revision, which is then no edit of the user's. */
+  #isFollowing = false;
   #page;
   #host;
 
@@ -38,8 +37,9 @@ export class VersionsMode {
     this.picker = new Picker(ref(root, "picker"), config, store, choose, signal);
     const card = ref(root, "revisedInput");
     const onEdit = () => {
+      if (this.#isFollowing) return;
       this.#caretInRevised = true;
-      this.#mirrors = false;
+      store.update({ revisedFrom: this.#isCopy ? null : host.input.text });
       host.onText();
     };
     this.input = new TextInput(
@@ -53,34 +53,50 @@ export class VersionsMode {
     ref(card, "copyOriginal").onclick = () => this.input.replace(host.input.text);
   }
 
-  /** A user's own text is copied, to be cut down. A stock one gives way to a worked example. */
-  enter() {
-    const { input } = this.#host;
+  /** What the revision is until the user edits it: a copy to cut down, or the worked example's. */
+  get #unedited() {
     const { original, revised } = this.#page.config.versions;
-    if (!this.input.isStock && !this.#mirrors) return;
-    if (input.isStock) input.replace(original);
-    this.input.replace(input.isStock ? revised : input.text);
-    this.#mirrors = !input.isStock;
+    const { text } = this.#host.input;
+    return text === original ? revised : text;
   }
 
-  /** The worked example's revision is no revision of a text that has taken its original's place. */
+  get #isCopy() {
+    return [this.#host.input.text, this.#unedited].includes(this.input.text);
+  }
+
+  /** A stock text gives way to the worked example. */
+  enter() {
+    const { input } = this.#host;
+    const { store, config } = this.#page;
+    if (store.state.revisedFrom === null && input.isStock) input.replace(config.versions.original);
+  }
+
+  /** A revision of another text makes room, and can be restored. */
+  begin() {
+    const { revisedFrom, text } = this.#page.store.state;
+    if (revisedFrom !== null && revisedFrom !== text) this.input.replace(this.#unedited);
+    this.enter();
+  }
+
   onOriginal() {
-    const { config, store } = this.#page;
-    const { text } = this.#host.input;
-    if (store.state.comparing === "versions") {
-      const { original, revised } = config.versions;
-      const [head, tail] = commonEnds(original, text);
-      const isOrphan = this.input.text === revised && head + tail < original.length / 4;
-      if (isOrphan || this.#mirrors) {
-        this.input.overwrite(text);
-        this.#mirrors = true;
-      }
-    }
+    const { store } = this.#page;
     this.#caretInRevised = false;
+    if (store.state.comparing !== "versions") return;
+    if (store.state.revisedFrom === null) this.#follow();
+    else store.update({ revisedFrom: store.state.text });
+  }
+
+  #follow() {
+    if (this.#page.store.state.revisedFrom !== null || this.#isCopy) return;
+    this.#isFollowing = true;
+    this.input.overwrite(this.#unedited);
+    this.#isFollowing = false;
   }
 
   showState() {
     const { store, config } = this.#page;
+    // The original may have changed on another page.
+    this.#follow();
     this.picker.show(store.state.tokenizer);
     this.#host.pane.configure({
       view: "savings",

@@ -91,7 +91,10 @@ export class Why {
   /** One request at a time, so that fast typing cannot pile them up. */
   async refresh() {
     const { lens } = this;
-    if (!lens) return this.#showMessage("");
+    if (!lens) {
+      this.#locate();
+      return this.#showMessage("");
+    }
     if (!this.#count) return this.#showMessage("There are no tokens to explain yet.");
     this.#card.ariaBusy = "true";
     this.#outdated = this.#fetching;
@@ -107,9 +110,17 @@ export class Why {
     // With no answer, a newer split is on its way, and `follow` will ask again.
     if (!answer || lens !== this.lens || !this.#count) return;
     if (answer.error) return this.#showMessage(answer.error);
-    this.#place = { token: answer.token, byte: answer.byte, variant };
+    // The byte stays, so that one tokenizer after another cannot walk away from it.
+    this.#place = { token: answer.token, byte: byte ?? answer.byte, variant };
     this.#draw({ ...answer, lens });
     if (lens === "word" && !this.#pane.shows(answer.token)) this.#pane.bringIntoView(answer.token);
+  }
+
+  /** Finds where a token that was chosen while the card is closed lies in the text. */
+  async #locate() {
+    const place = this.#place;
+    if (place.token === undefined || place.byte !== undefined) return;
+    place.byte = (await this.#live.lookUp({ op: "inspect", token: place.token }))?.byte;
   }
 
   /** @param {number} token */

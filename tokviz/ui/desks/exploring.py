@@ -44,7 +44,8 @@ class ExploreDesk(Desk):
         if isinstance(request, WindowRequest):
             return self._window(request, None)
         if isinstance(request, InspectRequest) and request.token < len(split):
-            return {"html": details_html(split, request.token)}
+            token = request.token
+            return {"html": details_html(split, token), "byte": _word_byte(split, token)}
         if isinstance(request, ExplainRequest) and len(split):
             if self._from_ids and request.lens != "stream":
                 raise InputError(
@@ -62,6 +63,12 @@ class ExploreDesk(Desk):
         return fill_window(view, window, token if (token or 0) < len(self._split) else None)
 
 
+def _word_byte(split: Split, token: int) -> int:
+    """A place in the token's word under any tokenizer, which a space in front of it is not."""
+    start, end = int(split.spans.starts[token]), int(split.spans.ends[token])
+    return end - len(split.data[start:end].lstrip() or split.data[start:end])
+
+
 def _explain(split: Split, request: ExplainRequest) -> Answer:
     if request.byte is not None:
         token = token_before(split, request.byte + 1) or 0
@@ -69,7 +76,7 @@ def _explain(split: Split, request: ExplainRequest) -> Answer:
         token = (
             telling_token(split) if request.token is None else min(request.token, len(split) - 1)
         )
-    answer: Answer = {"token": token, "byte": int(split.spans.starts[token])}
+    answer: Answer = {"token": token, "byte": _word_byte(split, token)}
     if request.lens == "word":
         return answer | word_answer(split, token, request.variant)
     return answer | (pipeline_answer if request.lens == "pipeline" else stream_answer)(split, token)
