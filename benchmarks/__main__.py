@@ -5,6 +5,7 @@ import platform
 from benchmarks import (
     chunking,
     comparing,
+    crowd,
     embeddings,
     flores,
     keystrokes,
@@ -35,6 +36,7 @@ _IN_PYTHON = {
     "glitch": embeddings.run,
     "chunks": chunking.run,
     "room": room.run,
+    "crowd": crowd.run,
     "domain": vocabulary.run_training,
 }
 

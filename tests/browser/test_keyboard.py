@@ -28,11 +28,11 @@ FOCUSED = """() => {
   if (control.readOnly) return "other";
   if (control.matches("summary")) return "menu";
   if (control.matches("[type=checkbox]")) return "switch";
-  return control.matches("textarea, input:not([type]), [type=text], [type=search]") ? "text" : "other";
+  return ["text", "search", "textarea"].includes(control.type) ? "text" : "other";
 }"""
 MARK_CONTROLS = """() => {
-  for (const each of document.querySelectorAll(".tv-app :is(button, input, select, textarea, summary, a)"))
-    if (!each.matches("[type=radio]")) each.dataset.control = "";
+  const controls = ".tv-app :is(button, input:not([type=radio]), select, textarea, summary, a)";
+  for (const each of document.querySelectorAll(controls)) each.dataset.control = "";
 }"""
 UNREACHED = """() => [...document.querySelectorAll("[data-control]:not([data-reached], :disabled)")]
   .filter((each) => each.checkVisibility({ visibilityProperty: true }))

@@ -37,3 +37,11 @@ def test_a_wheel_serves_the_app_from_anywhere(tmp_path):
     with running_server(env=env, cwd=tmp_path) as installed:
         assert requests.get(f"{installed.url}/_tokviz/js/proof.js").text == "from the wheel"
         assert len(requests.get(f"{installed.url}/_tokviz/catalogue").json()["rows"]) == len(NAMES)
+
+
+def test_streamlit_collects_no_garbage_after_a_page_opens():
+    # Streamlit passes over an option that it no longer has, and the pauses would be back.
+    script = "from streamlit import config; print(config.get_option('runner.postScriptGC'))"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], cwd=REPOSITORY).strip() == b"False"
+    )
