@@ -1,10 +1,11 @@
 import pytest
-from tiktoken.model import MODEL_PREFIX_TO_ENCODING, MODEL_TO_ENCODING
+from tiktoken.model import MODEL_TO_ENCODING
 
 from tests.support import NAMES, engine
 from tokviz import TokenizerError
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named
+from tokviz.tokenizers.models import models
 
 
 def test_the_promised_names():
@@ -22,8 +23,45 @@ def test_what_the_picker_says_is_what_the_engine_is(name):
 
 
 def test_every_model_that_tiktoken_knows_has_an_entry():
-    models = MODEL_TO_ENCODING | {f"{p}2031": name for p, name in MODEL_PREFIX_TO_ENCODING.items()}
-    assert {model: catalogue.find(model).name for model in models} == models
+    assert {model: catalogue.find(model).name for model in MODEL_TO_ENCODING} == MODEL_TO_ENCODING
+
+
+def test_every_priced_openai_model_leads_to_its_tokenizer():
+    own = [m for m in models().values() if m.prices[0] == "openai" and not m.maker]
+    assert [(catalogue.find(m.key).name,) for m in own] == [m.tokenizers for m in own]
+
+
+@pytest.mark.parametrize(
+    ("model", "name"),
+    {
+        "gpt-4o-2024-08-06": "o200k_base",
+        "gpt-4.1-nano-2031-01-01": "o200k_base",
+        "gpt-4-32k-0613": "cl100k_base",
+        "gpt-35-turbo-16k": "cl100k_base",
+        "chatgpt-4o-latest": "o200k_base",
+        "gpt-4-o-mini": "o200k_base",
+        "ft:gpt-4.1-nano:acme::x1": "o200k_base",
+        "ft:gpt-4.1-2025-04-14:acme:legal/v2:x1": "o200k_base",
+        "ft:o4-mini-2025-04-16:acme::x1": "o200k_base",
+        "ft:gpt-3.5-turbo-0125:acme::x1": "cl100k_base",
+        "gpt-4.1-mini-2025-04-14.ft-0a1b": "o200k_base",
+        "curie:ft-acme-2021-08-23": "r50k_base",
+    }.items(),
+)
+def test_snapshots_and_fine_tunes_take_their_models_tokenizer(model, name):
+    assert catalogue.find(model).name == name
+
+
+@pytest.mark.parametrize(
+    "name", ["o1-labs/model", "gpt-4-legal", "gpt-4-1-mini", "gpt-50", "ft:gpt-4.9:acme::x1"]
+)
+def test_a_name_that_only_begins_like_a_model_is_not_that_model(name):
+    assert catalogue.find(name) is None
+
+
+def test_a_fine_tune_of_a_closed_model_has_no_count():
+    with pytest.raises(TokenizerError, match="No exact count"):
+        load_named("ft:gpt-6-luna:acme::x1")
 
 
 @pytest.mark.parametrize(
@@ -35,7 +73,13 @@ def test_names_that_people_know(typed, name):
 
 
 @pytest.mark.parametrize(
-    ("typed", "nearest"), [("gtp2", "gpt2"), ("cl100k", "cl100k_base"), ("lama-3", "llama3")]
+    ("typed", "nearest"),
+    [
+        ("gtp2", "gpt2"),
+        ("cl100k", "cl100k_base"),
+        ("lama-3", "llama3"),
+        ("gpt-4o-production", "o200k_base"),
+    ],
 )
 def test_a_misspelt_name_gets_the_nearest(typed, nearest):
     with pytest.raises(TokenizerError, match=f"Did you mean {nearest}\\?"):

@@ -185,6 +185,39 @@ def test_paths_are_for_python_and_the_command_line_only(tmp_path):
             load_named(name)
 
 
+@pytest.mark.parametrize("folder", ["gpt-4-legal", "gpt2", "o1-labs/model", "~name"])
+def test_a_path_that_exists_is_that_file(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / folder / "tokenizer.json").write_bytes(toy_tokenizer_json())
+    for name in (folder, f"{folder}/tokenizer.json"):
+        loaded = tokviz.load(name)
+        assert (loaded.vocab_size, catalogue.find(loaded.name)) == (5, None)
+
+
+def test_a_folder_without_a_tokenizer_does_not_hide_its_namesake(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bytes").mkdir()
+    assert tokviz.load("bytes").vocab_size == 256
+
+
+@pytest.mark.parametrize("name", ["~name.json", "gpt-4-legal/tokenizer.json", "gpt-4-x.model"])
+def test_a_missing_file_is_named(name):
+    with pytest.raises(TokenizerError, match=name.rpartition("/")[2]):
+        tokviz.load(name)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "mine.json").write_bytes(toy_tokenizer_json())
+    assert tokviz.load("~/mine.json").vocab_size == 5
+
+
+def test_a_hub_id_that_begins_like_a_model_is_fetched(mirror):
+    mirror.files["/o1-labs/model/resolve/main/tokenizer.json"] = toy_tokenizer_json()
+    assert tokviz.load("o1-labs/model").tokenize("abc ab").ids == [4, 3]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_tokenizer_json_saved_by_a_windows_editor(encoding):
     text = "\r\n" + json.dumps(json.loads(toy_tokenizer_json()), indent=2).replace("\n", "\r\n")

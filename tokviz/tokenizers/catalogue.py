@@ -1,17 +1,21 @@
 """The tokenizers on offer, read from assets/catalogue.toml, and the names that lead to them."""
 
+import importlib.util
 import re
 import tomllib
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from tiktoken.model import MODEL_TO_ENCODING, encoding_name_for_model
+from tiktoken.model import MODEL_TO_ENCODING
 
 from tokviz._paths import read_asset
+from tokviz.errors import TokenizerError
 from tokviz.files import guests
 from tokviz.files.remote import RemoteFile
+from tokviz.tokenizers.openai_names import base_model, encoding_of
 
 DEFAULT = "cl100k_base"
 
@@ -44,6 +48,14 @@ class Entry:
         """How much must be downloaded before it can be used here."""
         return sum(file.size or 0 for file in self.files if not file.find())
 
+    def packaged_path(self) -> Path:
+        """Its file in an installed package."""
+        package, _, inner = (self.packaged or "").partition("/")
+        spec = importlib.util.find_spec(package)
+        if spec and spec.origin and (path := Path(spec.origin).parent / inner).is_file():
+            return path
+        raise TokenizerError(f"The installed packages lack {self.packaged}. Reinstall tokviz.")
+
     def openai_models(self) -> list[str]:
         return [model for model, name in MODEL_TO_ENCODING.items() if name == self.name]
 
@@ -74,11 +86,11 @@ def listed() -> list[Entry]:
 
 def find(name: str) -> Entry | None:
     """The entry for a tokenizer's name, a model's name, or the entry's own Hub repository."""
-    try:
-        return entries().get(name) or entries().get(encoding_name_for_model(name.lower()))
-    except KeyError:
-        known = _known_names().get(_folded(name))
-        return entries()[known] if known else None
+    name = base_model(name)
+    known = _known_names().get(_folded(name))
+    if not known and "/" not in name:
+        known = encoding_of(name)
+    return entries().get(known) if known else None
 
 
 def title_of(name: str) -> str:
@@ -89,9 +101,12 @@ def title_of(name: str) -> str:
 def nearest(name: str) -> str | None:
     """A known name that `name` may be a misspelling of."""
     names = {**{_folded(model): model for model in MODEL_TO_ENCODING}, **_known_names()}
-    folded = _folded(name[:100])
+    folded = _folded(base_model(name)[:100])
     close = get_close_matches(folded, names, n=1, cutoff=0.85 if "/" in name else 0.7)
     close = close or [known for known in names if len(folded) > 2 and known.startswith(folded)]
+    if not close and "/" not in name:
+        beginnings = (known for known in names if len(known) > 3 and folded.startswith(known))
+        close = sorted(beginnings, key=len, reverse=True)
     return names[close[0]] if close else None
 
 

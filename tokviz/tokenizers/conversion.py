@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tokviz.errors import TokenizerError
 from tokviz.tokenizers.engine import library_errors
+from tokviz.tokenizers.tokenizer_files import from_bytes, is_rank_file, llama_file_like
 
 VOCABULARY_FILES = (
     "vocab.txt",
@@ -32,8 +33,24 @@ SOURCE_FILES = (
 
 def convert(files: Mapping[str, bytes]) -> bytes:
     """The tokenizer file for a repository's `files`, given by name."""
-    if len(files) == 1:  # With no settings to go by, only a SentencePiece model is complete.
+    if files.keys() <= {"vocab.json", "merges.txt"}:
+        raise TokenizerError(
+            "A vocab.json does not say how a text is cut into words. Put the model's "
+            "tokenizer.json beside it, or its merges.txt and config.json."
+        )
+    if len(files) == 1:  # With no settings to go by, the vocabulary is read by itself.
         return next(iter(files.values()))
+    adds_tokens = "added_tokens.json" in files or b"added_tokens_decoder" in files.get(
+        "tokenizer_config.json", b""
+    )
+    for name, content in files.items():
+        is_llama = is_rank_file(content) and llama_file_like(content)
+        # This refuses a file that was cut short, of which transformers would build a smaller one.
+        if is_llama or (name.endswith(".model") and not is_rank_file(content)):
+            from_bytes(name, content)
+        # transformers knows Llama's special tokens only from the settings.
+        if is_llama and not adds_tokens:
+            return content
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "critical")
     problem = "It has no tokenizer.json, and transformers cannot build one ({cause})."

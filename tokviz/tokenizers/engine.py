@@ -46,6 +46,8 @@ class Engine(ABC):
         self.opening_ids: list[int] = []
         self.closing_ids: list[int] = []
         """What the model puts around a text."""
+        self.repeats_at: list[int] = []
+        """The places among `closing_ids` at which its template puts the text in again."""
 
     @abstractmethod
     def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
@@ -74,6 +76,13 @@ class Engine(ABC):
     def encode_inputs(self, inputs: Sequence[Sequence[str]]) -> list[ModelInput]:
         """Texts or pairs of texts as an encoder takes them. Empty where it has no pair format."""
         return []
+
+    def ids_after(self, text_ids: Integers) -> list[int]:
+        """All that the model puts after a text with these ids."""
+        ids = list(self.closing_ids)
+        for place in reversed(self.repeats_at):
+            ids[place:place] = text_ids.tolist()
+        return ids
 
     def all_ids(self) -> Sequence[int]:
         """Some may be unused."""

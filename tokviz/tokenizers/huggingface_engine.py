@@ -10,6 +10,7 @@ from itertools import chain
 import numpy as np
 from tokenizers import Tokenizer, models
 
+from tokviz.errors import TokenizerError
 from tokviz.tokenizers import huggingface_offsets as repairs
 from tokviz.tokenizers.alignment import Surfaces, from_content, from_offsets
 from tokviz.tokenizers.byte_spelling import MARKERS, spell, unspell
@@ -42,7 +43,7 @@ class HuggingFaceEngine(Engine):
         self._prefix = getattr(model, "continuing_subword_prefix", None) or ""
         self._suffix = getattr(model, "end_of_word_suffix", None) or ""
         algorithm = ("byte-level " if self._byte_level else "") + type(model).__name__
-        super().__init__(name, algorithm, tokenizer.get_vocab_size())
+        super().__init__(name, algorithm, _id_count(tokenizer))
         markers = (
             self._prefix,
             self._word_start.strip(),
@@ -66,8 +67,15 @@ class HuggingFaceEngine(Engine):
         probe.post_processor = self._post_processor = self._tokenizer.post_processor
         wrapped = probe.encode("a")
         is_added = wrapped.special_tokens_mask
+        if all(is_added):
+            raise TokenizerError(f"{self.name} has a template with no $A, which drops every text.")
         middle = is_added.index(0)
-        self.opening_ids, self.closing_ids = wrapped.ids[:middle], wrapped.ids[middle + 1 :]
+        self.opening_ids = wrapped.ids[:middle]
+        for place in range(middle + 1, len(is_added)):
+            if is_added[place]:
+                self.closing_ids.append(wrapped.ids[place])
+            else:
+                self.repeats_at.append(len(self.closing_ids))
         self._tokenizer.post_processor = None
 
     def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
@@ -227,6 +235,15 @@ def _describe(stage: object) -> str:
     """A pipeline stage as JSON."""
     state = stage.__getstate__()
     return state.decode() if isinstance(state, bytes) else ""
+
+
+def _id_count(tokenizer: Tokenizer) -> int:
+    """The highest id plus one. The library counts entries, which is less where ids have gaps."""
+    entries: int = tokenizer.get_vocab_size()
+    # Reading the whole vocabulary takes several times as long as this check.
+    if None not in map(tokenizer.id_to_token, range(entries)):
+        return entries
+    return int(max(tokenizer.get_vocab().values())) + 1
 
 
 def _unknown_id(tokenizer: Tokenizer, source: str) -> int | None:

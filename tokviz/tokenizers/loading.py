@@ -1,6 +1,6 @@
 """From a name to an engine. A tokenizer that cannot be had is an error, never another tokenizer."""
 
-import importlib.util
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +15,7 @@ from tokviz.tokenizers import baselines, catalogue, conversion, vendors
 from tokviz.tokenizers.catalogue import Entry
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.models import closed_maker
+from tokviz.tokenizers.openai_names import base_model
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
 Convert = Callable[[Mapping[str, bytes]], bytes]
@@ -25,7 +26,7 @@ _BASELINES: dict[str, Callable[[str], Engine]] = {
     "words": baselines.WordsEngine,
     "treebank": baselines.TreebankEngine,
 }
-_VENDORS = {"openai": vendors.openai, "llama": vendors.llama, "tekken": vendors.tekken}
+_VENDORS = {"llama": vendors.llama, "tekken": vendors.tekken}
 _CONVERTED = "tokenizer.converted"
 KEPT_FILES = ("tokenizer.json", _CONVERTED)
 """One of them is all that a Hub tokenizer needs later."""
@@ -36,7 +37,7 @@ def load_named(
 ) -> Engine:
     """A catalogue tokenizer, a model's, or a Hub repository's. Never a path: pages call this."""
     entry = catalogue.find(name)
-    if not entry and "/" not in name and (maker := closed_maker(name)):
+    if not entry and "/" not in name and (maker := closed_maker(base_model(name))):
         raise TokenizerError(
             f"No exact count exists for {brief(name, 60)}. {maker.reason} "
             "For an estimate, see the Bill tab of the Languages page."
@@ -54,12 +55,22 @@ def load_named(
 
 
 def as_path(name: str | Path) -> Path | None:
-    """The file or folder that a name stands for, if it is not a model's."""
-    if isinstance(name, str):
-        written_as_path = name.startswith((".", "/", "~")) or name.endswith((".json", ".model"))
-        if catalogue.find(name) or not (written_as_path or _exists(name)):
-            return None
-    return Path(name).expanduser()
+    """The file or folder that a name stands for. One that exists comes before any model."""
+    # These functions of `os.path` never raise, where those of `Path` do for "~name" or a long name.
+    exists = os.path.exists(name)  # noqa: PTH110
+    path = Path(name if exists else os.path.expanduser(name))  # noqa: PTH111
+    if isinstance(name, Path) or name.startswith((".", "/", "~")):
+        return path
+    if not exists:
+        return path if name.endswith((".json", ".model", ".txt")) else None
+    # A folder that only shares a tokenizer's name, such as one of results, must not hide it.
+    is_namesake = path.is_dir() and catalogue.find(name) and not _holds_tokenizer(path)
+    return None if is_namesake else path
+
+
+def shown_name(path: str | Path) -> str:
+    """A file's results must not pass for those of the catalogue's tokenizer of the same name."""
+    return f"./{path}" if catalogue.find(str(path)) else str(path)
 
 
 def load_named_or_path(name: str | Path, progress: Progress = no_progress) -> Engine:
@@ -67,16 +78,14 @@ def load_named_or_path(name: str | Path, progress: Progress = no_progress) -> En
     if (path := as_path(name)) is None:
         return load_named(str(name), progress)
     try:
-        return from_bytes(str(name), _read_folder(path) if path.is_dir() else _read(path))
+        return from_bytes(shown_name(name), _read_folder(path) if path.is_dir() else _read(path))
     except (TokvizError, OSError) as error:
         raise TokenizerError(brief(error, 400)) from error
 
 
-def _exists(name: str) -> bool:
-    try:
-        return bool(name) and Path(name).exists()
-    except OSError:  # Too long to be a path.
-        return False
+def _holds_tokenizer(folder: Path) -> bool:
+    names = ("tokenizer.json", *conversion.VOCABULARY_FILES)
+    return any(os.path.isfile(folder / name) for name in names)  # noqa: PTH113
 
 
 def _suggestion(name: str) -> str:
@@ -91,19 +100,15 @@ def _read(path: Path) -> bytes:
 def _from_entry(entry: Entry, progress: Progress) -> Engine:
     if entry.loader in _BASELINES:
         return _BASELINES[entry.loader](entry.name)
-    path = packaged_path(entry.packaged) if entry.packaged else entry.files[0].fetch(progress)
-    vendor = _VENDORS.get(entry.loader)
-    engine = vendor(entry, path) if vendor else from_bytes(entry.name, _read(path))
+    path = entry.packaged_path() if entry.packaged else entry.files[0].fetch(progress)
+    if entry.loader == "openai":
+        engine = vendors.openai(entry, path)
+    elif entry.loader in _VENDORS:
+        engine = _VENDORS[entry.loader](entry.name, path)
+    else:
+        engine = from_bytes(entry.name, _read(path))
     engine.separable = entry.separable
     return engine
-
-
-def packaged_path(relative: str) -> Path:
-    package, _, inner = relative.partition("/")
-    spec = importlib.util.find_spec(package)
-    if spec and spec.origin and (path := Path(spec.origin).parent / inner).is_file():
-        return path
-    raise TokenizerError(f"The installed packages lack {relative}. Reinstall tokviz.")
 
 
 def _from_hub(repo: str, progress: Progress, convert: Convert) -> Engine:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
 
+from tokviz.errors import TokenizerError
 from tokviz.tokenizers.alignment import Surfaces, from_offsets
 from tokviz.tokenizers.engine import Engine, flattened
 from tokviz.tokenizers.spans import (
@@ -25,11 +26,19 @@ from tokviz.tokenizers.workings.of_sentencepiece import SentencePieceWorkings
 _ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "words", 4: "characters"}
 
 
+def whole_model(name: str, content: bytes) -> Any:
+    """The parsed file. A cut between two pieces still parses, but loses the settings after them."""
+    schema: Any = sentencepiece_model_pb2  # Generated at import, so it has no types.
+    proto = schema.ModelProto.FromString(content)
+    if proto.pieces and not (proto.HasField("trainer_spec") and proto.HasField("normalizer_spec")):
+        raise TokenizerError(f"{name} is a SentencePiece model that was cut short. Get it again.")
+    return proto
+
+
 class SentencePieceEngine(Engine):
     def __init__(self, name: str, model: bytes) -> None:
+        proto = whole_model(name, model)
         self._processor = processor = SentencePieceProcessor(model_proto=model)
-        schema: Any = sentencepiece_model_pb2  # Generated at import, so it has no types.
-        proto = schema.ModelProto.FromString(model)
         self._rewrites_characters = bool(proto.normalizer_spec.precompiled_charsmap)
         self._size = size = processor.GetPieceSize()
         super().__init__(name, f"SentencePiece {_ALGORITHMS[proto.trainer_spec.model_type]}", size)

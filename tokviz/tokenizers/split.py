@@ -164,8 +164,9 @@ def _encode(engine: Engine, data: bytes, stretch: range, options: Options) -> Sp
         first = bisect_left(spans.starts.data, len(lead))
         parts.append(spans.part(slice(first, None), start - len(lead)))
         start = stop
+    # Only a tokenizer that is not separable repeats its text, and that is one part.
+    if options.add_special and stretch.stop == len(data) and (ids := engine.ids_after(spans.ids)):
+        parts.append(inserted_specials(ids, len(data)))
     if options.add_special and engine.opening_ids and stretch.start == 0:
         parts.insert(0, inserted_specials(engine.opening_ids, 0))
-    if options.add_special and engine.closing_ids and stretch.stop == len(data):
-        parts.append(inserted_specials(engine.closing_ids, len(data)))
     return concatenate(parts)

@@ -1,11 +1,21 @@
-"""Engines from a tokenizer.json or a SentencePiece model. Both are data: nothing in them is run."""
+"""Engines from a tokenizer's file. Every kind is data: nothing in it is run."""
 
 import json
+import re
+import tempfile
+from pathlib import Path
 
 from tokviz.errors import TokenizerError, brief
+from tokviz.tokenizers import catalogue, vendors
 from tokviz.tokenizers.engine import Engine, library_errors
 
-_EXPECTED = "Use a tokenizer.json or a SentencePiece .model file."
+_EXPECTED = "Use a tokenizer.json, a SentencePiece .model file or a BERT vocab.txt."
+_UNUSABLE = {
+    (b"\x80", b"PK\x03\x04"): "is a pickle or an archive, which is never loaded",
+    (b"version https://git-lfs",): "is a Git LFS pointer: `git lfs pull` gets the file itself",
+}
+_RANKS = re.compile(rb"[A-Za-z0-9+/]+=* 0\r?\n")
+_UNKNOWN_LINE = re.compile(r"^\[UNK\]\r?$", re.MULTILINE)
 
 
 def from_bytes(name: str, content: bytes) -> Engine:
@@ -13,24 +23,63 @@ def from_bytes(name: str, content: bytes) -> Engine:
     name = brief(name)
     if not content.strip():
         raise TokenizerError(f"{name} is empty. {_EXPECTED}")
-    if content.startswith((b"\x80", b"PK\x03\x04")):
-        raise TokenizerError(
-            f"{name} is a pickle or an archive, which is never loaded. {_EXPECTED}"
-        )
-    if json.detect_encoding(content) != "utf-8" or content.lstrip().startswith((b"{", b"[")):
-        return _from_json(name, content)
+    for openings, problem in _UNUSABLE.items():
+        if content.startswith(openings):
+            raise TokenizerError(f"{name} {problem}. {_EXPECTED}")
+    if is_rank_file(content):
+        return _from_ranks(name, content)
+    encoding = json.detect_encoding(content)
+    text = content.decode(encoding, errors="replace")
+    if encoding != "utf-8" or text.lstrip().startswith(("{", "[")) or _UNKNOWN_LINE.search(text):
+        return _from_text(name, content, encoding)
     from tokviz.tokenizers.sentencepiece_engine import SentencePieceEngine
 
     with library_errors(TokenizerError, f"{name} is damaged or is not a tokenizer. {_EXPECTED}"):
         return _non_empty(SentencePieceEngine(name, content))
 
 
-def _from_json(name: str, content: bytes) -> Engine:
+def is_rank_file(content: bytes) -> bool:
+    """Whether it is in tiktoken's format, as Llama 3's tokenizer.model is."""
+    return bool(_RANKS.match(content))
+
+
+def llama_file_like(content: bytes) -> Path | None:
+    """Meta's rank file that begins as this one does, whatever its line ends are."""
+    opening = content.replace(b"\r", b"").rstrip()
+    paths = (entry.packaged_path() for entry in catalogue.listed() if entry.loader == "llama")
+    return next((path for path in paths if path.read_bytes().startswith(opening)), None)
+
+
+def _from_ranks(name: str, content: bytes) -> Engine:
+    path = llama_file_like(content)
+    if path is None or content.split() != path.read_bytes().split():
+        raise TokenizerError(
+            f"{name} is a tiktoken rank file, but not the whole of Llama 3's or Llama 4's. Such a "
+            "file does not say how a text is cut into words. Use the model's tokenizer.json, or "
+            "its name."
+        )
+    return vendors.llama(name, path)
+
+
+def _from_text(name: str, content: bytes, encoding: str) -> Engine:
+    from tokviz.tokenizers import wordpiece_list
     from tokviz.tokenizers.huggingface_engine import HuggingFaceEngine
 
-    problem = f"{name} is damaged or is not a tokenizer.json ({{cause}}). {_EXPECTED}"
+    problem = f"{name} is damaged or is not a tokenizer.json or vocab.txt ({{cause}}). {_EXPECTED}"
     with library_errors(TokenizerError, problem):
-        return _non_empty(HuggingFaceEngine(name, content.decode(json.detect_encoding(content))))
+        text = content.decode(encoding)
+        if _UNKNOWN_LINE.search(text):
+            text = wordpiece_list.tokenizer_json(text)
+        elif re.match(r'\s*\{\s*"config"\s*:', text):
+            return _from_tekken(name, text)
+        return _non_empty(HuggingFaceEngine(name, text))
+
+
+def _from_tekken(name: str, text: str) -> Engine:
+    # Mistral's reader takes only a path.
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "tekken.json")).write_bytes(text.encode())
+        return vendors.tekken(name, path)
 
 
 def _non_empty(engine: Engine) -> Engine:

@@ -44,13 +44,13 @@ def openai(entry: Entry, path: Path) -> Engine:
     return TiktokenEngine(entry.name, tiktoken.Encoding(**settings))
 
 
-def llama(entry: Entry, path: Path) -> Engine:
+def llama(name: str, path: Path) -> Engine:
     # The Encoding inside Meta's wrapper: the wrapper itself cuts long texts into slices.
     wrapper = import_module(f"llama_models.{path.parent.name}.tokenizer").Tokenizer.get_instance()
-    return TiktokenEngine(entry.name, wrapper.model, opening="<|begin_of_text|>")
+    return TiktokenEngine(name, wrapper.model, opening="<|begin_of_text|>")
 
 
-def tekken(entry: Entry, path: Path) -> Engine:
+def tekken(name: str, path: Path) -> Engine:
     from mistral_common.tokens.tokenizers.tekken import Tekkenizer
 
     maker = Tekkenizer.from_file(path)
@@ -58,9 +58,9 @@ def tekken(entry: Entry, path: Path) -> Engine:
     # Mistral adds the number of special tokens to each rank afterwards. Adding it beforehand
     # keeps the order of merges, and lets one Encoding hold both kinds.
     encoding = tiktoken.Encoding(
-        entry.name,
+        name,
         pat_str=json.loads(path.read_bytes())["config"]["pattern"],
         mergeable_ranks={maker.id_to_byte_piece(i): i for i in range(reserved, maker.n_words)},
         special_tokens={maker.id_to_piece(i): i for i in range(reserved)},
     )
-    return TiktokenEngine(entry.name, encoding, opening="<s>")
+    return TiktokenEngine(name, encoding, opening="<s>")

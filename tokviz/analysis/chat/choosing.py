@@ -13,7 +13,6 @@ from tokviz.files.chat_settings import ChatSettings
 from tokviz.files.remote import HUB_REPO, RemoteFile
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.loading import packaged_path
 from tokviz.tokenizers.split import to_utf8
 
 _USUAL_NAMES = {
@@ -45,7 +44,7 @@ def _mistral(engine: Engine, key: str) -> ChatFormat:
     from tokviz.analysis.chat.mistral import Mistral
 
     entry = catalogue.entries()[key]
-    return Mistral(engine, entry.title, packaged_path(entry.packaged or ""))
+    return Mistral(engine, entry.title, entry.packaged_path())
 
 
 _hub_settings = lru_cache(maxsize=32)(chat_settings.on_the_hub)

@@ -103,7 +103,7 @@ def survey(engine: Engine, embeddings: Embeddings) -> Survey:
 
 
 def _check_fit(engine: Engine, rows: int) -> None:
-    beyond = set(range(rows, engine.vocab_size or 0)) - set(engine.specials.values())
+    beyond = {token for token in engine.all_ids() if token >= rows} - set(engine.specials.values())
     if len(beyond) > rows // 100:
         raise InputError(
             f"Its tokenizer has {engine.vocab_size:,} ids and its embeddings only {rows:,} rows, "

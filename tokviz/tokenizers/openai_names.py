@@ -1,0 +1,38 @@
+"""From the name of an OpenAI model, a snapshot or a fine-tune to the name of its encoding."""
+
+import re
+
+from tiktoken.model import MODEL_TO_ENCODING, encoding_name_for_model
+
+# The API's form, then its older one and Azure's.
+_FINE_TUNE = re.compile(r"ft:([^:/]+)(?::.*)?|([^:/]+)[:.]ft-[^/]*", re.IGNORECASE)
+_DATE = re.compile(r"-([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{4})$")
+
+
+def base_model(name: str) -> str:
+    """The model that a fine-tune was made from. Any other name is given back."""
+    found = _FINE_TUNE.fullmatch(name)
+    return found[1] or found[2] if found else name
+
+
+def encoding_of(name: str) -> str | None:
+    """tiktoken takes any name that begins like a model's, so the model must also be listed."""
+    name = name.lower()
+    try:
+        encoding = encoding_name_for_model(name)
+    except KeyError:
+        return None
+    undated = _DATE.sub("", name)
+    is_listed = undated in MODEL_TO_ENCODING or _is_sold(name) or _is_sold(undated)
+    return encoding if is_listed else None
+
+
+def _is_sold(name: str) -> bool:
+    # Imported here, since it takes half a second and the usual names do not need it.
+    from genai_prices.data_snapshot import get_snapshot
+
+    try:
+        get_snapshot().find_provider_model(name, None, "openai", None)
+    except LookupError:
+        return False
+    return True
