@@ -34,14 +34,15 @@ def weights(*, tied):
     return rows
 
 
-def safetensors(tensors, dtype="F32"):
+def safetensors(tensors, dtype="F32", **dtypes):
+    """`dtypes` gives some of the tensors another one, by name."""
     header, data = {}, b""
     for name, values in tensors.items():
-        stored = {"F32": "<f4", "F16": "<f2", "BF16": "<f4", "I8": "i1"}[dtype]
-        raw = values.astype(stored)
-        raw = (raw.view("<u4") >> 16).astype("<u2") if dtype == "BF16" else raw
+        own = dtypes.get(name, dtype)
+        raw = values.astype({"F32": "<f4", "F16": "<f2", "BF16": "<f4", "I8": "i1"}[own])
+        raw = (raw.view("<u4") >> 16).astype("<u2") if own == "BF16" else raw
         offsets = [len(data), len(data := data + raw.tobytes())]
-        header[name] = {"dtype": dtype, "shape": values.shape, "data_offsets": offsets}
+        header[name] = {"dtype": own, "shape": values.shape, "data_offsets": offsets}
     text = json.dumps(header).encode()
     return struct.pack("<Q", len(text)) + text + data
 

@@ -34,11 +34,20 @@ def test_a_folder_and_a_hub_model_agree(mirror, tmp_path):
     assert "“zq”" in tokviz("glitch", tmp_path, "--top", "1").stdout.decode()
 
 
+def test_a_folder_comes_before_the_model_of_its_name(mirror, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gpt2").mkdir()
+    toy.save(tmp_path / "gpt2", toy.model_files())
+    shown = tokviz("glitch", "gpt2", "--top", "1").stdout.decode()
+    assert ("in ./gpt2," in shown, "“zq”" in shown) == (True, True)
+
+
 def test_mistakes_get_one_line(mirror):
     for arguments, cause in [
         (["owner/missing"], "no such model"),
         (["owner/toy", "--offline"], "offline mode"),
         (["./nowhere"], "no such folder"),
+        (["~nowhere"], "no such folder"),
         (["gpt-4"], "no embeddings"),
         (["gpt2", "--top", "0"], "1 or more"),
     ]:

@@ -48,6 +48,44 @@ def test_without_a_setting_tying_is_told_from_the_output_layer(tied, tmp_path):
     assert in_folder(toy.save(tmp_path, toy.model_files(tied=tied))).is_tied is tied
 
 
+@pytest.mark.parametrize(
+    "name", ["token_embedding.weight", "text_model.embeddings.token_embedding.weight"]
+)
+def test_other_names_for_the_embeddings(name, mirror):
+    tensors = {"position_embedding.weight": np.ones((77, toy.WIDTH)), name: toy.weights(tied=True)}
+    toy.serve(mirror, replaced(toy.safetensors(tensors)))
+    assert fetch().matrix.tensor.name == HubModel("owner/toy").kept().matrix.tensor.name == name
+
+
+def test_the_files_that_macos_adds_are_passed_over(tmp_path):
+    weights = toy.model_files()["model.safetensors"]
+    files = {"weights.safetensors": weights, "._weights.safetensors": b"\0\5\26\7Mac OS X"}
+    assert in_folder(toy.save(tmp_path, files)).matrix.path.name == "weights.safetensors"
+
+
+@pytest.mark.parametrize(
+    ("other_rows", "config", "ids"),
+    [
+        (32, {}, None),
+        (999, {"vocab_size": toy.ROWS}, None),
+        (32, {"vocab_size": 32, "text_config": {"vocab_size": toy.ROWS}}, None),
+        (999, {"vocab_size": 999}, toy.TOKENS),
+    ],
+)
+def test_of_two_matrices_the_vocabularys_is_taken(other_rows, config, ids, tmp_path):
+    other = np.ones((other_rows, toy.WIDTH))
+    tensors = {"codec.wte.weight": other, toy.INPUT: toy.weights(tied=True)}
+    files = toy.model_files(**config) | {"model.safetensors": toy.safetensors(tensors)}
+    assert in_folder(toy.save(tmp_path, files), ids).matrix.tensor.name == toy.INPUT
+
+
+def test_a_quantized_model_with_float_embeddings_is_read(tmp_path):
+    tensors = {toy.INPUT: toy.weights(tied=False), "model.layers.0.qweight": np.ones((4, 4))}
+    files = toy.model_files(quantization_config={"bits": 4})
+    files["model.safetensors"] = toy.safetensors(tensors, "I8", **{toy.INPUT: "F32"})
+    assert np.array_equal(values(in_folder(toy.save(tmp_path, files))), toy.weights(tied=False))
+
+
 def without(name):
     return {key: value for key, value in toy.model_files().items() if key != name}
 
@@ -65,7 +103,8 @@ def escaping():
     ("message", "files"),
     {
         "reads only safetensors": without("model.safetensors"),
-        "It is quantized": toy.model_files(quantization_config={"bits": 4}),
+        "embeddings are quantized": toy.model_files(quantization_config={"bits": 4})
+        | {"model.safetensors": toy.safetensors({"wte.qweight": np.ones((2, 2))}, "I8")},
         "stored as I8": toy.model_files(dtype="I8"),
         "Git LFS pointer": replaced(b"version https://git-lfs"),
         "cut short": replaced(toy.model_files(tied=False)["model.safetensors"][:140_000]),

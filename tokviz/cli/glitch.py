@@ -1,6 +1,7 @@
 """`tokviz glitch`."""
 
 import argparse
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,8 @@ from tokviz.errors import InputError, TokenizerError, TokvizError, brief
 from tokviz.files.checkpoints import Embeddings, Plan, in_folder
 from tokviz.render.glitch.candidates import records, terminal_rows
 from tokviz.render.glitch.phrases import MEASURE_NAMES, weakness
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.loading import as_path, load_named, shown_name
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,18 +48,16 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.verify:
         verification.require_torch()
     name = arguments.model
-    is_folder = name not in BUILT_IN and (name.startswith((".", "/", "~")) or Path(name).is_dir())
-    source = (
-        Source(name, brief(name), str(Path(name).expanduser())) if is_folder else source_of(name)
-    )
+    folder = as_path(name)
+    source = Source(name, brief(shown_name(name)), str(folder)) if folder else source_of(name)
     try:
-        subject = _subject(source, is_folder=is_folder, fresh=arguments.fresh)
+        subject = _subject(source, folder, fresh=arguments.fresh)
     except TokvizError as error:
         raise TokenizerError(f"Cannot examine {source.title}. {error}") from error
     category = None if arguments.category == "all" else arguments.category
     tokens = subject.survey.ranked(arguments.rank_by, category)[: arguments.top].tolist()
     if subject.engine is None and (arguments.verify or None in map(subject.text, tokens)):
-        subject = replace(subject, engine=load(source.key))
+        subject = replace(subject, engine=_tokenizer(source))
     trials = []
     if arguments.verify and subject.engine and tokens:
         status("Asking the model…")
@@ -75,19 +76,28 @@ def run(arguments: argparse.Namespace) -> None:
     print(*aligned_lines(terminal_rows(subject, table), right=(0, 1)), sep="\n")
 
 
-def _subject(source: Source, *, is_folder: bool, fresh: bool) -> Subject:
-    if is_folder:
-        if not Path(source.repo).is_dir():
-            raise InputError("There is no such folder.")
-        embeddings, engine = in_folder(Path(source.repo)), load(Path(source.repo))
+def _subject(source: Source, folder: Path | None, *, fresh: bool) -> Subject:
+    if folder:
+        if not os.path.isdir(folder):  # noqa: PTH112
+            raise InputError("There is no such folder. Give the folder that holds the model.")
+        engine = load(folder)
+        embeddings = in_folder(folder, engine.vocab_size)
     elif source.key in BUILT_IN and not fresh:
         return shipped(source.key)
     elif kept := source.hub.kept():
-        embeddings, engine = kept, load(source.key)
+        embeddings, engine = kept, _tokenizer(source)
     else:
-        plan, engine = source.hub.plan(), load(source.key)
+        plan, engine = source.hub.plan(), _tokenizer(source)
         embeddings = _download(source, plan)
     return surveyed(source.title, engine, embeddings, survey(engine, embeddings))
+
+
+def _tokenizer(source: Source) -> Engine:
+    """By name alone: a folder here may be called what the model's tokenizer is."""
+    try:
+        return load_named(source.key, download_progress)
+    finally:
+        status("")
 
 
 def _download(source: Source, plan: Plan) -> Embeddings:

@@ -3,7 +3,7 @@
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,20 +17,29 @@ from tokviz.errors import InputError, TokvizError, brief
 from tokviz.files import settings
 from tokviz.files.download import Progress, atomic_write, no_progress
 from tokviz.files.remote import MissingFileError, NotAllowedError, RemoteFile
-from tokviz.files.tensors import Header, Matrix, Tensor, lone_header, read_header, tensor_in
+from tokviz.files.tensor_names import input_name, output_name, same_shaped_name
+from tokviz.files.tensors import (
+    Floats,
+    Header,
+    Matrix,
+    Tensor,
+    are_same_values,
+    holds_floats,
+    lone_header,
+    read_header,
+    shape_in,
+    tensor_in,
+)
 from tokviz.files.text import read_bytes
+from tokviz.files.tying import declared_tying
 
 KEPT_AS = "embeddings.safetensors"
 _SINGLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
-_INPUTS = (
-    *("wte", "embed_in", "embed_tokens", "word_embeddings", "shared", "tok_embeddings"),
-    *("tokens_embed", "word_embedding", "embeddings", "embedding"),
-)
-_OUTPUT = re.compile(
-    r"(^|\.)(lm_head|embed_out|(lm_head|predictions)\.decoder)\.weight$|^output\.w"
-)
-_NOT_TEXT = re.compile("vision|visual|audio|image")
-_COMPARED_BYTES = 4_096
+_USUAL_OUTPUT = "lm_head.weight"
+_SAMPLED_PLACES = 8
+_SAMPLED_BYTES = 4_096
+
+ReadTying = Callable[[Mapping[str, Any]], bool | None]
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,10 @@ class _Source(ABC):
     """Of the file that was last read from."""
     lack = f"It has no {_SINGLE}."
 
+    def __init__(self) -> None:
+        self._headers: dict[str, tuple[Header, int]] = {}
+        self._sizes: dict[str, int] = {}
+
     @abstractmethod
     def small_file(self, name: str) -> Path | None: ...
 
@@ -62,26 +75,47 @@ class _Source(ABC):
     def read(self, name: str, start: int, stop: int) -> bytes:
         """Raises `MissingFileError` where there is no such file."""
 
+    @abstractmethod
+    def _compared_rows(self, tensor: Tensor) -> list[range]:
+        """Where two matrices must agree to count as one."""
+
     def config(self) -> dict[str, Any]:
         """With a multimodal model's text settings at the top."""
         config = self._json("config.json")
-        text_config = config.get("text_config")
-        return {**(text_config if isinstance(text_config, dict) else {}), **config}
+        return {**_text_settings(config), **config}
 
-    def plan(self) -> Plan:
-        config = self.config()
-        if config.get("quantization_config") or config.get("quantization"):
-            raise InputError("It is quantized. Use the model's original weights.")
-        files = self._files_by_tensor()
-        name = _input_name(files)
-        output = next(filter(_OUTPUT.search, files), None)
-        is_tied = config.get("tie_word_embeddings")
-        if not isinstance(is_tied, bool):  # Some files hold a tied matrix twice.
-            is_tied = not output or self._ends(files, output) == self._ends(files, name)
-        tensor = self._tensor(files[name], name)
-        if tensor.start + tensor.size > self.file_size:
-            raise InputError(f"{brief(files[name])} is cut short. Get it again.")
-        return Plan(files[name], tensor, is_tied, self.file_size)
+    def plan(self, ids: int | None = None, read_tying: ReadTying = declared_tying) -> Plan:
+        """`ids` is the size of the vocabulary, if known. It tells two embedding matrices apart."""
+        self._headers.clear()
+        config, files = self._json("config.json"), self._files_by_tensor()
+        name = input_name(files, partial(self._shape, files), ids or _stated_ids(config))
+        declared = read_tying(config)
+        # Of two tied matrices, some writers keep only the output layer.
+        if name is None and declared and _USUAL_OUTPUT in files:
+            name = _USUAL_OUTPUT
+        if name is None and (config.get("quantization_config") or config.get("quantization")):
+            raise InputError("Its embeddings are quantized. Use the model's original weights.")
+        if name is None:
+            raise InputError(
+                "None of its tensors has a usual name for token embeddings. Is it a text model?"
+            )
+        tensor = self._tensor(files, name)
+        is_tied = self._is_tied(files, name, declared)
+        return Plan(files[name], tensor, is_tied, self._sizes[files[name]])
+
+    def _is_tied(self, files: dict[str, str], name: str, declared: bool | None) -> bool:
+        """Whatever the settings say, transformers does not tie two matrices that differ."""
+        if declared is False:
+            return False
+        shape_of = partial(self._shape, files)
+        output = output_name(files, shape_of, name)
+        if output is None and declared is None:
+            output = same_shaped_name(files, shape_of, name)
+        if output is None:
+            return True
+        if not holds_floats(self._header(files[output])[0], output):
+            return bool(declared)  # A quantized layer cannot be compared.
+        return shape_of(output) == shape_of(name) and self._are_same(files, name, output)
 
     def _json(self, name: str) -> dict[str, Any]:
         path = self.small_file(name)
@@ -94,17 +128,32 @@ class _Source(ABC):
         return found
 
     def _header(self, file: str) -> tuple[Header, int]:
-        return read_header(partial(self.read, file), file)
+        if file not in self._headers:
+            self._headers[file] = read_header(partial(self.read, file), file)
+            self._sizes[file] = self.file_size
+        return self._headers[file]
 
-    def _tensor(self, file: str, name: str) -> Tensor:
-        header, start = self._header(file)
-        return tensor_in(header, name, start)
+    def _shape(self, files: dict[str, str], name: str) -> tuple[int, ...]:
+        return shape_in(self._header(files[name])[0], name)
 
-    def _ends(self, files: dict[str, str], name: str) -> list[bytes]:
-        tensor = self._tensor(files[name], name)
-        size = min(tensor.size, _COMPARED_BYTES)
-        starts = (tensor.start, tensor.start + tensor.size - size)
-        return [self.read(files[name], start, start + size) for start in starts]
+    def _tensor(self, files: dict[str, str], name: str) -> Tensor:
+        header, start = self._header(files[name])
+        tensor = tensor_in(header, name, start)
+        if tensor.start + tensor.size > self._sizes[files[name]]:
+            raise InputError(f"{brief(files[name])} is cut short. Get it again.")
+        return tensor
+
+    def _are_same(self, files: dict[str, str], first: str, second: str) -> bool:
+        one, other = self._tensor(files, first), self._tensor(files, second)
+
+        def values(tensor: Tensor, rows: range) -> Floats:
+            start, size = tensor.start + rows.start * tensor.row_bytes, len(rows) * tensor.row_bytes
+            return tensor.values(self.read(files[tensor.name], start, start + size))
+
+        return all(
+            are_same_values(values(one, rows), values(other, rows), {one.dtype, other.dtype})
+            for rows in self._compared_rows(one)
+        )
 
     def _files_by_tensor(self) -> dict[str, str]:
         with suppress(MissingFileError):
@@ -125,20 +174,24 @@ class _Source(ABC):
         )
 
 
-def _input_name(names: Iterable[str]) -> str:
-    for ending in _INPUTS:
-        fitting = [
-            n for n in names if f".{n}".endswith(f".{ending}.weight") and not _NOT_TEXT.search(n)
-        ]
-        if fitting:
-            return min(fitting, key=len)
-    raise InputError(
-        "None of its tensors has a usual name for token embeddings. Is it a text model?"
+def _text_settings(config: dict[str, Any]) -> dict[str, Any]:
+    text_config = config.get("text_config")
+    return text_config if isinstance(text_config, dict) else {}
+
+
+def _stated_ids(config: dict[str, Any]) -> int | None:
+    """Beside a size for text, the plain one is that of sounds or pictures."""
+    sizes = (
+        _text_settings(config).get("vocab_size"),
+        config.get("text_vocab_size"),
+        config.get("vocab_size"),
     )
+    return next((size for size in sizes if isinstance(size, int)), None)
 
 
 class _Folder(_Source):
     def __init__(self, folder: Path) -> None:
+        super().__init__()
         self._folder = folder
 
     def small_file(self, name: str) -> Path | None:
@@ -153,13 +206,17 @@ class _Folder(_Source):
         except OSError as error:
             raise MissingFileError(f"Cannot read {brief(name)}: {error.strerror}.") from error
 
+    def _compared_rows(self, tensor: Tensor) -> list[range]:
+        return tensor.block_rows()
+
     def _other_files(self) -> dict[str, str]:
-        files = sorted(path.name for path in self._folder.glob("*.safetensors"))
+        # On some disks and in archives, macOS puts a ._NAME file beside each file.
+        files = sorted(path.name for path in self._folder.glob("[!.]*.safetensors"))
         return {name: f for f in files for name in self._header(f)[0]} or super()._other_files()
 
 
-def in_folder(folder: Path) -> Embeddings:
-    plan = _Folder(folder).plan()
+def in_folder(folder: Path, ids: int | None = None) -> Embeddings:
+    plan = _Folder(folder).plan(ids)
     return Embeddings(Matrix(folder / plan.file, plan.tensor), plan.is_tied)
 
 
@@ -167,6 +224,7 @@ class HubModel(_Source):
     lack = f"It has no {_SINGLE}, or there is no such model."
 
     def __init__(self, repo: str, revision: str = "main") -> None:
+        super().__init__()
         self._file = partial(RemoteFile, repo=repo, revision=revision, purpose="embeddings")
 
     def small_file(self, name: str) -> Path | None:
@@ -189,13 +247,20 @@ class HubModel(_Source):
         self.file_size = pieces[0][1]
         return b"".join(piece for piece, _ in pieces)
 
+    def _compared_rows(self, tensor: Tensor) -> list[range]:
+        """A sample from the first row to the last, since all of them would double the download."""
+        count = min(tensor.rows, max(1, _SAMPLED_BYTES // tensor.row_bytes))
+        firsts = np.linspace(0, tensor.rows - count, _SAMPLED_PLACES, dtype=int)
+        return [range(first, first + count) for first in np.unique(firsts).tolist()]
+
     def kept(self) -> Embeddings | None:
         """An earlier download that is still whole."""
-        with suppress(TokvizError, KeyError, TypeError):
+        with suppress(TokvizError, KeyError, TypeError, ValueError):
             if path := self._file(KEPT_AS).find():
                 source = _Folder(path.parent)
                 header, start = read_header(partial(source.read, KEPT_AS), KEPT_AS)
-                tensor = tensor_in(header, _input_name(header), start)
+                (name,) = header.keys() - {"__metadata__"}
+                tensor = tensor_in(header, name, start)
                 if tensor.start + tensor.size == source.file_size:
                     return Embeddings(
                         Matrix(path, tensor), header["__metadata__"]["tied"] == "true"

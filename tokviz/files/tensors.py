@@ -17,6 +17,8 @@ Floats = NDArray[np.float32]
 Header = dict[str, Any]
 
 _STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+# The relative and the absolute error of storing a number in each.
+_PRECISION = {"F32": (0.0, 0.0), "F16": (2**-10, 2**-24), "BF16": (2**-7, 0.0)}
 # The format's own limit.
 _MAX_HEADER_BYTES = 100_000_000
 _MAX_WIDTH = 100_000
@@ -40,6 +42,30 @@ class Tensor:
     def size(self) -> int:
         return self.rows * self.row_bytes
 
+    def block_rows(self) -> list[range]:
+        """All its rows, in runs that are small enough to hold in memory."""
+        step = max(1, _BLOCK_VALUES // self.width)
+        return [range(first, min(first + step, self.rows)) for first in range(0, self.rows, step)]
+
+    def values(self, content: bytes) -> Floats:
+        """The numbers that some of its bytes hold."""
+        return _as_floats(np.frombuffer(content, _STORED_AS[self.dtype]), self.dtype)
+
+
+def _as_floats(raw: NDArray[Any], dtype: str) -> Floats:
+    # NumPy has no bfloat16, which is the upper half of a float32.
+    if dtype == "BF16":
+        return (raw.astype(np.uint32) << 16).view(np.float32)
+    return raw.astype(np.float32, copy=False)
+
+
+def are_same_values(first: Floats, second: Floats, dtypes: set[str]) -> bool:
+    """Exactly if they were stored in one dtype, and otherwise but for its rounding."""
+    if len(dtypes) == 1:
+        return np.array_equal(first, second)
+    relative, absolute = map(sum, zip(*(_PRECISION[dtype] for dtype in dtypes), strict=True))
+    return np.allclose(first, second, rtol=relative, atol=absolute)
+
 
 def read_header(read: Callable[[int, int], bytes], file: str) -> tuple[Header, int]:
     """The header, and where the data begins. `read` gives the bytes from one place to another."""
@@ -53,6 +79,18 @@ def read_header(read: Callable[[int, int], bytes], file: str) -> tuple[Header, i
             f"{brief(file)} is not a safetensors file. It may be damaged, or a Git LFS pointer."
         )
     return header, 8 + length
+
+
+def shape_in(header: Header, name: str) -> tuple[int, ...]:
+    """Empty where the entry is missing or damaged."""
+    entry = header.get(name)
+    shape = entry.get("shape") if isinstance(entry, dict) else None
+    is_sound = isinstance(shape, list) and all(type(each) is int for each in shape)
+    return tuple(shape or ()) if is_sound else ()
+
+
+def holds_floats(header: Header, name: str) -> bool:
+    return str(header[name].get("dtype")) in _STORED_AS
 
 
 def tensor_in(header: Header, name: str, data_start: int) -> Tensor:
@@ -97,9 +135,8 @@ class Matrix:
     tensor: Tensor
 
     def blocks(self) -> Iterator[Floats]:
-        step = max(1, _BLOCK_VALUES // self.tensor.width)
-        for first in range(0, self.tensor.rows, step):
-            yield self._read(first, min(step, self.tensor.rows - first))
+        for rows in self.tensor.block_rows():
+            yield self._read(rows.start, len(rows))
 
     def take(self, rows: Sequence[int]) -> Floats:
         return np.vstack([self._read(row, 1) for row in rows])
@@ -117,7 +154,4 @@ class Matrix:
             raise InputError(
                 f"{brief(self.path.name)} is cut short or gone. Get it again."
             ) from error
-        # NumPy has no bfloat16, which is the upper half of a float32.
-        if tensor.dtype == "BF16":
-            return (raw.astype(np.uint32) << 16).view(np.float32)
-        return raw.astype(np.float32, copy=False)
+        return _as_floats(raw, tensor.dtype)

@@ -1,6 +1,10 @@
 """The models that the server holds for the Glitch page."""
 
+import asyncio
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from cachetools import TTLCache
 
@@ -9,6 +13,7 @@ from tokviz._threads import in_waiting_thread
 from tokviz.analysis.glitch.subject import BUILT_IN, Source, Subject, shipped, surveyed
 from tokviz.analysis.glitch.survey import survey_with
 from tokviz.files.checkpoints import Embeddings, Plan
+from tokviz.files.tying import declared_tying
 from tokviz.ui.shelf import KEPT_SECONDS, Held, check_open_to_visitor
 
 _KEPT_MODELS = 8
@@ -33,7 +38,15 @@ class Subjects:
         return self._ready.get(source.key)
 
     async def plan(self, source: Source) -> Plan:
-        plan = self._plans.get(source.key) or await in_waiting_thread(source.hub.plan)
+        loop = asyncio.get_running_loop()
+
+        def read_tying(config: Mapping[str, Any]) -> bool | None:
+            # In a worker, so that transformers never takes the server's memory.
+            job = self._jobs.run(declared_tying, config)
+            return asyncio.run_coroutine_threadsafe(job, loop).result()
+
+        look = partial(source.hub.plan, read_tying=read_tying)
+        plan = self._plans.get(source.key) or await in_waiting_thread(look)
         self._plans[source.key] = plan
         return plan
 
