@@ -89,8 +89,11 @@ def test_a_folder_with_only_a_vocab_txt(name, tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_vocab_txt_saved_by_a_windows_editor(encoding):
-    content = "[UNK]\r\n[CLS]\r\n[SEP]\r\n\u2028\r\ntoken\r\n##s\r\n".encode(encoding)
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \n"])
+def test_a_vocab_txt_saved_by_an_editor(encoding, line_end):
+    content = line_end.join(["[UNK]", "[CLS]", "[SEP]", "\u2028", "token", "##s", ""]).encode(
+        encoding
+    )
     result = split_text(from_bytes("vocab.txt", content), "Tokens", Options(True))
     assert result.spans.ids.tolist() == [1, 4, 5, 2]
 
