@@ -4,13 +4,13 @@ import json
 from dataclasses import asdict
 from datetime import date
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from tokviz._paths import ASSETS
 from tokviz.analysis.glitch.subject import BUILT_IN, CANDIDATES, FAMOUS, LISTED, source_of, spelling
-from tokviz.analysis.glitch.survey import NEIGHBOURS, Survey, survey
+from tokviz.analysis.glitch.survey import NEIGHBOURS, Ranking, Survey, survey
 from tokviz.analysis.glitch.verification import verify
 from tokviz.files.download import no_progress
 from tokviz.files.tensors import Matrix
@@ -36,9 +36,11 @@ def _write(name: str) -> None:
     source, engine = source_of(name), load_named(name)
     embeddings = source.hub.kept() or source.hub.download(source.hub.plan(), no_progress)
     found = survey(engine, embeddings)
-    trials = verify(
-        source.repo, source.revision, engine, found, found.ranked()[:CANDIDATES].tolist()
-    )
+    rankings = {found.measure(ranking): found.ranked(ranking) for ranking in get_args(Ranking)}
+    trials = {
+        measure: verify(source.repo, source.revision, engine, found, ids[:CANDIDATES].tolist())
+        for measure, ids in rankings.items()
+    }
     arrays: dict[str, Any] = {str(kind): values for kind, values in found.measures.items()}
     arrays |= {"categories": found.categories, **_all_neighbours(embeddings.matrix, found)}
     np.savez_compressed(ASSETS / "glitch" / f"{name}.npz", **arrays)
@@ -46,8 +48,8 @@ def _write(name: str) -> None:
     famous = engine.encode_many([FAMOUS])[0].tolist()
     quoted = {
         *found.ranked()[:LISTED].tolist(),
-        *found.ranked("norm")[:3].tolist(),
-        *(trial.control.token for trial in trials),
+        *(trial.candidate.token for each in trials.values() for trial in each),
+        *(trial.control.token for each in trials.values() for trial in each),
         *famous * (len(famous) == 1),
     }
     record = {
@@ -57,7 +59,7 @@ def _write(name: str) -> None:
         "libraries": {each: version(each) for each in ("numpy", "torch", "transformers")},
         "survey": {k: v for k, v in asdict(found).items() if k not in ("measures", "categories")},
         "quoted": {token: spelling(engine, token) for token in sorted(quoted)},
-        "trials": [*map(asdict, trials)],
+        "trials": {measure: [*map(asdict, each)] for measure, each in trials.items()},
     }
     (ASSETS / "glitch" / f"{name}.json").write_text(json.dumps(record, indent=1) + "\n")
     print(f"{name}: {len(found):,} rows", flush=True)

@@ -113,10 +113,20 @@ class Glitch {
     return this.#page.store.state.glitch ?? OPENING;
   }
 
+  /** A scan goes by the indicator, since other measures can be low for everyday words. */
+  get #ranking() {
+    return this.#choices.view === "scan" ? "indicator" : this.#choices.ranking;
+  }
+
   #source() {
     const { category, view } = this.#choices;
-    const text = view === "scan" ? this.#page.store.state.text : "";
-    return { op: "glitch", ...this.#choices, category: category === "all" ? null : category, text };
+    return {
+      op: "glitch",
+      ...this.#choices,
+      ranking: this.#ranking,
+      category: category === "all" ? null : category,
+      text: view === "scan" ? this.#page.store.state.text : "",
+    };
   }
 
   /** @returns {Partial<Choices>} */
@@ -169,10 +179,14 @@ class Glitch {
   #change(changes, orders = {}) {
     const { root, store, config, notices } = this.#page;
     store.update({ glitch: { ...this.#choices, ...changes } });
-    const { model, view, ranking, search } = this.#choices;
+    const { model, view, search } = this.#choices;
     this.#picker.show(model);
     this.#showTab(view);
-    ref(root, "ranking", HTMLSelectElement).value = ranking;
+    Object.assign(ref(root, "ranking", HTMLSelectElement), {
+      value: this.#ranking,
+      disabled: view === "scan",
+      title: view === "scan" ? "A scan always goes by the indicator" : "",
+    });
     ref(root, "search", HTMLInputElement).value = search;
     ref(root, "input").hidden = view !== "scan";
     ref(root, "rankingCard").hidden = view === "scan";

@@ -1,9 +1,12 @@
+import re
 from dataclasses import replace
+
+import pytest
 
 from tests.support import engine, split
 from tokviz.analysis.glitch.search import matches
 from tokviz.analysis.glitch.subject import BUILT_IN, shipped
-from tokviz.render.glitch.candidates import records
+from tokviz.render.glitch.candidates import list_html, records
 from tokviz.render.glitch.clouds import indicator_panel
 from tokviz.render.glitch.effect import effect_panel, scan_panel
 
@@ -15,7 +18,7 @@ def subject(name):
 def test_everyday_text_has_no_candidates():
     text = "Honestly, the cat sat in the garden of the house, and slept.\nIt was 9:30."
     for name in BUILT_IN:
-        assert scan_panel(subject(name), split(name, text), "indicator").finding.startswith("None")
+        assert scan_panel(subject(name), split(name, text)).finding.startswith("None")
 
 
 def test_the_finding_follows_the_figures():
@@ -27,8 +30,23 @@ def test_the_finding_follows_the_figures():
     assert "weak" in indicator_panel(subject("smollm2"), "indicator", 0).caveats[0]
 
 
-def test_the_effect_reads_the_same_without_the_vocabulary():
-    assert effect_panel(shipped("gpt2"), "gpt2") == effect_panel(subject("gpt2"), "gpt2")
+@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("ranking", ["indicator", "norm", "centroid"])
+def test_the_effect_shows_the_lists_candidates_even_without_the_vocabulary(name, ranking):
+    choices = (ranking, "ordinary")
+    panel = effect_panel(shipped(name), name, *choices)
+    assert panel == effect_panel(subject(name), name, *choices)
+    tried, listed = (
+        re.findall(r'data-token="(\d+)"', html)
+        for html in (panel.html, list_html(subject(name), *choices))
+    )
+    assert tried[::2] == listed[:50]
+
+
+def test_a_list_without_answers_borrows_none():
+    panel = effect_panel(shipped("gpt2"), "gpt2", "norm", "byte")
+    assert "data-token" not in panel.html
+    assert "tokviz glitch gpt2 --verify --rank-by norm --category byte" in panel.html
 
 
 def test_search_by_text_id_and_byte():

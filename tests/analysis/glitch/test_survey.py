@@ -65,17 +65,16 @@ def test_shipped_figures_equal_a_fresh_computation(name, indicator):
         expected = nearest(embeddings.matrix, found.measures["norm"], token)
         np.testing.assert_allclose(subject.neighbours(token), expected, rtol=0, atol=1e-3)
     assert subject.quoted == {token: spelling(engine(name), token) for token in subject.quoted}
-    tried = [trial.candidate.token for trial in subject.trials]
-    assert tried == stored.ranked()[:50].tolist()
-    assert [each.control.token for each in subject.trials] == controls_for(
-        engine(name), stored, tried
-    )
+    for ranking in ("indicator", "norm", "centroid"):
+        trials, top = subject.trials[stored.measure(ranking)], stored.ranked(ranking)[:50].tolist()
+        assert [trial.candidate.token for trial in trials] == top
+        assert [trial.control.token for trial in trials] == controls_for(engine(name), stored, top)
 
 
 def test_shipped_answers_equal_gpt2s_own():
     pytest.importorskip("torch", reason="the `verify` extra is not installed")
     source, subject = source_of("gpt2"), shipped("gpt2")
-    stored = subject.trials[:3]
+    stored = subject.trials["unused"][:3]
     tokens = [trial.candidate.token for trial in stored]
     again = verify(source.repo, source.revision, engine("gpt2"), subject.survey, tokens)
     for old, new in zip(stored, again, strict=True):

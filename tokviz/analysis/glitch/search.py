@@ -7,7 +7,6 @@ import numpy as np
 
 from tokviz.analysis.glitch.categories import PADDING, SPECIAL
 from tokviz.analysis.glitch.subject import CANDIDATES, Subject
-from tokviz.analysis.glitch.survey import Ranking
 from tokviz.tokenizers.spans import Integers, Mask
 
 _MATCHES = 8
@@ -28,13 +27,16 @@ def matches(subject: Subject, query: str) -> list[int]:
     return list(dict.fromkeys([*exact, *by_id, *holders]))[:_MATCHES]
 
 
-def suspects(subject: Subject, ids: Integers, ranking: Ranking) -> Mask:
-    """Tokens that look as untrained as the top candidates do, single bytes included."""
+def suspects(subject: Subject, ids: Integers) -> Mask:
+    """Tokens that look as untrained as the top candidates do, single bytes included.
+
+    Only the indicator can say: in a tied model, the other measures are low for common words.
+    """
     found = subject.survey
-    listed = found.ranked(ranking)[:CANDIDATES]
+    listed = found.ranked()[:CANDIDATES]
     if not len(listed):
         return np.zeros(len(ids), bool)
-    values = found.measures[found.measure(ranking)]
+    values = found.measures[found.indicator]
     is_suspect = (values <= values[listed[-1]]) & ~np.isin(found.categories, (SPECIAL, PADDING))
     # Full stops and line ends have short rows because they are so common.
     is_suspect[[t for char in _EVERYDAY for t in subject.ids_by_text.get(char, [])]] = False

@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from tokviz._paths import ASSETS, read_asset
-from tokviz.analysis.glitch.survey import Survey, nearest
+from tokviz.analysis.glitch.survey import Measure, Survey, nearest
 from tokviz.analysis.glitch.verification import Attempt, Trial
 from tokviz.errors import InputError, brief
 from tokviz.files.checkpoints import Embeddings, HubModel
@@ -62,7 +62,8 @@ class Subject:
     engine: Engine | None = None
     quoted: dict[int, str] = field(default_factory=dict)
     """The few tokens that the shipped figures name, for until the vocabulary is there."""
-    trials: list[Trial] = field(default_factory=list)
+    trials: dict[Measure, list[Trial]] = field(default_factory=dict)
+    """The model's answers for the top ordinary tokens of each ranking."""
 
     def text(self, token: int) -> str | None:
         return spelling(self.engine, token) if self.engine else self.quoted.get(token)
@@ -106,5 +107,8 @@ def shipped(name: str) -> Subject:
         found,
         lambda token: list(zip(rows[token].tolist(), cosines[token].tolist(), strict=True)),
         quoted={int(token): text for token, text in record["quoted"].items()},
-        trials=[Trial(**{k: Attempt(**v) for k, v in each.items()}) for each in record["trials"]],
+        trials={
+            measure: [Trial(Attempt(**t["candidate"]), Attempt(**t["control"])) for t in trials]
+            for measure, trials in record["trials"].items()
+        },
     )

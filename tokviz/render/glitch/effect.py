@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from tokviz._wording import percent, plural
+from tokviz.analysis.glitch.categories import Category
 from tokviz.analysis.glitch.search import suspects
 from tokviz.analysis.glitch.subject import CANDIDATES, Subject
 from tokviz.analysis.glitch.survey import Ranking
@@ -21,6 +22,7 @@ from tokviz.render.tables import Cell, Markup, table_html
 from tokviz.tokenizers.split import Split
 
 _DRAWN_BYTES = 5_000
+_RANKED_BY = {"indicator": "the indicator", "norm": "norm", "centroid": "distance to the centroid"}
 _CELL = re.compile(r'<span class="(tv-t [^"]*)" data-t="(\d+)"(?: data-n="(\d+)")?')
 
 
@@ -38,22 +40,34 @@ def _chance(attempt: Attempt) -> Markup:
     )
 
 
-def effect_panel(subject: Subject, name: str) -> Panel:
-    trials = subject.trials
-    if not trials:
-        command = f"tokviz glitch {shlex.quote(name)} --verify"
-        return Panel(
-            f"{subject.title} has not been asked to repeat its candidates",
-            "That takes the whole model and PyTorch, so only the built-in models have answers.",
-            html="<p>For a causal model, install the <code>verify</code> extra and run "
-            f"<code>{escape(command)}</code>.</p>",
-        )
+def _unasked_panel(
+    subject: Subject, name: str, ranking: Ranking, category: Category | None
+) -> Panel:
+    command = ["tokviz", "glitch", name, "--verify"]
+    if ranking != "indicator":
+        command += ["--rank-by", ranking]
+    if category != "ordinary":
+        command += ["--category", category or "all"]
+    return Panel(
+        f"{subject.title} has not been asked to repeat the tokens in this list",
+        "That takes the whole model and PyTorch, so there are answers only for the Ordinary "
+        "category of the built-in models.",
+        html="<p>For a causal model, install the <code>verify</code> extra and run "
+        f"<code>{escape(shlex.join(command))}</code>.</p>",
+    )
+
+
+def effect_panel(subject: Subject, name: str, ranking: Ranking, category: Category | None) -> Panel:
+    """The model's answers for the top of the list that `ranking` and `category` choose."""
+    trials = subject.trials.get(subject.survey.measure(ranking))
+    if not trials or category != "ordinary":
+        return _unasked_panel(subject, name, ranking, category)
 
     def wrong(attempts: Iterable[Attempt]) -> int:
         return sum(each.answer != subject.text(each.token) for each in attempts)
 
     finding = (
-        f"Asked to repeat its top {len(trials)} candidates, {subject.title} gets "
+        f"Asked to repeat its top {len(trials)} by {_RANKED_BY[ranking]}, {subject.title} gets "
         f"{wrong(t.candidate for t in trials) or 'none'} wrong, against "
         f"{wrong(t.control for t in trials) or 'none'} of as many ordinary words"
     )
@@ -64,10 +78,10 @@ def effect_panel(subject: Subject, name: str) -> Panel:
         "This is one prompt: another gives other counts."
     )
     headings = {
-        "Candidate": "By the indicator",
+        "Candidate": f"By {_RANKED_BY[ranking]}",
         "Its answer": "The likeliest one",
         "Probability": "That the answer begins with the token",
-        "Ordinary token": "The word with the nearest id, from the middle half of the ranking",
+        "Ordinary token": "The word with the nearest id, from the middle half by the indicator",
         "Its probability": "In the same prompt",
     }
     rows = [
@@ -86,15 +100,15 @@ def effect_panel(subject: Subject, name: str) -> Panel:
     return Panel(finding, basis, html=html, caveats=weakness(subject))
 
 
-def scan_panel(subject: Subject, split: Split, ranking: Ranking) -> Panel:
+def scan_panel(subject: Subject, split: Split) -> Panel:
     found, ids = subject.survey, split.spans.ids
-    is_suspect = suspects(subject, ids, ranking)
+    is_suspect = suspects(subject, ids)
     tokens, firsts, counts = np.unique(ids[is_suspect], return_index=True, return_counts=True)
     starts = split.spans.starts[is_suspect][firsts].tolist()
     rows: list[list[Cell]] = [
         [
             Markup(chip(subject, token)),
-            f"{found.rank(token, ranking):,}",
+            f"{found.rank(token):,}",
             CATEGORY_NAMES[found.category(token)],
             f"{count:,}",
             f"{split.data.count(10, 0, start) + 1:,}",
@@ -126,8 +140,11 @@ def scan_panel(subject: Subject, split: Split, ranking: Ranking) -> Panel:
     finding = (
         f"{amount} of this prompt’s {plural(len(split), 'token')} {verdict} in {subject.title}"
     )
-    basis = f"That is, ranked with its top {CANDIDATES}: worth testing, and no proof of a fault."
-    ordinary = found.ranked(ranking)
+    basis = (
+        f"That is, ranked with its top {CANDIDATES} by the indicator: worth testing, and no proof "
+        "of a fault."
+    )
+    ordinary = found.ranked()
     if not total and len(present := np.flatnonzero(np.isin(ordinary, ids))):
         nearest = plain(subject, int(ordinary[present[0]]))
         basis += f" The nearest to one is {nearest}, which ranks {present[0] + 1:,}."

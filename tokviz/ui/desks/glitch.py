@@ -95,13 +95,13 @@ def _answer(subject: Subject, question: GlitchRequest, split: Split | None, have
 
 def _panel(subject: Subject, question: GlitchRequest, split: Split | None, token: int) -> Panel:
     if split is not None:
-        return scan_panel(subject, split, question.ranking)
+        return scan_panel(subject, split)
     if question.view in _CHARTS:
         return _CHARTS[question.view](subject, question.ranking, token)
     return (
         method_panel(subject)
         if question.view == "method"
-        else effect_panel(subject, question.model)
+        else effect_panel(subject, question.model, question.ranking, question.category)
     )
 
 
