@@ -5,7 +5,12 @@ import sys
 from pathlib import Path
 
 from tokviz._limits import MAX_TEXT_BYTES
+from tokviz.errors import InputError, brief
+from tokviz.files.paths import typed_path
 from tokviz.files.text import decode_text, read_bytes
+from tokviz.files.writing import is_same_file
+
+_STDIN, _STDOUT = 0, 1
 
 
 def add_file_arguments(parser: argparse.ArgumentParser, what: str = "a text file") -> None:
@@ -15,11 +20,26 @@ def add_file_arguments(parser: argparse.ArgumentParser, what: str = "a text file
     parser.add_argument("--encoding", help="the file's encoding, where it is not detected right")
 
 
-def read_source(arguments: argparse.Namespace) -> str:
-    if arguments.file == "-":
-        content, name = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1), "The input"
+def _read_standard_input() -> bytes:
+    if sys.__stdin__ is None:
+        raise InputError("Standard input is closed. Give a file to read.")
+    try:
+        return sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read standard input: {error.strerror}.") from error
+
+
+def read_source(arguments: argparse.Namespace, output: Path | None = None) -> str:
+    """It refuses a source that the command would write to, as `output` or as standard output."""
+    path = None if arguments.file == "-" else typed_path(arguments.file)
+    if output and is_same_file(path or _STDIN, output):
+        raise InputError(f"{brief(output)} is the input, and would be lost. Give -o another path.")
+    if is_same_file(path or _STDIN, _STDOUT):
+        raise InputError("The output is sent to the input file. Send it to another file.")
+    if path:
+        content, name = read_bytes(path, MAX_TEXT_BYTES), path.name
     else:
-        content, name = read_bytes(Path(arguments.file), MAX_TEXT_BYTES), Path(arguments.file).name
+        content, name = _read_standard_input(), "The input"
     source = decode_text(content, name, arguments.encoding)
     if source.guessed:
         print(f"tokviz: read as {source.encoding}, a guess; see --encoding.", file=sys.stderr)

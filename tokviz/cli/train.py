@@ -3,11 +3,11 @@
 import argparse
 import json
 from dataclasses import replace
-from pathlib import Path
 from typing import get_args
 
 from tokviz.cli.source import add_file_arguments, read_source
-from tokviz.errors import InputError, brief
+from tokviz.files.paths import typed_path
+from tokviz.files.writing import save
 
 _STOPS = {
     "merges": "stop after N merges (default 100). For Unigram, N pieces beyond the characters",
@@ -47,7 +47,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="print the steps and vocabulary as JSON"
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="save a tokenizer.json")
+    parser.add_argument(
+        "-o", "--output", type=typed_path, metavar="PATH", help="save a tokenizer.json"
+    )
     parser.set_defaults(run=run)
 
 
@@ -62,17 +64,10 @@ def run(arguments: argparse.Namespace) -> None:
     for stop in get_args(Stop):
         if (limit := getattr(arguments, stop)) is not None:
             setup = replace(setup, stop=stop, limit=limit)
-    training = train(read_source(arguments), setup)
+    training = train(read_source(arguments, arguments.output), setup)
     if arguments.output:
-        _save(arguments.output, tokenizer_json(training))
+        save(arguments.output, tokenizer_json(training).encode())
     if arguments.json:
         print(json.dumps(training_record(training)))
     else:
         print(*training_lines(training), sep="\n")
-
-
-def _save(path: Path, content: str) -> None:
-    try:
-        path.write_text(content, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {brief(path)}: {error.strerror}.") from error

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from tokviz._limits import MAX_TOKENIZER_BYTES
 from tokviz._wording import megabytes
 from tokviz.errors import TokenizerError, brief
 from tokviz.files import guests
+from tokviz.files.writing import whole_file
 
 Progress = Callable[[str, int, int | None], None]
 """Called with the file's name, the bytes received, and the total if it is known."""
@@ -42,16 +42,11 @@ def no_progress(name: str, done: int, total: int | None) -> None:
 def atomic_write(
     target: Path, advice: str = "Set TOKVIZ_CACHE_DIR to a folder that you can write to."
 ) -> Iterator[BinaryIO]:
-    """A file that appears at `target` whole or not at all."""
-    partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    """`whole_file` for a download: it makes the folders, and explains a failure."""
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as stream:
-                yield stream
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with whole_file(target) as stream:
+            yield stream
     except OSError as error:
         raise TokenizerError(
             f"{target.name} cannot be saved in {guests.shown(target.parent)} ({error.strerror}). "
