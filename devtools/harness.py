@@ -61,7 +61,8 @@ def running_server(
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                env={**os.environ, **(env or {})},
+                # The host key goes in a folder of its own, not in the user's.
+                env={**os.environ, "TOKVIZ_STATE_DIR": folder, **(env or {})},
                 cwd=cwd,
             )
         try:

@@ -33,6 +33,15 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state_folder(tmp_path_factory):
+    """No test reads or replaces the user's host key."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOKVIZ_STATE_DIR", str(tmp_path_factory.mktemp("state")))
+        patch.delenv("TOKVIZ_HOST_KEY", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def server():
     with running_server() as running:

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from tests.support import eventually
-from tokviz import InputError, TokvizError
-from tokviz._jobs import MEMORY_LIMIT_BYTES, JobRunner
+from tokviz import InputError, TokvizError, _worker
+from tokviz._jobs import MEMORY_LIMIT_BYTES, JobRunner, Sandbox
 from tokviz.tokenizers.ids import parse_ids
 
 
@@ -69,3 +69,12 @@ def test_the_memory_limit():
             await runner.run(bytearray, MEMORY_LIMIT_BYTES + 1)
 
     with_runner(scenario)
+
+
+def test_the_memory_limit_where_the_system_sets_none(monkeypatch):
+    monkeypatch.setattr(_worker, "_MEASURES_MEMORY", True)
+    sandbox = Sandbox(os.getpid, 100 * 2**20)
+    program = "import time; held = b'a' * (200 * 2**20); time.sleep(60)"
+    assert sandbox.run(len, "ab", seconds=30) == 2
+    with pytest.raises(TokvizError, match="ran out of memory"):
+        sandbox.run(exec, program, seconds=30)

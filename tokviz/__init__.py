@@ -7,9 +7,14 @@
 The names in `__all__` are the public API. Every submodule is private and may change.
 """
 
-from tokviz._api import Tokenization, Tokenizer, load
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from tokviz.errors import InputError, TokenizerError, TokvizError
-from tokviz.tokenizers.split import Token
+
+if TYPE_CHECKING:
+    from tokviz._api import Tokenization, Tokenizer, load
+    from tokviz.tokenizers.split import Token
 
 __all__ = [
     "InputError",
@@ -20,3 +25,14 @@ __all__ = [
     "TokvizError",
     "load",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The API loads at its first use, so that the command can handle Ctrl-C from its start."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("tokviz._api"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -6,9 +6,11 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import IO, Any, cast
+
+import psutil
 
 from tokviz.errors import TokvizError, brief
 from tokviz.files import guests
@@ -18,6 +20,9 @@ _PIPE_BYTES = 1 << 20
 # A worker whose server has died ends itself this long after its time is up.
 _GRACE_SECONDS = 5
 _NICENESS = 10
+# Linux refuses a worker memory past its limit. Other systems do not, so the server measures it.
+_MEASURES_MEMORY = sys.platform != "linux"
+_MEASURE_SECONDS = 0.05
 
 Status = tuple[str, float | None]
 """What is being done, and how much of it is."""
@@ -45,9 +50,12 @@ class Worker:
     """The pickles on its pipes are our own calls and results, never users' files."""
 
     def __init__(self, memory_bytes: int) -> None:
+        self._memory_bytes = memory_bytes
+        self._pid: int | None = None
+        system_limit = None if _MEASURES_MEMORY else memory_bytes
         self._process = subprocess.Popen(
             # -P keeps the current folder, which may hold anything, off the import path.
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({memory_bytes})"],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({system_limit})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -70,14 +78,40 @@ class Worker:
         on_status: Callable[[Status], None] | None = None,
     ) -> tuple[bool, Any]:
         """Whether it succeeded, and its result or its error. The caller keeps the time."""
-        pickle.dump((function, arguments, seconds, guests.serving.get()), self._calls)
-        self._calls.flush()
-        while True:
-            succeeded, value = pickle.load(self._results)
-            if succeeded is not None:
-                return succeeded, value
-            if on_status:
-                on_status(value)
+        # On Windows, the process that was started may be only a launcher of the real one.
+        pid = self._pid = self._pid or pickle.load(self._results)
+        with self._memory_watch(pid) if _MEASURES_MEMORY else nullcontext():
+            pickle.dump((function, arguments, seconds, guests.serving.get()), self._calls)
+            self._calls.flush()
+            while True:
+                succeeded, value = pickle.load(self._results)
+                if succeeded is not None:
+                    return succeeded, value
+                if on_status:
+                    on_status(value)
+
+    @contextmanager
+    def _memory_watch(self, pid: int) -> Iterator[None]:
+        """Kill the worker if it passes its limit. Its own threads could be kept from the GIL."""
+        finished, killed = threading.Event(), threading.Event()
+
+        def watch() -> None:
+            with suppress(psutil.Error):
+                process = psutil.Process(pid)
+                while not finished.wait(_MEASURE_SECONDS):
+                    if process.memory_info().rss > self._memory_bytes:
+                        killed.set()
+                        process.kill()
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            watcher.join()
+        if killed.is_set():  # It answered just before, and must not be given another call.
+            raise EOFError
 
     def kill(self) -> None:
         self._process.kill()
@@ -98,9 +132,9 @@ def tell(label: str, share: float | None = None) -> None:
         results.flush()
 
 
-def serve(memory_bytes: int) -> None:
+def serve(memory_bytes: int | None) -> None:
     """A worker's whole life. It ends when the server's end of the pipe closes."""
-    if sys.platform == "linux":
+    if sys.platform == "linux" and memory_bytes:
         import resource
 
         with suppress(ValueError):  # A lower limit is in force already.
@@ -111,6 +145,8 @@ def serve(memory_bytes: int) -> None:
     results = os.fdopen(os.dup(1), "wb")
     _listeners.append(results)
     os.dup2(2, 1)  # A library that prints must not write into the results.
+    pickle.dump(os.getpid(), results)
+    results.flush()
     with suppress(EOFError):
         while True:
             function, arguments, seconds, for_guest = pickle.load(sys.stdin.buffer)

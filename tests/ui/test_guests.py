@@ -14,7 +14,7 @@ from tests.live import ask, live
 from tests.support import REPOSITORY, toy_tokenizer_json
 from tokviz.files import guests
 from tokviz.files.checkpoints import HubModel
-from tokviz.ui import room
+from tokviz.ui import adapters, room
 
 FORWARDED = {"X-Forwarded-For": "192.0.2.7"}
 SECRET = "my-private-words"
@@ -115,7 +115,7 @@ def test_a_wildcard_bind_prints_the_real_networks_address_first(capsys):
     states = {name: SimpleNamespace(isup=name != "eth0") for name in given}
     options = {"server.address": "0.0.0.0", "server.port": 8501, "server.baseUrlPath": ""}
     with (
-        mock.patch.multiple(room.psutil, net_if_addrs=addresses.copy, net_if_stats=states.copy),
+        mock.patch.multiple(adapters.psutil, net_if_addrs=addresses.copy, net_if_stats=states.copy),
         mock.patch.object(room.st, "get_option", options.get),
     ):
         hall = room.Room()
@@ -123,6 +123,6 @@ def test_a_wildcard_bind_prints_the_real_networks_address_first(capsys):
         assert hall.is_planned
     assert capsys.readouterr().out.splitlines() == [
         "Guests join at http://192.0.2.7:8501/",
-        "  or, on another network, http://172.17.0.1:8501/",
+        "  or, on docker0, http://172.17.0.1:8501/",
         f"Your host link, to keep to yourself: http://localhost:8501/?host={hall.host_key}",
     ]

@@ -73,6 +73,20 @@ def test_a_large_upload_is_refused_however_it_is_sent(server):
         assert answer.json()["error"].startswith("big.txt is over the 10 MB limit")
 
 
+@pytest.mark.parametrize(
+    ("route", "declared", "sent", "message"),
+    [
+        ("domain", 50_000_001, 50_000_001, "The upload is over the 50 MB limit"),
+        ("translations", 150_000_001, 150_000_001, "The upload is over the 150 MB limit"),
+        ("domain", 10, 5, "did not arrive whole"),
+        ("translations", 5, 10, "did not arrive whole"),
+    ],
+)
+def test_uploaded_files_are_held_to_their_limit_and_sizes(server, route, declared, sent, message):
+    body = b'[["a.txt", %d]]\n' % declared + b"a" * sent
+    assert message in requests.post(f"{server.url}/_tokviz/{route}", body).json()["error"]
+
+
 def test_an_upload_is_listed_for_nobody_else(server):
     content = mistral_model().read_bytes()
     key = requests.post(f"{server.url}/_tokviz/tokenizer?name=mine.model", content).json()["key"]

@@ -1,63 +1,47 @@
-"""Argument parsing, and errors as one line on stderr."""
+"""The entry point. Every ending becomes an exit status and at most one line of error."""
 
-import argparse
-import io
-import os
+import errno
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
-from typing import NoReturn
+from contextlib import suppress
 
-from tokviz.cli import chat, chunk, encode, fetch, glitch, languages, lessons, listing, serve, train
+from tokviz.cli import process
 from tokviz.errors import TokvizError, brief
-from tokviz.files import settings
 
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"tokviz: {brief(message, 300)}. See `{self.prog} --help`.\n")
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
-        prog="tokviz",
-        description="See how language models split text. With no command, serve the app.",
-    )
-    parser.add_argument("--version", action="version", version=f"tokviz {version('tokviz')}")
-    serve.configure(parser)
-    commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
-    encode.configure(commands.add_parser("encode", help="split a file or standard input"))
-    chat.configure(commands.add_parser("chat", help="count a whole chat request"))
-    chunk.configure(commands.add_parser("chunk", help="cut a document to a token budget"))
-    train.configure(commands.add_parser("train", help="learn a small vocabulary, step by step"))
-    languages.configure(commands.add_parser("languages", help="compare what languages cost"))
-    glitch.configure(commands.add_parser("glitch", help="rank a model's under-trained tokens"))
-    fetch.configure(commands.add_parser("fetch", help="gather every file for use offline"))
-    lessons.configure(commands.add_parser("lessons", help="check lessons, or print a worksheet"))
-    listing.configure(commands.add_parser("list", help="show the catalogue of tokenizers"))
-    for each in (parser, *commands.choices.values()):
-        # No default, or a command's would overwrite the flag given before the command.
-        each.add_argument(
-            "--offline", action="store_true", default=argparse.SUPPRESS, help="download nothing"
-        )
-    return parser
+_READER_GONE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
-    if "offline" in arguments:
-        settings.go_offline()
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Pieces need more than a legacy code page.
-        sys.stdout.reconfigure(encoding="utf-8")
     try:
-        arguments.run(arguments)
-        sys.stdout.flush()
+        _run(argv)
     except TokvizError as error:
-        print(f"tokviz: {brief(error, 1000)}", file=sys.stderr)
-        return 1
-    except BrokenPipeError:  # As in `| head`. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _fail(str(error))
+    except OSError as error:
+        if error.filename is not None:
+            return _fail(f"Cannot use {brief(error.filename)}: {error.strerror}.")
+        # The reader has gone, as in `| head`. Windows reports that as EINVAL.
+        if isinstance(error, BrokenPipeError) or error.errno == errno.EINVAL:
+            return _READER_GONE
+        return _fail(f"The output is incomplete: {error.strerror or error}.")
     except KeyboardInterrupt:
-        return 130
+        return process.INTERRUPTED
+    finally:
+        process.drop_unwritable_output()
     return 0
+
+
+def _run(argv: Sequence[str] | None) -> None:
+    with process.exit_on_interrupt():
+        process.prepare_streams()
+        # Loading takes half a second, in which Ctrl-C must already be handled.
+        from tokviz.cli import commands
+    try:
+        commands.run(argv)
+    finally:
+        sys.stdout.flush()
+
+
+def _fail(message: str) -> int:
+    with suppress(OSError):
+        print(f"tokviz: {brief(message, 1000)}", file=sys.stderr)
+    return 1

@@ -4,12 +4,13 @@ import argparse
 import os
 import re
 import socket
-from pathlib import Path
 
 from tokviz._paths import ROOT
 from tokviz.cli.loading import mute_native_libraries
+from tokviz.cli.process import exit_on_interrupt
 from tokviz.errors import TokvizError, brief
-from tokviz.files import guests
+from tokviz.files import guests, host_key, settings
+from tokviz.files.paths import typed_path
 from tokviz.files.remote import HUB_REPO
 
 
@@ -30,10 +31,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
             "let guests download flores or embeddings, or use a Hub owner/name. Repeat it for more"
         ),
     )
-    parser.add_argument("--lessons", type=Path, metavar="DIR", help="a folder of your own lessons")
+    parser.add_argument(
+        "--lessons", type=typed_path, metavar="DIR", help="a folder of your own lessons"
+    )
     parser.add_argument("--base-path", metavar="PATH", help="serve under a prefix, such as /tokviz")
     parser.add_argument(
         "--public-url", type=_url, metavar="URL", help="the address that guests join at"
+    )
+    parser.add_argument(
+        "--new-host-link", action="store_true", help="replace the host link, if others have seen it"
     )
     parser.set_defaults(run=run)
 
@@ -72,7 +78,17 @@ def _pass_on(arguments: argparse.Namespace) -> None:
 def run(arguments: argparse.Namespace) -> None:
     _check_address(arguments.host, arguments.port or 0)
     _pass_on(arguments)
+    if arguments.new_host_link:
+        if settings.host_key():
+            raise TokvizError("TOKVIZ_HOST_KEY sets the host link. Change it to get a new one.")
+        host_key.renew_key()
     mute_native_libraries()  # A panic in Rust can quote a visitor's text.
+    # While it runs, the server takes Ctrl-C itself, shuts down, and then passes the signal on.
+    with exit_on_interrupt():
+        _serve(arguments)
+
+
+def _serve(arguments: argparse.Namespace) -> None:
     from streamlit.web.cli import main as streamlit
 
     flags = [f"--server.address={arguments.host}"]

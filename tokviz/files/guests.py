@@ -50,6 +50,13 @@ def refusal(repo: str | None, purpose: Purpose) -> str:
     )
 
 
+def with_data_dir_problem(message: str) -> str:
+    """A guest hears that the host's data folder is missing, but not where it should be."""
+    if serving.get() and settings.data_dir_problem():
+        return f"{message} The server's data folder (TOKVIZ_DATA_DIR) is missing. Tell the host."
+    return settings.with_data_dir_problem(message)
+
+
 def shown(path: Path) -> str:
     """A guest is told nothing of the server's folders."""
     return "the server" if serving.get() else str(path)

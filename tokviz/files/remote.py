@@ -60,7 +60,7 @@ class RemoteFile:
             damaged = "".join(
                 f" The copy at {guests.shown(path)} is damaged." for path in self._copies()
             )
-            raise type(error)(f"{error}{damaged}") from error
+            raise type(error)(guests.with_data_dir_problem(f"{error}{damaged}")) from error
         return target
 
     def _copies(self) -> list[Path]:

@@ -3,19 +3,56 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_state_path
+
+from tokviz.errors import brief
+from tokviz.files.paths import typed_path
 
 _TRUE = {"1", "true", "yes", "on"}
 
 
+def _folder(variable: str) -> Path | None:
+    value = os.environ.get(variable)
+    return typed_path(value) if value else None
+
+
 def data_dir() -> Path | None:
-    value = os.environ.get("TOKVIZ_DATA_DIR")
-    return Path(value).expanduser() if value else None
+    return _folder("TOKVIZ_DATA_DIR")
+
+
+def use_data_dir(folder: str) -> None:
+    """In this process and in the workers it starts."""
+    os.environ["TOKVIZ_DATA_DIR"] = folder
+
+
+def data_dir_problem() -> str | None:
+    folder = data_dir()
+    if folder is None or os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise.)
+        return None
+    fault = "is not a folder" if os.path.lexists(folder) else "does not exist"
+    return (
+        f"The data folder {brief(folder.absolute(), 300)} {fault}. "
+        "Correct TOKVIZ_DATA_DIR or --data-dir."
+    )
+
+
+def with_data_dir_problem(message: str) -> str:
+    """A missing data folder is the likely cause of a missing file, so a message names it, once."""
+    problem = data_dir_problem()
+    return f"{message} {problem}" if problem and problem not in message else message
 
 
 def cache_dir() -> Path:
-    value = os.environ.get("TOKVIZ_CACHE_DIR")
-    return Path(value).expanduser() if value else user_cache_path("tokviz", appauthor=False)
+    return _folder("TOKVIZ_CACHE_DIR") or user_cache_path("tokviz", appauthor=False)
+
+
+def state_dir() -> Path:
+    """For secrets. It is apart from the data folder and the cache, which people pass around."""
+    return _folder("TOKVIZ_STATE_DIR") or user_state_path("tokviz", appauthor=False)
+
+
+def host_key() -> str | None:
+    return os.environ.get("TOKVIZ_HOST_KEY") or None
 
 
 def is_offline() -> bool:
@@ -35,8 +72,7 @@ def public_url() -> str | None:
 
 
 def lessons_dir() -> Path | None:
-    value = os.environ.get("TOKVIZ_LESSONS")
-    return Path(value).expanduser() if value else None
+    return _folder("TOKVIZ_LESSONS")
 
 
 def go_offline() -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Callable
+from functools import cached_property
 from urllib.parse import urlencode, urlsplit
 
 from starlette.requests import HTTPConnection
@@ -50,8 +51,11 @@ class Door:
         self._app = app
         self._room = room
         self._on_first_guest = on_first_guest
-        # Cookies ignore ports, so two servers on one computer need a name each.
-        self._cookie = "tokviz_host_" + hashlib.sha256(room.host_key.encode()).hexdigest()[:8]
+
+    @cached_property
+    def _cookie(self) -> str:
+        """Cookies ignore ports, so two servers with different keys need a name each."""
+        return "tokviz_host_" + hashlib.sha256(self._room.host_key.encode()).hexdigest()[:8]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":

@@ -9,6 +9,7 @@ from tokviz.analysis.chat.choosing import own_format
 from tokviz.errors import TokvizError
 from tokviz.files import guests
 from tokviz.tokenizers import catalogue
+from tokviz.ui.console import say
 from tokviz.ui.workshop import Workshop
 
 
@@ -28,11 +29,11 @@ async def preload_for_a_room(workshop: Workshop) -> None:
         try:
             held = await workshop.shelf.get(name)
         except TokvizError as error:
-            print(error, flush=True)
+            say(str(error))
             continue
         loaded += 1
         with suppress(TokvizError):  # Only Chat needs it, and will say why.
             await in_waiting_thread(own_format, held.engine, held.recipe.key)
     gc.collect()
     gc.freeze()
-    print(f"Ready for the room, with {loaded} of {plural(len(names), 'tokenizer')}.", flush=True)
+    say(f"Ready for the room, with {loaded} of {plural(len(names), 'tokenizer')}.")

@@ -1,31 +1,18 @@
 """Whether this server serves other people, how they join, and how its host is known."""
 
 import ipaddress
-import os
-import secrets
-import socket
 from functools import cached_property
 from urllib.parse import urlsplit
 
 import psutil
 import streamlit as st
 
-from tokviz.files import settings
+from tokviz.errors import TokvizError
+from tokviz.files import host_key, settings
+from tokviz.ui.adapters import network_adapters
+from tokviz.ui.console import say, warn
 
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
-# Containers' and virtual machines' own networks, which no student is on.
-_VIRTUAL = (
-    "docker",
-    "br-",
-    "veth",
-    "virbr",
-    "vbox",
-    "vmnet",
-    "vethernet",
-    "utun",
-    "tun",
-    "tailscale",
-)
 
 
 def is_loopback(host: str | None) -> bool:
@@ -43,22 +30,18 @@ def base_path() -> str:
     return ("/" + str(st.get_option("server.baseUrlPath")).strip("/")).rstrip("/")
 
 
-def _network_addresses() -> list[str]:
-    """Read from the interfaces, the likeliest first. Nothing is sent to find them."""
-    are_up = {name for name, state in psutil.net_if_stats().items() if state.isup}
-    found = [
-        (name.lower().startswith(_VIRTUAL), each.address.startswith("169.254."), each.address)
-        for name, addresses in psutil.net_if_addrs().items()
-        for each in addresses
-        if name in are_up and each.family == socket.AF_INET and not is_loopback(each.address)
-    ]
-    return [address for *_, address in sorted(found)]
-
-
 class Room:
     def __init__(self) -> None:
-        self.host_key = os.environ.get("TOKVIZ_HOST_KEY") or secrets.token_urlsafe(18)
         self.is_announced = False
+
+    @cached_property
+    def host_key(self) -> str:
+        """Only a server with guests asks for it, so private use saves no file."""
+        try:
+            return settings.host_key() or host_key.kept_key()
+        except TokvizError as error:
+            warn(f"{error} Until then, each start makes a new link.")
+            return host_key.random_key()
 
     @property
     def is_planned(self) -> bool:
@@ -84,22 +67,24 @@ class Room:
         address = str(st.get_option("server.address") or "")
         return self._url("localhost" if address in _EVERY_ADDRESS else address, port)
 
-    def join_urls(self, port: int | None = None) -> list[str]:
+    def join_urls(self, port: int | None = None) -> dict[str, str]:
+        """The likeliest first, each with the name of its network adapter if there is a choice."""
         if public := settings.public_url():
-            return [public.rstrip("/") + "/"]
-        if str(st.get_option("server.address") or "") in _EVERY_ADDRESS:
-            return [self._url(each, port) for each in _network_addresses()] or [self.own_url(port)]
-        return [self.own_url(port)]
+            return {public.rstrip("/") + "/": ""}
+        is_everywhere = str(st.get_option("server.address") or "") in _EVERY_ADDRESS
+        adapters = network_adapters() if is_everywhere else []
+        urls = {self._url(each.address, port): each.name for each in adapters}
+        return urls or {self.own_url(port): ""}
 
     def host_url(self, port: int | None = None) -> str:
-        start = self.join_urls()[0] if settings.public_url() else self.own_url(port)
+        start = next(iter(self.join_urls())) if settings.public_url() else self.own_url(port)
         return f"{start}?host={self.host_key}"
 
     def announce(self, port: int | None = None) -> None:
         self.is_announced = True
-        first, *others = self.join_urls(port)
-        lines = [f"Guests join at {first}", *(f"  or, on another network, {url}" for url in others)]
+        (first, _), *others = self.join_urls(port).items()
+        lines = [f"Guests join at {first}", *(f"  or, on {name}, {url}" for url, name in others)]
         if is_loopback(urlsplit(first).hostname):
             lines.append("  Only this computer reaches that. See --host and --public-url.")
         lines.append(f"Your host link, to keep to yourself: {self.host_url(port)}")
-        print(*lines, sep="\n", flush=True)
+        say(*lines)

@@ -48,7 +48,7 @@ from tokviz.ui.workshop import Workshop
 Handler = Callable[[Request, Workshop], Awaitable[Response]]
 
 # JSON spells a control character in six bytes.
-_MAX_REQUEST_BYTES = 7 * MAX_TEXT_BYTES
+_JSON_EXTRA_BYTES = 6 * MAX_TEXT_BYTES
 _MANIFEST_BYTES = 500_000
 # Each is held in memory until its job is done, so the rest wait unread.
 _LARGE_BODIES = 4
@@ -76,8 +76,10 @@ def build_routes(workshop: Workshop, room: Room) -> list[BaseRoute]:
             visitors.remove(socket)
 
     async def hosting(request: Request, workshop: Workshop) -> Response:
-        is_hosting = room.is_announced and not guests.serving.get()
-        return JSONResponse({"join": room.join_urls()[0] if is_hosting else None})
+        if not room.is_announced or guests.serving.get():
+            return JSONResponse({"join": None})
+        addresses = [{"url": url, "adapter": name} for url, name in room.join_urls().items()]
+        return JSONResponse({"join": addresses})
 
     def route(path: str, method: str, handler: Handler) -> Route:
         async def endpoint(request: Request) -> Response:
@@ -122,16 +124,17 @@ class _Scripts(StaticFiles):
         return response
 
 
-async def _body(request: Request, limit: int, name: str) -> bytes:
+async def _body(request: Request, limit: int, name: str, *, wrapping: int = 0) -> bytes:
+    """`wrapping` is room for what surrounds the content. The caller then checks the content."""
     declared = request.headers.get("content-length", "")
-    check_size(int(declared) if declared.isdecimal() else 0, limit, brief(name))
+    check_size(int(declared) - wrapping if declared.isdecimal() else 0, limit, brief(name))
     chunks, size = [], 0
     try:
         async with asyncio.timeout(_SILENCE_SECONDS) as patience:
             async for chunk in request.stream():
                 chunks.append(chunk)
                 size += len(chunk)
-                check_size(size, limit, brief(name))
+                check_size(size - wrapping, limit, brief(name))
                 patience.reschedule(asyncio.get_running_loop().time() + _SILENCE_SECONDS)
     except TimeoutError:
         raise InputError(f"{brief(name)} stopped arriving. Try again.") from None
@@ -158,10 +161,16 @@ async def _add_tokenizer(request: Request, workshop: Workshop) -> Response:
 
 async def _files(request: Request, limit: int) -> list[File]:
     """The body is a line of JSON with each file's name and size, and then the files."""
-    body = await _body(request, limit + _MANIFEST_BYTES, "The upload")
+    body = await _body(request, limit, "The upload", wrapping=_MANIFEST_BYTES)
     position = body.find(b"\n") + 1
+    check_size(len(body) - position, limit, "The upload")
+    if position > _MANIFEST_BYTES:
+        raise InputError("The upload has too many files, or their names are too long. Use fewer.")
+    manifest = parsing.parse(parsing.MANIFEST, body[:position])
+    if sum(size for _, size in manifest) != len(body) - position:
+        raise InputError("The upload did not arrive whole. Choose the files again.")
     files = []
-    for name, size in parsing.parse(parsing.MANIFEST, body[:position]):
+    for name, size in manifest:
         files.append(File(name, body[position : position + size]))
         position += size
     return files
@@ -220,7 +229,8 @@ async def _widget(request: Request, workshop: Workshop) -> Response:
 
 
 async def _export(request: Request, workshop: Workshop) -> Response:
-    wanted = parsing.parse(parsing.EXPORT, await _body(request, _MAX_REQUEST_BYTES, "The text"))
+    body = await _body(request, MAX_TEXT_BYTES, "The text", wrapping=_JSON_EXTRA_BYTES)
+    wanted = parsing.parse(parsing.EXPORT, body)
     work = asyncio.create_task(export_chunks(wanted, workshop))
     # After the body, the only message to come is that the page has stopped waiting.
     leaving = asyncio.ensure_future(request.receive())

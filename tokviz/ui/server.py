@@ -13,7 +13,9 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
+from tokviz.files import settings
 from tokviz.lessons.library import library
+from tokviz.ui.console import say, warn
 from tokviz.ui.door import Door
 from tokviz.ui.isolation import Isolation
 from tokviz.ui.preloading import preload_default, preload_for_a_room
@@ -43,8 +45,8 @@ def server_options() -> dict[str, Any]:
         # A link holds a visitor's text, and the host link its key.
         logging.getLogger("uvicorn.access").disabled = True
         preloads.append(asyncio.create_task(preload_default(workshop)))
-        for problem in library().problems:
-            print(f"tokviz: {problem}", file=sys.stderr, flush=True)
+        for problem in filter(None, [settings.data_dir_problem(), *library().problems]):
+            warn(problem)
         if room.is_planned:
             open_room()
         _greet(room)
@@ -63,7 +65,7 @@ def server_options() -> dict[str, Any]:
 
 def _greet(room: Room) -> None:
     """Streamlit's own greeting can look up the public IP, and st.App opens no browser."""
-    print(f"tokviz is at {room.own_url()} (Ctrl+C stops it)", flush=True)
+    say(f"tokviz is at {room.own_url()} (Ctrl+C stops it)")
     if not st.get_option("server.headless"):
         url = room.host_url() if room.is_planned else room.own_url()
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
