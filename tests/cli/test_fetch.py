@@ -1,6 +1,15 @@
+import shlex
+import sys
+from unittest import mock
+
 import pytest
 
+from tests.checkpoints import model_files, serve
 from tests.support import fetched, tokviz, toy_tokenizer_json
+from tokviz.analysis.glitch import subject
+from tokviz.cli import loading
+from tokviz.cli.main import main
+from tokviz.cli.shells import command_lines
 from tokviz.tokenizers import catalogue
 
 FILES = [
@@ -47,3 +56,76 @@ def test_a_second_fetch_completes_an_interrupted_one(contents, mirror, tmp_path)
     assert (
         b"1 token " in tokviz("chat", "--offline", "-t", "me/chat", stdin=request, **offline).stdout
     )
+
+
+@pytest.fixture
+def fetch(mirror, tmp_path, monkeypatch, capsys):
+    """Fetches owner/toy alone, and gives the exit status and all that is printed."""
+    monkeypatch.setattr(catalogue, "listed", list)
+    monkeypatch.setattr(subject, "BUILT_IN", ())
+    monkeypatch.setattr(loading, "mute_native_libraries", lambda: None)
+    mirror.files["/owner/toy/resolve/main/tokenizer.json"] = toy_tokenizer_json()
+
+    def run(*flags):
+        status = main(["fetch", str(tmp_path / "kit"), "--model", "owner/toy", *flags])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.mark.parametrize("config", [(404, {}, b""), b"{}"])
+def test_a_template_is_ready_only_once_it_has_come(fetch, mirror, config):
+    mirror.files["/owner/toy/resolve/main/tokenizer_config.json"] = config
+    for _ in range(2):
+        status, printed = fetch()
+        assert (status, "ready  owner/toy\n" in printed) == (0, True)
+        assert "left out  owner/toy's chat template" in printed
+        assert "missing offline: owner/toy's chat template" in printed
+    mirror.files["/owner/toy/resolve/main/chat_template.jinja"] = b"ab"
+    assert "ready  owner/toy's chat template" in fetch()[1]
+
+
+def test_a_template_that_the_server_fails_to_send_is_a_failure(fetch, mirror):
+    mirror.files["/owner/toy/resolve/main/tokenizer_config.json"] = (500, {}, b"")
+    status, printed = fetch()
+    assert (status, "FAILED  owner/toy's chat template" in printed) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "name", ["tokenizer.json", "tokenizer_config.json", "embeddings.safetensors"]
+)
+def test_a_file_that_was_cut_short_in_the_folder_is_fetched_again(fetch, mirror, tmp_path, name):
+    serve(mirror, model_files())
+    mirror.files["/owner/toy/resolve/main/tokenizer_config.json"] = b'{"chat_template": "ab"}'
+    assert fetch("--embeddings")[0] == 0
+    whole = (path := tmp_path / "kit" / "hub" / "owner" / "toy" / name).read_bytes()
+    path.write_bytes(whole[:-9])
+    assert (fetch("--embeddings")[0], path.read_bytes()) == (0, whole)
+
+
+def test_a_damaged_copy_of_flores_is_neither_ready_nor_replaced(fetch, tmp_path):
+    (tmp_path / "kit").mkdir()
+    (copy := tmp_path / "kit" / "flores200_dataset.tar.gz").write_bytes(b"half")
+    status, printed = fetch("--flores")
+    assert (status, "FAILED  FLORES-200" in printed, copy.read_bytes()) == (1, True, b"half")
+
+
+def test_the_printed_line_uses_the_folder(fetch, mirror, tmp_path):
+    _, *flags = shlex.split(fetch()[1].partition("run:\n")[2].splitlines()[0])
+    empty = str(tmp_path / "empty")
+    done = tokviz(*flags, "encode", "-t", "owner/toy", stdin=b"abc", TOKVIZ_CACHE_DIR=empty)
+    assert b"1 token " in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("folder", "endings"),
+    [
+        (r"E:\kit", [r"E:\kit"]),
+        (r"C:\Ann's kit (2)", ['''"C:\\Ann's kit (2)"''']),
+        ("a$b", ['"a$b"', '"a`$b"']),
+    ],
+)
+def test_the_printed_line_on_windows(folder, endings):
+    with mock.patch.object(sys, "platform", "win32"):
+        lines = command_lines("--data-dir", folder)
+    assert lines[::2] == [f"tokviz --data-dir {ending}" for ending in endings]

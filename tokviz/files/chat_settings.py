@@ -38,19 +38,23 @@ class ChatSettings:
     sanitizes: bool = False
 
 
-def on_the_hub(config: RemoteFile) -> ChatSettings:
-    """A pinned `config` is known to hold everything."""
+def on_the_hub(config: RemoteFile, *, ask_again: bool = False) -> ChatSettings:
+    """A pinned `config` is known to hold everything.
+
+    With `ask_again`, an earlier answer that there is no template is checked if the Hub is there.
+    """
     if config.sha256:
         return _gathered({CONFIG: config.fetch(no_progress)}.get)
     asked = replace(config, name=_ASKED)
     paths = {name: replace(config, name=name).find() for name in _FILES}
-    if asked.find():
-        return _gathered(paths.get)
+    if asked.find() and ((found := _gathered(paths.get)).templates or not ask_again):
+        return found
     try:
         for name in _FILES:
             paths[name] = _fetched(replace(config, name=name))
     except TokenizerError:
-        if (found := _gathered(paths.get)).templates:  # A copy from before is good enough.
+        # An answer from before is good enough.
+        if (found := _gathered(paths.get)).templates or asked.find():
             return found
         raise
     if any(paths.values()):

@@ -9,6 +9,9 @@ from tokviz.errors import InputError, brief
 from tokviz.files import flores
 from tokviz.files.download import Progress, atomic_write
 from tokviz.files.remote import RemoteFile
+from tokviz.files.writing import PARTIAL_FILES, is_same_file
+
+_ADVICE = "Is the drive full, or read-only?"
 
 
 class Kit:
@@ -20,7 +23,7 @@ class Kit:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             # What a run that was killed left half written.
-            for pattern in (".*.????????.part", "hub/**/.*.????????.part"):
+            for pattern in (PARTIAL_FILES, f"hub/**/{PARTIAL_FILES}"):
                 for leftover in folder.glob(pattern):
                     leftover.unlink()
         except OSError as error:
@@ -29,18 +32,26 @@ class Kit:
     def has(self, file: RemoteFile) -> bool:
         return file.is_intact(self.folder / file.relative_path)
 
-    def add(self, file: RemoteFile) -> None:
-        if not self.has(file):
-            self._copy(file.fetch(self._progress), self.folder / file.relative_path)
+    def folder_of(self, repo: str) -> Path:
+        return self.folder / RemoteFile("", repo=repo).relative_path
+
+    def add(self, *files: RemoteFile) -> None:
+        for file in files:
+            if not self.has(file):
+                self._copy(file.fetch(self._progress), self.folder / file.relative_path)
 
     def add_found(self, repo: str, names: Sequence[str]) -> None:
         """Those of a repository's files that using it has left on this computer."""
         for name in names:
-            if (file := RemoteFile(name, repo=repo)).find():
-                self.add(file)
+            if source := RemoteFile(name, repo=repo).find():
+                self._copy(source, self.folder_of(repo) / name)
 
     def add_flores(self) -> None:
-        if flores.find_in(self.folder):
+        if present := flores.find_in(self.folder):
+            try:
+                flores.read(present, whole=True)
+            except InputError as error:  # It may be the user's own copy, so it is not replaced.
+                raise InputError(f"{error} Move it out of the folder to get a new one.") from error
             return
         source = flores.fetch(self._progress)
         files = flores.read(source, whole=True)
@@ -48,7 +59,7 @@ class Kit:
             self._copy(source, self.folder / source.name)
             return
         with (
-            atomic_write(self.folder / "flores200_dataset.zip") as stream,
+            atomic_write(self.folder / "flores200_dataset.zip", _ADVICE) as stream,
             zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
         ):
             for code, splits in files.items():
@@ -56,8 +67,10 @@ class Kit:
                     archive.writestr(f"{split}/{code}.{split}", content)
 
     def _copy(self, source: Path, target: Path) -> None:
+        if is_same_file(source, target):  # The folder is also the data folder, or the cache.
+            return
         with (
-            atomic_write(target, advice="Is the drive full, or read-only?") as stream,
+            atomic_write(target, _ADVICE) as stream,
             source.open("rb") as content,
         ):
             shutil.copyfileobj(content, stream)
