@@ -1,13 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest
+EXTRAS ?= dev
 
-.PHONY: run test check format bench screenshots figures published glitch
+.PHONY: run test test-lowest check format bench screenshots figures published glitch
 
 run: .venv/app.stamp
 	$(BIN)/tokviz $(ARGS)
 
 test: .venv/dev.stamp
 	$(BIN)/pytest $(ARGS)
+
+# Builds and tests with the lowest version of each package that pyproject.toml allows.
+# EXTRAS="dev verify" adds PyTorch, which on Linux is several GB.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install uv
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct \
+		--requirements pyproject.toml $(EXTRAS:%=--extra %)
+	$(LOWEST)/bin/pip install --no-deps --no-build-isolation .
+	$(LOWEST)/bin/pytest $(ARGS)
 
 # Needs Node.js, for the JavaScript.
 check: .venv/dev.stamp node_modules/stamp
