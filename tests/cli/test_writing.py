@@ -35,6 +35,13 @@ def test_a_redirected_corpus_is_an_input_too(corpus):
     assert corpus.read_bytes() == CORPUS
 
 
+def test_languages_does_not_print_into_its_table(tmp_path):
+    (table := tmp_path / "texts.csv").write_text(content := "en,de\nHello,Hallo\n")
+    with table.open("a") as appending:
+        assert subprocess.call([*TRAIN[:-1], "languages", "--corpus", table], stdout=appending) == 1
+    assert table.read_text() == content
+
+
 def test_a_failed_write_leaves_the_earlier_file(corpus, tmp_path):
     (output := tmp_path / "mine.json").write_text("good")
     done = subprocess.run(

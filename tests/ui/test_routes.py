@@ -87,6 +87,12 @@ def test_uploaded_files_are_held_to_their_limit_and_sizes(server, route, declare
     assert message in requests.post(f"{server.url}/_tokviz/{route}", body).json()["error"]
 
 
+def test_the_text_of_any_export_is_held_to_its_limit(server):
+    wanted = {"op": "languages", "format": "csv", "tokenizer": "gpt2", "text": "é" * 5_000_001}
+    answer = requests.post(f"{server.url}/_tokviz/export", json=wanted)
+    assert answer.json()["error"].startswith("The text is over the 10 MB limit")
+
+
 def test_an_upload_is_listed_for_nobody_else(server):
     content = mistral_model().read_bytes()
     key = requests.post(f"{server.url}/_tokviz/tokenizer?name=mine.model", content).json()["key"]

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from tokviz.cli.source import check_not_printed_to
 from tokviz.tokenizers import catalogue
 
 
@@ -37,4 +38,5 @@ def run(arguments: argparse.Namespace) -> None:
     # Here, so that the other commands start without loading the readers and the prices.
     from tokviz.cli import premiums
 
+    check_not_printed_to(*arguments.corpus or ())
     premiums.run(arguments)

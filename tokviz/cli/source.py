@@ -29,13 +29,17 @@ def _read_standard_input() -> bytes:
         raise InputError(f"Cannot read standard input: {error.strerror}.") from error
 
 
+def check_not_printed_to(*inputs: Path | int) -> None:
+    if any(is_same_file(each, _STDOUT) for each in inputs):
+        raise InputError("The output is sent to an input file. Send it to another file.")
+
+
 def read_source(arguments: argparse.Namespace, output: Path | None = None) -> str:
     """It refuses a source that the command would write to, as `output` or as standard output."""
     path = None if arguments.file == "-" else typed_path(arguments.file)
     if output and is_same_file(path or _STDIN, output):
         raise InputError(f"{brief(output)} is the input, and would be lost. Give -o another path.")
-    if is_same_file(path or _STDIN, _STDOUT):
-        raise InputError("The output is sent to the input file. Send it to another file.")
+    check_not_printed_to(path or _STDIN)
     if path:
         content, name = read_bytes(path, MAX_TEXT_BYTES), path.name
     else:

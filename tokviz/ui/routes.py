@@ -231,6 +231,7 @@ async def _widget(request: Request, workshop: Workshop) -> Response:
 async def _export(request: Request, workshop: Workshop) -> Response:
     body = await _body(request, MAX_TEXT_BYTES, "The text", wrapping=_JSON_EXTRA_BYTES)
     wanted = parsing.parse(parsing.EXPORT, body)
+    check_size(len(wanted.text.encode(errors="surrogatepass")), MAX_TEXT_BYTES, "The text")
     work = asyncio.create_task(export_chunks(wanted, workshop))
     # After the body, the only message to come is that the page has stopped waiting.
     leaving = asyncio.ensure_future(request.receive())
