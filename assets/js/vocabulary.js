@@ -9,9 +9,12 @@ import { mounting } from "./page.js";
 import { pager } from "./pager.js";
 import { PanelView, pictureFinisher } from "./panel.js";
 import { addToPickers, Picker } from "./picker.js";
+import { keepingReplaced, restoreOffer } from "./replaced.js";
+import { RunNotices } from "./runs.js";
 import { upload } from "./server.js";
-import { linkParts, MEASURING, OPENING, PARTS, takeLink } from "./vocabulary/choices.js";
+import { ENTERED, linkParts, MEASURING, OPENING, PARTS, takeLink } from "./vocabulary/choices.js";
 import { sourceBox } from "./vocabulary/source.js";
+import { setUpTermFiles } from "./vocabulary/terms.js";
 
 /** @import {Page} from "./page.js" */
 /** @import {CatalogueRow, Config, Failure, Offer, Panel, TokenizerInfo} from "./protocol" */
@@ -19,12 +22,13 @@ import { sourceBox } from "./vocabulary/source.js";
 
 /** @typedef {{title: string, vocabulary: number, width: number, is_tied: boolean, rest: number}} Shape */
 /** @typedef {Config & {models: CatalogueRow[], shapes: Shape[]}} VocabularyConfig */
-/** @typedef {{go?: boolean, paused?: boolean, abandon?: boolean, offset?: number}} Orders */
+/** @typedef {{go?: boolean, paused?: boolean, cancel?: string, offset?: number}} Orders */
 /**
  * @typedef {object} Answer
  * @property {Offer} [offer]
  * @property {Panel} panel
- * @property {boolean} [isTraining] A long run is going on that this view does not show.
+ * @property {import("./runs.js").Run[]} runs
+ * @property {boolean} [hasOwnTerms]
  * @property {TokenizerInfo[]} infos
  * @property {import("./pager.js").Paging} [paging]
  * @property {string} [product] The name of the tokenizer that the view has made.
@@ -37,7 +41,9 @@ const HINTS = /** @type {Record<string, string>} */ ({
   pattern: "A regular expression, such as ^ ?\\d{3}$",
 });
 // Typing in these could restart a worker at every key.
-const UNHURRIED = ["size", "mixSize", "top", "ticks", "rowWidth", "search"];
+const UNHURRIED = ["size", "mixSize", "top", "terms", "ticks", "rowWidth", "search"];
+// SentencePiece models and the baselines have no tokenizer.json to save new tokens in.
+const EXTENSIBLE = /^(byte-level )?(BPE|WordPiece|Unigram)$/;
 
 export const mount = mounting((/** @type {Page<VocabularyConfig>} */ page) => new Vocabulary(page));
 
@@ -49,6 +55,7 @@ class Vocabulary {
   #showers;
   #showPage;
   #keptNotices;
+  #runs;
   /** @type {Orders} */
   #orders = {};
   /** What was last added to the user's tokenizers, so that it is added once. */
@@ -61,12 +68,12 @@ class Vocabulary {
       question: () => ({ ...this.#source(), ...this.#orders }),
       onAnswer: (/** @type {Answer} */ answer) => this.#show(answer),
       onFailure: (/** @type {Failure} */ failure) => this.#showFailure(failure),
-      onProgress: (/** @type {any} */ progress) =>
-        this.#view.showProgress(progress, () => this.#change({}, { paused: true })),
+      onProgress: (/** @type {any} */ progress) => this.#showProgress(progress),
     };
     this.#live = new Live(config.base, listener, signal);
     this.#view = new PanelView(page, (key) => this.#pick(key));
     this.#keptNotices = new Notices(ref(root, "kept"));
+    this.#runs = new RunNotices(notices, (cancel) => this.#change({}, { ...this.#orders, cancel }));
     this.#showPage = pager(ref(root, "pager"), (offset) => this.#change({}, { offset }));
     this.#pickers = ["tokenizer", "other", "model", "base", "against"].map((field) => {
       const choose = (/** @type {string} */ name) => {
@@ -76,10 +83,9 @@ class Vocabulary {
         );
       };
       const models = field === "model" ? config.models : undefined;
-      return {
-        field,
-        picker: new Picker(ref(root, field), config, store, choose, signal, undefined, models),
-      };
+      const picker = new Picker(ref(root, field), config, store, choose, signal, undefined, models);
+      if (field === "base") picker.offers = ({ algorithm }) => EXTENSIBLE.test(algorithm);
+      return { field, picker };
     });
     this.#showers = this.#bindControls();
     const download = (/** @type {string} */ format) => ({
@@ -92,12 +98,12 @@ class Vocabulary {
     const link = takeLink();
     if (link && !link.choices.against)
       store.update({ tokenizer: link.tokenizer ?? config.defaultTokenizer });
-    this.#change(link?.choices ?? {});
+    this.#change(link ? keepingReplaced(link.choices, this.#choices, OPENING, ENTERED) : {});
   }
 
   /** @returns {((choices: Choices) => void)[]} What shows the choices in each. */
   #bindControls() {
-    const { root, config } = this.#page;
+    const { root, config, notices } = this.#page;
     for (const { title, vocabulary, width, is_tied: tied, rest } of config.shapes) {
       const fields = {
         entries: number(vocabulary),
@@ -125,8 +131,10 @@ class Vocabulary {
       limit: config.limits.translationBytes,
       onDone: (translations) => this.#change({ translations }),
     });
+    setUpTermFiles(ref(root, "ownTerms"), config, (terms) => this.#change({ terms }));
     return [
       bindFields(root, (changes) => this.#change(changes)),
+      restoreOffer(notices, (changes) => this.#change(changes)),
       ({ view }) => showPart(PARTS.find((part) => part.includes(view))?.[0] ?? ""),
       ({ view }) => showView(view),
       ({ corpus }) => showCorpus(corpus),
@@ -137,7 +145,7 @@ class Vocabulary {
   }
 
   get #choices() {
-    return this.#page.store.state.vocabulary ?? OPENING;
+    return { ...OPENING, ...this.#page.store.state.vocabulary };
   }
 
   /** Measuring keeps its own, or a tokenizer that was just trained would be held against itself. */
@@ -147,7 +155,7 @@ class Vocabulary {
   }
 
   #source() {
-    const { corpus, translations, ...choices } = this.#choices;
+    const { corpus, translations, replaced, ...choices } = this.#choices;
     const handles = { corpus: corpus?.key ?? "", translations: translations?.key ?? "" };
     return {
       op: "vocabulary",
@@ -182,7 +190,7 @@ class Vocabulary {
     if ("view" in changes) this.#showPage(undefined);
     ref(root, "keep").hidden = true;
     this.#keptNotices.keepOnly();
-    this.#page.notices.hide("training");
+    this.#runs.inView = "";
     this.#live.ask("view" in changes || !UNHURRIED.some((field) => field in changes));
     this.#view.wait();
   }
@@ -196,20 +204,28 @@ class Vocabulary {
     setText(ref(root, "mixLabel"), `Train on ${100 - share}% ${first}, ${share}% ${second}`);
   }
 
+  /** @param {{label: string, share: number | null, run?: string}} progress */
+  #showProgress(progress) {
+    this.#runs.show(progress);
+    this.#view.showProgress(progress, () =>
+      this.#change({}, { paused: true, cancel: this.#runs.inView }),
+    );
+  }
+
   /** @param {Answer} answer */
-  #show({ offer, panel, infos, paging, product, languages, isTraining }) {
-    const { root, notices } = this.#page;
-    const abandon = button("Cancel it", () => this.#change({}, { abandon: true }));
-    if (isTraining)
-      notices.show("training", "info", "The training that you started is still running.", abandon);
-    else notices.hide("training");
+  #show({ offer, panel, infos, paging, product, languages, runs, hasOwnTerms = false }) {
+    const { root } = this.#page;
+    this.#runs.show({ runs });
     this.#showPage(paging);
     if (offer) {
-      const go = button(offer.action, () => this.#change({}, { go: true }), "tv-button tv-primary");
-      return this.#view.showInstead(offer.title, element("p", {}, offer.text), go);
+      // What was stopped before it was agreed to must still be asked about.
+      const go = !this.#orders.paused || Boolean(this.#orders.cancel);
+      const start = button(offer.action, () => this.#change({}, { go }), "tv-button tv-primary");
+      return this.#view.showInstead(offer.title, element("p", {}, offer.text), start);
     }
     for (const info of infos)
       for (const { picker } of this.#pickers.slice(0, 2)) picker.remember(info);
+    ref(root, "top", HTMLInputElement).disabled = hasOwnTerms;
     if (languages) this.#showLanguages(languages);
     const focused = document.activeElement?.getAttribute("data-term");
     const { view, corpus } = this.#choices;

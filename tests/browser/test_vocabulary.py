@@ -4,6 +4,7 @@ from tokenizers import Tokenizer
 
 from benchmarks.sample import varied_words
 from tests.support import MARKUP, eventually, flores_archive, need
+from tokviz.tokenizers import catalogue
 
 
 def upload(app, files):
@@ -58,9 +59,9 @@ def test_an_upload_is_trained_on_downloaded_and_joins_the_picker(visit):
     )
 
 
-def test_cancel_ends_the_worker_and_others_type_meanwhile(visit, explore, server):
+def test_training_outlasts_the_page_and_only_its_own_cancel_ends_it(visit, explore, server):
     app, other = visit("vocabulary", view="train", algorithm="unigram"), explore()
-    upload(app, {"big.txt": varied_words(8_000_000)})
+    upload(app, {"big.txt": varied_words(3_000_000)})
     start = app.page.locator(".tv-status").get_by_role("button", name="Train")
     start.wait_for()
     before = set(psutil.Process(server.pid).children())
@@ -69,20 +70,59 @@ def test_cancel_ends_the_worker_and_others_type_meanwhile(visit, explore, server
         app.page.get_by_text("Counting the words").or_(app.page.get_by_text("Learning the"))
     ).to_be_visible()
     (worker,) = set(psutil.Process(server.pid).children()) - before
-    other.editor.fill("one two three")
+    worker.suspend()  # So that the run cannot finish before the test does.
+    other.editor.press("ControlOrMeta+a")
+    other.page.keyboard.type("one two three")
     other.expect_count(3)
+    for page in ("Numbers", "Vocabulary"):
+        app.page.get_by_role("link", name=page).click()
+        expect(app.page.locator(f".tv-{page.lower()}")).to_be_visible()
+    expect(app.page.locator(".tv-status progress")).to_be_visible()
+
+    app.click("Size")
+    app.click("Trade-off")
+    app.click("Measure")
+    expect(app.page.get_by_text("Waiting for a worker")).to_be_visible()
     app.click("Cancel")
     expect(app.page.get_by_text("Stopped")).to_be_visible()
+    expect(app.notice("goes on in the background")).to_contain_text("Training 2,000 Unigram")
+    assert worker.is_running()
+    app.click("Cancel it")
     assert eventually(lambda: not worker.is_running())
+    expect(app.notice("goes on in the background")).to_have_count(0)
 
 
 def test_the_mix_slider_and_ticking_a_term(visit):
     flores_archive()
     need("bert-base-uncased")
     app = visit("vocabulary", view="mix", size=500)
-    app.fill(Training_mix="0")
+    app.page.get_by_label("Training mix").press("Home")
     app.expect_finding("Trained on no Hindi")
     app.open("Extend")
     app.figures.get_by_role("checkbox").first.uncheck()
     app.expect_finding("Adding 49 terms")
     expect(app.figures).to_contain_text(f"{49 * 768:,}")
+
+
+def test_extend_lists_what_works_and_takes_own_terms(visit, server):
+    need("gpt2")
+    app = visit("vocabulary", view="extend", base="gpt2", terms="estoppel")
+    app.page.get_by_role("button", name="Tokenizer: GPT-2").click()
+    offered = [each.get_attribute("data-key") for each in app.page.locator(".tv-option").all()]
+    assert offered == [
+        entry.name
+        for entry in catalogue.listed()
+        if entry.is_subword and "SentencePiece" not in entry.algorithm
+    ]
+    app.page.keyboard.press("Escape")
+    app.page.get_by_label("Your own terms").press("ControlOrMeta+End")
+    app.page.keyboard.type("\nres judicata")
+    app.upload("more.txt", b"certiorari\r\ncat\r\n", kind="terms")
+    app.expect_finding("Adding 3 terms to GPT-2 puts 3 in place of")
+    expect(app.caveats).to_contain_text("one token already: “cat”")
+    tokenizer = Tokenizer.from_buffer(app.download("tokenizer.json"))
+    assert min(tokenizer.encode(" estoppel res judicata certiorari").ids) == 50_257
+
+    app.follow(f"{server.url}/vocabulary?view=extend&base=gpt2&terms=tort")
+    app.click("Restore")
+    app.expect_finding("Adding 3 terms")

@@ -10,14 +10,15 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from tokviz._limits import MAX_TRANSLATION_BYTES, MAX_TRANSLATION_FILES, check_size
+from tokviz._wording import listing
 from tokviz.errors import InputError, brief
 from tokviz.files.text import read_bytes
 
 _ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-# What lies beside translations in a folder, and is none.
-_CLUTTER = re.compile(r"(readme|licen[cs]e|changelog)(\.txt|\.md)?|thumbs\.db|desktop\.ini")
+# What lies beside the texts in a folder, and is none.
+_CLUTTER = re.compile(r"(readme|licen[cs]e|changelog)(\.txt|\.md)?|thumbs\.db|desktop\.ini|icon\r")
 
 
 class File(NamedTuple):
@@ -47,30 +48,52 @@ def from_paths(paths: Sequence[Path]) -> list[File]:
     return [File(name, read_bytes(path, MAX_TRANSLATION_BYTES)) for path, name in found.items()]
 
 
-def unpacked(files: Sequence[File]) -> list[File]:
-    """Archives give way to their files. All sizes are checked before anything is inflated."""
-    count, size = len(files), 0
-    for file in files:
+def unpacked(files: Sequence[File]) -> tuple[list[File], list[str]]:
+    """Archives give way to their files. Also the names of the clutter, which is left out.
+
+    All sizes are checked before anything is inflated.
+    """
+    wanted = [file for file in files if len(files) == 1 or not _is_clutter(file.name)]
+    clutter = [file.name for file in files if len(files) > 1 and _is_clutter(file.name)]
+    count, size = len(wanted), 0
+    for file in wanted:
         if not file.content.startswith(_ZIP):
             size += len(file.content)
             continue
         with _opened(file) as archive:
-            count += len(archive.infolist())
+            count += len(_wanted_entries(archive))
             size += sum(entry.file_size for entry in archive.infolist())
             check_size(size, MAX_TRANSLATION_BYTES, f"Unpacked, {short_name(file)}")
     _check_amount(count, size)
     found = []
-    for file in files:
+    for file in wanted:
         if not file.content.startswith(_ZIP) or is_workbook(file):
             found.append(file)
             continue
         with _opened(file) as archive:
             if "[Content_Types].xml" in archive.namelist():
-                raise InputError(f"{short_name(file)} is an Office file, but not a workbook.")
-            names = sorted(name for name in archive.namelist() if not name.endswith("/"))
-            folder = file.name.removesuffix(".zip")
-            found += [File(f"{folder}/{name}", archive.read(name)) for name in names]
-    return [file for file in found if len(found) == 1 or not _is_clutter(file.name)]
+                if len(wanted) == 1:
+                    raise InputError(f"{short_name(file)} is an Office file, but not a workbook.")
+                found.append(file)
+                continue
+            folder, entries = file.name.removesuffix(".zip"), _wanted_entries(archive)
+            found += [File(f"{folder}/{name}", archive.read(name)) for name in sorted(entries)]
+            clutter += [name for name in _entries(archive) if name not in entries]
+    return found, [brief(PurePosixPath(name).name, 60) for name in clutter]
+
+
+def _entries(archive: zipfile.ZipFile) -> list[str]:
+    return [name for name in archive.namelist() if not name.endswith("/")]
+
+
+def _wanted_entries(archive: zipfile.ZipFile) -> set[str]:
+    names = _entries(archive)
+    return {name for name in names if len(names) == 1 or not _is_clutter(name)}
+
+
+def clutter_notes(names: Sequence[str]) -> list[str]:
+    note = f"Left out, as hidden files or notes about the others: {listing(names)}."
+    return [note] if names else []
 
 
 def short_name(file: File) -> str:

@@ -15,6 +15,10 @@ class OfferError(Exception):
         }
 
 
+def stopped_offer() -> OfferError:
+    return OfferError("Stopped", "The work that was shown here has ended.", "Start again")
+
+
 def flores_offer(need: str) -> OfferError:
     title = "FLORES-200 is not on this computer"
     by_hand = f"put {flores.ARCHIVE.name}, or its folder, in TOKVIZ_DATA_DIR"

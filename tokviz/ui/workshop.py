@@ -16,6 +16,7 @@ from tokviz.ui.languages.studies import Studies
 from tokviz.ui.messages.base import Typed
 from tokviz.ui.messages.explore import Source
 from tokviz.ui.results import Results
+from tokviz.ui.runs import Runs
 from tokviz.ui.shelf import Held, Shelf
 from tokviz.ui.subjects import Subjects
 from tokviz.ui.vocabulary.domains import Domains
@@ -36,6 +37,7 @@ class Workshop:
         self.studies = Studies(self.jobs)
         self.domains = Domains(self.jobs)
         self.results = Results()
+        self.runs = Runs()
         self.subjects = Subjects(self.jobs)
 
     async def split(self, held: Held, source: Typed, earlier: Split | None = None) -> Result:

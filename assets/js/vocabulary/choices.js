@@ -2,6 +2,8 @@
 
 import { fieldsForLink, fieldsFromLink } from "../fields.js";
 import { take } from "../link.js";
+import { NOTHING_REPLACED } from "../replaced.js";
+import { newTabKey } from "../runs.js";
 
 /** @import {Upload} from "../files-upload.js" */
 
@@ -32,11 +34,20 @@ export const OPENING = {
   share: "30",
   mixSize: "4,000",
   top: "50",
+  terms: "",
   ticks: /** @type {Record<string, boolean>} */ ({}),
   rowWidth: "",
   corpus: /** @type {Upload | null} */ (null),
   translations: /** @type {Upload | null} */ (null),
+  tab: newTabKey(),
+  replaced: NOTHING_REPLACED,
 };
+
+/** The fields that a link may replace only with a way back. */
+export const ENTERED =
+  "search shortest longest text entries width rest size mixSize top terms ticks rowWidth".split(
+    " ",
+  );
 
 /** The page's three parts, each named after its first view. */
 export const PARTS = [
@@ -70,15 +81,17 @@ const ALLOWED = {
 
 /** @returns {{choices: Partial<Choices>, tokenizer?: string} | null} */
 export function takeLink() {
-  const link = take([...Object.values(PARAMETERS).flatMap(Object.values), "tick", "untick"]);
+  const fields = Object.values(PARAMETERS).flatMap(Object.values);
+  const link = take([...fields, "terms", "tick", "untick"]);
   if (!link) return null;
   const view = PARTS.flat().find((each) => each === link.query.get("view")) ?? "search";
   const marked = (/** @type {string} */ name) =>
-    link.query.getAll(name).map((term) => [term.slice(0, 100), name === "tick"]);
+    link.query.getAll(name).map((term) => [term.slice(0, 300), name === "tick"]);
   const choices = {
     ...fieldsFromLink(link, PARAMETERS[view] ?? {}, { ...OPENING, search: "" }, ALLOWED),
     ...(view === "vectors" && link.state.text !== undefined && { text: link.state.text }),
     ...(view === "extend" && {
+      terms: link.query.get("terms") ?? "",
       ticks: Object.fromEntries([...marked("tick"), ...marked("untick")]),
     }),
     ...(MEASURING.includes(view) && { against: link.tokenizers[0] ?? OPENING.against }),
@@ -93,20 +106,21 @@ export function takeLink() {
  * @returns {import("../link.js").LinkParts}
  */
 export function linkParts(choices, tokenizer) {
-  const { view, text, ticks } = choices;
+  const { view, text, terms, ticks } = choices;
   const upload = view === "mix" ? choices.translations : choices.corpus;
   const usesUpload = upload && ["tradeoff", ...PARTS[2]].includes(view);
-  const terms = view === "extend" && !usesUpload ? Object.keys(ticks) : [];
+  const hasTerms = view === "extend" && terms.trim() !== "";
+  const marked = view === "extend" && (hasTerms || !usesUpload) ? Object.keys(ticks) : [];
   return {
     tokenizers: [tokenizer],
     settings: {
       view,
       ...fieldsForLink(PARAMETERS[view] ?? {}, OPENING, choices),
-      tick: terms.filter((term) => ticks[term]),
-      untick: terms.filter((term) => !ticks[term]),
+      tick: marked.filter((term) => ticks[term]),
+      untick: marked.filter((term) => !ticks[term]),
     },
-    texts: view === "vectors" ? { text } : {},
-    holds: view === "vectors" ? "your text" : "your choices",
+    texts: view === "vectors" ? { text } : hasTerms ? { terms } : {},
+    holds: view === "vectors" ? "your text" : hasTerms ? "your terms" : "your choices",
     warning: usesUpload ? "Your upload is not in the link, so send its files too." : undefined,
   };
 }

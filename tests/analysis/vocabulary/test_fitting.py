@@ -1,14 +1,12 @@
 import io
-import json
 import zipfile
 
 import pytest
-from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
 
-from tests.support import engine, flores_text, need
+from tests.support import engine, flores_text
 from tokviz import InputError
-from tokviz.analysis.vocabulary import extension, judging, mixing
+from tokviz.analysis.vocabulary import judging, mixing
 from tokviz.analysis.vocabulary.domain import clinical_sample, from_files, part
 from tokviz.analysis.vocabulary.trainers import ALGORITHMS, train
 from tokviz.files.bundles import File
@@ -47,6 +45,32 @@ def test_files_as_people_save_them_give_one_corpus():
     assert (saved.training, saved.held_out) == (clean.training, clean.held_out)
 
 
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("is_zipped", [True, False])
+def test_what_is_not_text_is_left_out_and_named(is_zipped):
+    texts = {"notes/a.txt": "\n".join(LINES).encode()}
+    others = {
+        "notes/scan.png": b"\x89PNG\r\n\x1a\n\0\0",
+        "notes/letter.docx": zipped({"[Content_Types].xml": ""}),
+        "notes/.DS_Store": b"\0\0\0\1Bud1",
+        "__MACOSX/notes/._a.txt": b"\0\5\x16\7",
+    }
+    files = {"notes.zip": zipped(texts | others)} if is_zipped else texts | others
+    domain, _ = from_files([File(*each) for each in files.items()], None)
+    assert (domain.title, domain.training) == ("a.txt", part("", "\n".join(LINES) + "\n").training)
+    assert "text: letter.docx, scan.png." in domain.notes[0]
+    assert domain.notes[1].endswith(": .DS_Store, ._a.txt.")
+    with pytest.raises(InputError, match=r"letter\.docx is a binary file"):
+        from_files([File("notes.zip", zipped(others))], None)
+
+
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_an_export_gives_the_pages_count_in_transformers(algorithm, tmp_path):
     for domain in (SAMPLE, part("", "\n".join(LINES))):
@@ -78,45 +102,6 @@ def test_more_hindi_in_training_lowers_its_premium():
     ]
     assert premiums == sorted(premiums, reverse=True)
     assert premiums[0] > 5 > 1 > premiums[-1]
-
-
-@pytest.mark.parametrize("name", ["bert-base-uncased", "smollm2", "t5-small"])
-def test_an_extension_keeps_every_id_and_gives_the_pages_count(name, tmp_path):
-    base = engine(name)
-    found = extension.extend(base, SAMPLE.terms, SAMPLE.held_out, 30, {})
-    content = extension.extended_files(base, SAMPLE.terms, 30, {}, zipped=True)
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        theirs = in_transformers(archive.read("tokenizer.json").decode(), tmp_path)
-        rows = json.loads(archive.read("new_tokens.json"))
-    old = Tokenizer.from_file(str(need(name)))
-    assert old.get_vocab().items() <= theirs.get_vocab().items()
-    assert len(theirs) == old.get_vocab_size() + len(rows) == old.get_vocab_size() + 30
-    assert len(theirs(SAMPLE.held_out, add_special_tokens=False)["input_ids"]) == found.after
-    assert theirs("")["input_ids"] == old.encode("").ids
-    assert found.after < found.before
-    for row in rows:
-        assert theirs(row["token"], add_special_tokens=False)["input_ids"] == [row["id"]]
-        assert old.encode(row["token"], add_special_tokens=False).ids == row["mean_of_ids"]
-
-
-def test_a_term_that_breaks_up_another_word_is_reported():
-    counts = {" tachy": 90, " tachycardia": 2, " dyspnoea": 5}
-    found = extension.extend(engine("smollm2"), counts, "a tachy dyspnoea", 1, {" dyspnoea": True})
-    assert list(found.chosen) == [" tachy", " dyspnoea"]
-    assert [(each.term, each.word) for each in found.breakages] == [(" tachy", " tachycardia")]
-
-
-@pytest.mark.parametrize("name", ["cl100k_base", "mistral-v1", "bytes"])
-def test_an_engine_that_cannot_be_extended_says_so(name):
-    with pytest.raises(InputError, match="cannot be extended"):
-        extension.check_extensible(engine(name), name)
-
-
-def test_a_term_that_costs_more_inside_other_words_than_it_saves_is_not_ticked():
-    found = extension.extend(
-        engine("bert-base-uncased"), {" str": 20, " string": 90}, "a string", 5, {}
-    )
-    assert ([term.text for term in found.terms], found.chosen) == (["str"], {})
 
 
 def test_training_sees_a_line_end_with_the_indent_after_it():

@@ -15,7 +15,7 @@ from tokviz.analysis.languages.sheets import Sheet, aligned
 from tokviz.analysis.languages.table_sheets import by_merit, read_sheet
 from tokviz.errors import InputError, brief
 from tokviz.files import locales, tables
-from tokviz.files.bundles import File, is_workbook, unpacked
+from tokviz.files.bundles import File, clutter_notes, is_workbook, unpacked
 from tokviz.files.text import LEGACY_ENCODINGS, decode_text
 
 _PO_CHARSET = re.compile(rb"charset=(?!utf|charset|ascii)([\w-]+)", re.IGNORECASE)
@@ -23,14 +23,15 @@ _JSON, _PO, _TABLES = (".json", ".jsonl", ".arb"), (".po", ".pot"), (".csv", ".t
 # Read as lines, their keys and markup would be counted as text.
 _UNREAD = re.compile(
     r"\.(ya?ml|properties|strings|stringsdict|xcstrings|xml|xlf|xliff|tmx|resx|ftl|toml|ini|html?"
-    r"|php|[cm]?js|ts|py|mo|pdf|png|jpe?g|gif|svg|ico)"
+    r"|php|[cm]?js|ts|py|mo|pdf|png|jpe?g|gif|svg|ico|webp|heic|bmp|tiff?|mp[34]|mov|wav"
+    r"|docx?|pptx?|zip|gz|woff2?|[ot]tf)"
 )
 _FORMATS = "tokviz reads CSV, TSV, XLSX, JSON, .po and plain text"
 
 
 def read_files(files: Sequence[File], encoding: str | None = None) -> tuple[Sheet, bool]:
     """The sheet, and whether an encoding had to be guessed."""
-    files = unpacked(files)
+    files, clutter = unpacked(files)
     unread = [
         f
         for f in files
@@ -48,6 +49,7 @@ def read_files(files: Sequence[File], encoding: str | None = None) -> tuple[Shee
     sheet.notes += found.notes + [f"Skipped, as empty or of another kind: {skipped}."] * bool(
         unread
     )
+    sheet.notes += clutter_notes(clutter)
     sheet.notes += [
         f"{listing(names)}: read as {LEGACY_ENCODINGS.get(guess, guess)}, which is a guess."
         for guess, names in found.guessed.items()

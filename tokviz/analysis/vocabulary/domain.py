@@ -6,17 +6,18 @@ import tomllib
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import regex
 
-from tokviz._limits import MAX_DOMAIN_BYTES, check_size
+from tokviz._limits import MAX_DOMAIN_BYTES, MAX_TRANSLATION_BYTES, check_size
 from tokviz._paths import read_asset
 from tokviz._wording import listing, plural
+from tokviz.analysis.vocabulary.term_lists import is_term_list
 from tokviz.errors import InputError
-from tokviz.files.bundles import File, short_name, unpacked
-from tokviz.files.text import decode_text
+from tokviz.files.bundles import File, clutter_notes, short_name, unpacked
+from tokviz.files.text import TextFile, decode_text
 
 HELD_OUT_SHARE = 0.1
 HELD_OUT_BYTES = 500_000
@@ -39,6 +40,8 @@ class Domain:
     terms: dict[str, int]
     """The commonest words of the training part."""
     notes: tuple[str, ...] = ()
+    term_list: str | None = None
+    """The whole text, if it is a list of terms. A short one has no training part."""
 
     @property
     def training_bytes(self) -> int:
@@ -51,6 +54,13 @@ def _passages(text: str, width: int) -> Iterator[str]:
     return (found[0] for found in re.finditer(pattern, text))
 
 
+def too_few_lines(count: int) -> InputError:
+    return InputError(
+        f"The text has {plural(count, 'different line')}. At least {_LEAST_PASSAGES} are needed, "
+        "so that some can be held out."
+    )
+
+
 def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
     """A passage's hash decides its side, so that no repeat of a held-out one is trained on."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -61,11 +71,7 @@ def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
         sizes[key] += len(passage) * (key != 0)  # A blank passage is never held out.
     distinct = sorted(+sizes)
     if len(distinct) < _LEAST_PASSAGES:
-        raise InputError(
-            f"The text has {plural(len(distinct), 'different line')}. At least "
-            f"{_LEAST_PASSAGES} are "
-            "needed, so that some can be held out."
-        )
+        raise too_few_lines(len(distinct))
     room = min(HELD_OUT_BYTES, HELD_OUT_SHARE * sizes.total())
     chosen, taken = set(), 0
     for key in distinct:
@@ -94,18 +100,45 @@ def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
 
 def from_files(files: Sequence[File], encoding: str | None) -> tuple[Domain, bool]:
     """Also whether an encoding had to be guessed."""
-    files = sorted(unpacked(files))
-    check_size(sum(len(file.content) for file in files), MAX_DOMAIN_BYTES, "The text")
-    texts, guesses = [], []
+    files, clutter = unpacked(files)
+    read, notes = _texts(sorted(files), encoding)
+    check_size(sum(len(file.content) for file, _ in read), MAX_DOMAIN_BYTES, "The text")
+    title = short_name(read[0][0]) if len(read) == 1 else f"your {plural(len(read), 'file')}"
+    guesses = [f"{short_name(file)} as {each.encoding}" for file, each in read if each.guessed]
+    notes += clutter_notes(clutter)
+    notes += [f"Not UTF-8, so read {listing(guesses)}."] * bool(guesses)
+    text = "".join(each.text.rstrip("\r\n") + "\n" for _, each in read)
+    if not is_term_list(text):
+        return part(title, text, notes), bool(guesses)
+    try:
+        domain = part(title, text, notes)
+    except InputError:  # It is too short to train on, but Extend can use it.
+        domain = Domain(title, [], "", {}, tuple(notes))
+    return replace(domain, term_list=text), bool(guesses)
+
+
+def _texts(
+    files: Sequence[File], encoding: str | None
+) -> tuple[list[tuple[File, TextFile]], list[str]]:
+    """The files that are text, and a note on those that are not."""
+    read, unread, problems = [], [], []
     for file in files:
-        read = decode_text(file.content, short_name(file), limit=MAX_DOMAIN_BYTES)
-        if read.guessed:
-            read = decode_text(file.content, short_name(file), encoding, MAX_DOMAIN_BYTES)
-            guesses.append(f"{short_name(file)} as {read.encoding}")
-        texts.append(read.text.rstrip("\r\n") + "\n")
-    title = short_name(files[0]) if len(files) == 1 else f"your {plural(len(files), 'file')}"
-    notes = [f"Not UTF-8, so read {listing(guesses)}."] * bool(guesses)
-    return part(title, "".join(texts), notes), bool(guesses)
+        name = short_name(file)
+        try:
+            text = decode_text(file.content, name, limit=MAX_TRANSLATION_BYTES)
+        except InputError as error:
+            unread.append(name)
+            problems.append(str(error))
+            continue
+        if text.guessed and encoding:
+            chosen = decode_text(file.content, name, encoding, MAX_TRANSLATION_BYTES)
+            text = replace(chosen, guessed=True)
+        read.append((file, text))
+    if not read:
+        raise InputError(problems[0] if problems else "There is no text file in the upload.")
+    if not unread:
+        return read, []
+    return read, [f"Left out, as not readable text: {listing(unread, 8)}. {problems[0]}"]
 
 
 @cache

@@ -5,30 +5,34 @@ import json
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tokenizers import AddedToken, Tokenizer
+import regex
 
 from tokviz.analysis.vocabulary.domain import TERM
 from tokviz.analysis.vocabulary.judging import Pieces, cut_words, pieces_of
+from tokviz.analysis.vocabulary.new_tokens import Extended, extended, takes_added_tokens
+from tokviz.analysis.vocabulary.tokenizer_json import has_tokenizer_json
 from tokviz.errors import InputError
-from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.split import Options, split_text
+from tokviz.tokenizers.engine import Engine, splitting_errors
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
 LISTED_TERMS = 500
 _SHORTEST_TERM = 3
+_ALGORITHMS = ("BPE", "WordPiece", "Unigram")
 
 
 class Term(NamedTuple):
     text: str
-    """As it is added: with its space, where the tokenizer keeps spaces."""
-    uses: int
+    """With its space, where the tokenizer keeps spaces."""
     old_ids: list[int]
     pieces: Pieces
+    uses: int = 0
     harm: int = 0
     """The tokens that it adds to other words."""
+    is_worthwhile: bool = True
+    """The user listed it, or it saves tokens in the training part."""
 
     @property
     def saving(self) -> int:
@@ -36,6 +40,8 @@ class Term(NamedTuple):
 
 
 class Breakage(NamedTuple):
+    """Another word in which a new token is used."""
+
     term: str
     word: str
     uses: int
@@ -48,20 +54,114 @@ class Breakage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Extension:
+class Candidates:
     terms: list[Term]
-    chosen: dict[str, int]
-    """With the new ids."""
+    """With their figures in the held-out text."""
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    """The user's own terms that cannot be added, by the reason."""
+    phrases: list[str] = field(default_factory=list)
+    """The user's own terms that are taken word by word."""
+
+    def chosen(self, top: int | None, ticks: Mapping[str, bool]) -> list[Term]:
+        """The `top` ones, or else all, but where the user's own `ticks` say otherwise."""
+        top = len(self.terms) if top is None else top
+        return [
+            term
+            for rank, term in enumerate(self.terms)
+            if ticks.get(term.text, rank < top and term.is_worthwhile)
+        ]
+
+
+@dataclass(frozen=True)
+class Extension:
+    """Every figure is of the held-out text."""
+
+    chosen: list[Term]
+    new_tokens: int
     before: int
     after: int
-    expected_saving: int
-    """In the held-out text, by the ranking's own sum."""
     breakages: list[Breakage]
-    changes_decoding: bool
+
+
+def check_extensible(engine: Engine, title: str) -> None:
+    if not (has_tokenizer_json(engine) and engine.algorithm.endswith(_ALGORITHMS)):
+        raise InputError(
+            f"{title} cannot be extended. Choose a tokenizer from the list above, or upload a "
+            "tokenizer.json whose model is BPE, WordPiece or Unigram."
+        )
+
+
+def ranked_terms(engine: Engine, counts: Mapping[str, int], held_out: str) -> Candidates:
+    """The training part's `counts` choose the terms and their order."""
+    words = _words(engine, counts)
+    repeated = [
+        word
+        for word, uses in words.most_common()
+        if uses > 1 and len(word.strip()) >= _SHORTEST_TERM and TERM.fullmatch(word)
+    ]
+
+    def ranked(terms: Iterable[Term]) -> list[Term]:
+        return sorted(terms, key=lambda term: (-term.saving, term.text))[:LISTED_TERMS]
+
+    cut = [term for term in _as_terms(engine, repeated) if not _objection(engine, term)]
+    # A short term can cost more inside other words than it saves. Trying all at once shows which.
+    trial = _Trial(engine, ranked(term._replace(uses=words[term.text]) for term in cut))
+    best = [
+        term._replace(is_worthwhile=term.saving > 0)
+        for term in ranked(trial.measured(trial.whole_terms(), words))
+    ]
+    return Candidates(trial.measured(best, _counted(engine, held_out, best)))
+
+
+def listed_terms(engine: Engine, typed: Sequence[str], held_out: str) -> Candidates:
+    """The user's own, in their order."""
+    words = {term: _as_words(engine, term) for term in typed}
+    terms = _as_terms(engine, list({word: None for each in words.values() for word in each}))
+    trial = _Trial(engine, [term for term in terms if not _objection(engine, term)])
+    whole = trial.whole_terms()
+    kept = {term.text for term in whole}
+    left_out: dict[str, list[str]] = {}
+    for term in terms:
+        if term.text not in kept:
+            reason = _objection(engine, term) or "it cannot hold them in one token"
+            left_out.setdefault(reason, []).append(term.text.strip())
+    phrases = [term for term, parts in words.items() if len(parts) > 1]
+    return Candidates(trial.measured(whole, _counted(engine, held_out, whole)), left_out, phrases)
+
+
+def extend(engine: Engine, chosen: Sequence[Term], held_out: str) -> Extension:
+    trial = _Trial(engine, chosen)
+    with splitting_errors(engine):
+        before, after = (e.encode_many([held_out])[0].tolist() for e in (engine, trial.longer))
+    if engine.decode(before) != trial.longer.decode(after):
+        raise InputError(
+            f"With these terms, {engine.name} would decode the text differently. "
+            "Choose other terms, or another tokenizer."
+        )
+    breakages = trial.breakages(_counted(engine, held_out, chosen))
+    breakages.sort(key=lambda each: -each.harm)
+    return Extension(list(chosen), len(trial.file.tokens), len(before), len(after), breakages)
+
+
+def extended_files(engine: Engine, chosen: Sequence[Term], *, zipped: bool) -> bytes:
+    """The tokenizer.json, or a ZIP of it and of how to initialize each new row."""
+    file = _extended(engine, chosen)
+    if not zipped:
+        return file.source.encode()
+    rows = [token._asdict() for token in file.tokens]
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("tokenizer.json", file.source)
+        archive.writestr("new_tokens.json", json.dumps(rows, indent=1) + "\n")
+    return buffer.getvalue()
+
+
+def _extended(engine: Engine, terms: Sequence[Term]) -> Extended:
+    return extended(engine, {term.text: term.old_ids for term in terms})
 
 
 def _words(engine: Engine, counts: Mapping[str, int]) -> Counter[str]:
-    """As an added token would match them."""
+    """As a new token would match them."""
     if engine.keeps_spaces:
         return Counter({word: uses for word, uses in counts.items() if word[0] == " "})
     words: Counter[str] = Counter()
@@ -70,118 +170,76 @@ def _words(engine: Engine, counts: Mapping[str, int]) -> Counter[str]:
     return words
 
 
+def _counted(engine: Engine, text: str, terms: Sequence[Term]) -> Counter[str]:
+    """The uses of each term in a text, and of each word that is not part of one."""
+    if not engine.keeps_spaces:
+        text = engine.workings.normalize(text)
+    # Only a phrase, or a term with a sign in it, needs more than the pattern for a word.
+    others = [term.text for term in terms if not TERM.fullmatch(term.text)]
+    pattern = regex.compile(rf"\L<others>(?![\p{{L}}\p{{M}}\p{{N}}])|{TERM.pattern}", others=others)
+    return _words(engine, Counter((pattern if others else TERM).findall(text)))
+
+
+def _as_words(engine: Engine, typed: str) -> list[str]:
+    """Only an added token can reach from one word into the next."""
+    if not engine.keeps_spaces:
+        words = [word.text for word in engine.workings.words(typed, parse_special=False)]
+        return [word for word in words if any(map(str.isalnum, word))] or [typed]
+    return [f" {word}" for word in ([typed] if takes_added_tokens(engine) else typed.split())]
+
+
 def _ids(engine: Engine, words: Sequence[str]) -> list[list[int]]:
     return cut_words(engine, [f" {word.strip()}" for word in words])
 
 
-def ranked_terms(engine: Engine, counts: Mapping[str, int]) -> list[Term]:
-    words = _words(engine, counts)
-    worthy = [
-        w
-        for w, n in words.items()
-        if n > 1 and len(w.strip()) >= _SHORTEST_TERM and TERM.fullmatch(w)
-    ]
-    terms = [
-        Term(word, words[word], ids, [])
-        for word, ids in zip(worthy, _ids(engine, worthy), strict=True)
-        if len(ids) > 1 and engine.unknown_id not in ids
-    ]
-
-    def ranked(terms: Iterable[Term]) -> list[Term]:
-        return sorted(terms, key=lambda term: (-term.saving, term.text))[:LISTED_TERMS]
-
-    # A short term can cost more inside other words than it saves. Trying all at once shows which.
-    best = ranked(terms)
-    source, added = _extended(engine, [term.text for term in best])
-    harms: Counter[str] = Counter()
-    for each in _breakages(engine, from_bytes(engine.name, source.encode()), words, added):
-        harms[each.term] += max(0, each.harm)
-    return ranked(
-        term._replace(pieces=pieces_of(engine, term.old_ids), harm=harms[term.text])
-        for term in best
-    )
+def _as_terms(engine: Engine, words: Sequence[str]) -> list[Term]:
+    cuts = zip(words, _ids(engine, words), strict=True)
+    return [Term(word, ids, pieces_of(engine, ids)) for word, ids in cuts]
 
 
-def check_extensible(engine: Engine, title: str) -> None:
-    if not engine.is_portable:
-        raise InputError(
-            f"{title} cannot be extended: its engine has no added tokens, and no tokenizer.json to "
-            "save them in. Choose one from the Hugging Face Hub, or upload its tokenizer.json."
-        )
+def _objection(engine: Engine, term: Term) -> str:
+    if engine.unknown_id in term.old_ids or not term.old_ids:
+        return "it cannot spell them"
+    return "each is one token already" if len(term.old_ids) == 1 else ""
 
 
-def _extended(engine: Engine, texts: Sequence[str]) -> tuple[str, dict[str, int]]:
-    tokenizer = Tokenizer.from_str(engine.to_json())
-    old = tokenizer.get_vocab()
-    # A space is matched before a normalizer can turn it into a marker.
-    fresh = [text for text in texts if text not in old]
-    tokenizer.add_tokens([AddedToken(text, normalized=not engine.keeps_spaces) for text in fresh])
-    new = tokenizer.get_vocab()
-    added = {text: new[text] for text in fresh}
-    if not set(old.values()).isdisjoint(added.values()):
-        raise InputError(f"{engine.name} has gaps in its ids, so a new token would take an old id.")
-    return tokenizer.to_str(), added
+class _Trial:
+    """A tokenizer with some terms added, beside the one that it was."""
 
+    def __init__(self, engine: Engine, terms: Sequence[Term]) -> None:
+        self._engine, self._terms = engine, terms
+        self.file = _extended(engine, terms)
+        self.longer = from_bytes(engine.name, self.file.source.encode())
 
-def _chosen(terms: Sequence[Term], top: int, ticks: Mapping[str, bool]) -> list[Term]:
-    return [
-        term
-        for rank, term in enumerate(terms)
-        if ticks.get(term.text, rank < top and term.saving > 0)
-    ]
+    def whole_terms(self) -> list[Term]:
+        """Those that become their one new token, and still decode as they did."""
+        cuts = _ids(self.longer, [term.text for term in self._terms])
+        return [
+            term
+            for term, ids in zip(self._terms, cuts, strict=True)
+            if ids == [self.file.ids.get(term.text)]
+            and self.longer.decode(ids) == self._engine.decode(term.old_ids)
+        ]
 
+    def measured(self, terms: Sequence[Term], words: Counter[str]) -> list[Term]:
+        harms: Counter[str] = Counter()
+        for each in self.breakages(words):
+            harms[each.term] += max(0, each.harm)
+        return [term._replace(uses=words[term.text], harm=harms[term.text]) for term in terms]
 
-def extend(
-    engine: Engine, counts: Mapping[str, int], held_out: str, top: int, ticks: Mapping[str, bool]
-) -> Extension:
-    """The `top` terms are added, but where the user's own `ticks` say otherwise."""
-    terms = ranked_terms(engine, counts)
-    source, added = _extended(engine, [term.text for term in _chosen(terms, top, ticks)])
-    longer = from_bytes(engine.name, source.encode())
-    before, after = (split_text(each, held_out, Options()) for each in (engine, longer))
-    held_out_words = _words(engine, Counter(TERM.findall(held_out)))
-    expected = sum(held_out_words[t.text] * (len(t.old_ids) - 1) for t in terms if t.text in added)
-    decodings = {each.decode(each.spans.ids.tolist()) for each in (before, after)}
-    breakages = _breakages(engine, longer, _words(engine, counts) + held_out_words, added)
-    breakages.sort(key=lambda each: -each.harm)
-    return Extension(terms, added, len(before), len(after), expected, breakages, len(decodings) > 1)
-
-
-def _breakages(
-    engine: Engine, longer: Engine, words: Counter[str], added: Mapping[str, int]
-) -> list[Breakage]:
-    by_id = {token: text for text, token in added.items()}
-    others = [word for word, _ in words.most_common() if word not in added]
-    broken = {
-        w: ids for w, ids in zip(others, _ids(longer, others), strict=True) if by_id.keys() & ids
-    }
-    return [
-        Breakage(
-            next(by_id[token] for token in ids if token in by_id),
-            word,
-            words[word],
-            pieces_of(engine, old_ids),
-            pieces_of(longer, ids),
-        )
-        for (word, ids), old_ids in zip(broken.items(), _ids(engine, list(broken)), strict=True)
-    ]
-
-
-def extended_files(
-    engine: Engine, counts: Mapping[str, int], top: int, ticks: Mapping[str, bool], *, zipped: bool
-) -> bytes:
-    """The tokenizer.json, or a ZIP of it and of how to initialize each new row."""
-    chosen = _chosen(ranked_terms(engine, counts), top, ticks)
-    source, added = _extended(engine, [term.text for term in chosen])
-    if not zipped:
-        return source.encode()
-    rows = [
-        {"token": term.text, "id": added[term.text], "mean_of_ids": term.old_ids}
-        for term in chosen
-        if term.text in added
-    ]
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("tokenizer.json", source)
-        archive.writestr("new_tokens.json", json.dumps(rows, indent=1) + "\n")
-    return buffer.getvalue()
+    def breakages(self, words: Counter[str]) -> list[Breakage]:
+        by_id = {token: text for text, token in self.file.ids.items()}
+        others = [word for word, _ in words.most_common() if word not in self.file.ids]
+        cuts = zip(others, _ids(self.longer, others), strict=True)
+        broken = {word: ids for word, ids in cuts if by_id.keys() & ids}
+        old_cuts = _ids(self._engine, list(broken))
+        return [
+            Breakage(
+                next(by_id[token] for token in ids if token in by_id),
+                word,
+                words[word],
+                pieces_of(self._engine, old_ids),
+                pieces_of(self.longer, ids),
+            )
+            for (word, ids), old_ids in zip(broken.items(), old_cuts, strict=True)
+        ]

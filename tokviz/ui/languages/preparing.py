@@ -15,6 +15,9 @@ from tokviz.ui.messages.languages import LanguagesSource
 from tokviz.ui.waiting import Waiting
 from tokviz.ui.workshop import Workshop
 
+SENTENCES = ("flores",)
+"""The key of the run that fetches FLORES-200."""
+
 
 async def study_for(choices: LanguagesSource, workshop: Workshop) -> Study:
     if choices.corpus != "typed":
@@ -33,18 +36,25 @@ def _typed_study(text: str) -> Study:
     return Study(from_typed(boxes), "your text")
 
 
+async def flores_sentences(workshop: Workshop, waiting: Waiting) -> Parallel:
+    """Downloaded if need be."""
+    status: Status = ("Reading FLORES-200…", None)
+
+    def progress(done: int, total: int | None) -> None:
+        nonlocal status
+        verb = "Reading" if done == total else "Downloading"
+        status = (f"{verb} FLORES-200…", done / total if total and done < total else None)
+
+    return await waiting.run(
+        SENTENCES,
+        "Fetching FLORES-200",
+        lambda inner: inner.watch(workshop.studies.corpus(progress), lambda: status),
+    )
+
+
 class Preparer(Waiting):
     async def sentences(self, study: Study) -> Parallel:
-        status: Status = ("Reading FLORES-200…", None)
-
-        def progress(done: int, total: int | None) -> None:
-            nonlocal status
-            verb = "Reading" if done == total else "Downloading"
-            status = (f"{verb} FLORES-200…", done / total if total and done < total else None)
-
-        return study.own or await self.watch(
-            self._workshop.studies.corpus(progress), lambda: status
-        )
+        return study.own or await flores_sentences(self._workshop, self)
 
     async def measure(self, study: Study, names: Sequence[str]) -> None:
         for number, name in enumerate(names, start=1):

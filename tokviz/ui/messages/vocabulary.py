@@ -52,6 +52,8 @@ class VocabularySource(Typed):
     share: Name = ""
     mix_size: Name = ""
     top: Name = ""
+    terms: str = ""
+    """The user's own list."""
     ticks: dict[Name, bool] = Field(default={}, max_length=2_000)
     """Terms that the user has ticked or unticked."""
     row_width: Name = ""
@@ -63,8 +65,10 @@ class VocabularyRequest(Question, VocabularySource):
     go: bool = False
     """The user has agreed to a download, or to long work."""
     paused: bool = False
-    abandon: bool = False
-    """End a long run that is going on out of sight."""
+    tab: Name = ""
+    """The browser tab, which owns the runs that it starts."""
+    cancel: Name = ""
+    """The id of a run to end."""
 
 
 class VocabularyExport(VocabularySource):

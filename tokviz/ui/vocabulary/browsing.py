@@ -16,6 +16,7 @@ from tokviz.render.vocabulary.entries import PAGE_ROWS, Book
 from tokviz.render.vocabulary.vectors import vectors_panel
 from tokviz.ui.embeddings import obtain_embeddings
 from tokviz.ui.fields import MOST_TOKENS, typed_count
+from tokviz.ui.shelf import check_open_to_visitor
 from tokviz.ui.vocabulary.errand import Errand, Result
 
 
@@ -70,8 +71,16 @@ async def overlap(errand: Errand) -> Result:
 
 async def vectors(errand: Errand) -> Result:
     source, workshop = source_of(errand.choices.model), errand.workshop
+    key, obtain = ("embeddings", source.key), partial(obtain_embeddings, workshop, source)
     try:
-        embeddings = await obtain_embeddings(workshop, source, errand.waiting, go=errand.go)
+        check_open_to_visitor(source.key)  # A guest must not join the host's download.
+        if errand.go or errand.waiting.has_run(key):
+            title = f"Downloading the embeddings of {source.title}"
+            embeddings = await errand.waiting.run(
+                key, title, partial(obtain, go=True), replaces_its_kind=False
+            )
+        else:
+            embeddings = await obtain(errand.waiting, go=False)
     except TokvizError as error:
         raise TokenizerError(f"Cannot read {source.title}. {error}") from error
     split, _ = await workshop.split(await errand.tokenizer(source.key), errand.choices)

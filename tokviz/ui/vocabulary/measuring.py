@@ -1,19 +1,22 @@
 """The Size and Your domain views."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from hashlib import sha256
+from typing import TypeVar
 
-from tokviz._limits import MAX_TRAINED_ENTRIES, MB
+from tokviz._limits import MAX_TRAINED_ENTRIES, MAX_TYPED_BYTES, MB, check_size
 from tokviz._wording import joined, megabytes
 from tokviz.analysis.languages.parallel import Parallel
 from tokviz.analysis.measure import Recipe, engine_for
 from tokviz.analysis.vocabulary import extension, judging, mixing
-from tokviz.analysis.vocabulary.domain import Domain
+from tokviz.analysis.vocabulary.domain import Domain, too_few_lines
+from tokviz.analysis.vocabulary.extension import Candidates, Term
 from tokviz.analysis.vocabulary.judging import Score, Trained
 from tokviz.analysis.vocabulary.parameters import Shape
+from tokviz.analysis.vocabulary.term_lists import read_terms
 from tokviz.analysis.vocabulary.trainers import ALGORITHMS, check_entries
 from tokviz.errors import InputError
 from tokviz.render.panel import Panel
@@ -22,6 +25,7 @@ from tokviz.render.vocabulary.extended import extension_panel
 from tokviz.render.vocabulary.mixed import mix_panel, mix_records
 from tokviz.render.vocabulary.trained import score_records, trained_panel
 from tokviz.ui.fields import MOST_REQUESTS, MOST_TOKENS, typed_count
+from tokviz.ui.languages.preparing import SENTENCES, flores_sentences
 from tokviz.ui.messages.base import Typed
 from tokviz.ui.messages.vocabulary import VocabularySource
 from tokviz.ui.offers import OfferError, flores_offer
@@ -58,12 +62,22 @@ async def calculator(errand: Errand) -> Result:
     return Result(sizes.calculator_panel(_shape(choices, entries, rest), choices.bits))
 
 
+async def corpus(errand: Errand) -> Domain:
+    """One that can be trained on."""
+    domain = await errand.workshop.domains.get(errand.choices.corpus)
+    if not domain.training:
+        raise too_few_lines(len((domain.term_list or "").splitlines()))
+    return domain
+
+
 def _offer(domain: Domain, action: str) -> OfferError | None:
     if domain.training_bytes <= _QUICK_BYTES:
         return None
-    text = "You can cancel it, or use this page’s other tabs meanwhile. Leaving the page stops it."
+    text = "It goes on while you use other pages, until it ends or you cancel it."
     return OfferError(
-        f"Ready to train on {megabytes(domain.training_bytes)} of {domain.title}", text, action
+        f"Ready to train on {megabytes(domain.training_bytes)} of {domain.title}",
+        " ".join([text, *domain.notes]),
+        action,
     )
 
 
@@ -101,9 +115,10 @@ def _with_caveats(panel: Panel, caveats: list[str]) -> Panel:
 
 async def trade_off(errand: Errand) -> Result:
     choices = errand.choices
-    shape, domain = _shape(choices, 1, 0), await errand.workshop.domains.get(choices.corpus)
+    shape, domain = _shape(choices, 1, 0), await corpus(errand)
     curve = await errand.trained(
         ("curve", choices.corpus),
+        f"Measuring the trade-off on {domain.title}",
         judging.size_curve,
         domain,
         MAX_TRAINED_ENTRIES,
@@ -119,11 +134,12 @@ async def trade_off(errand: Errand) -> Result:
 
 async def own_tokenizer(errand: Errand) -> Trained:
     choices = errand.choices
-    size, domain = _entries(choices.size), await errand.workshop.domains.get(choices.corpus)
+    size, domain = _entries(choices.size), await corpus(errand)
     key = ("trained", choices.corpus, choices.algorithm, size)
+    title = f"Training {size:,} {ALGORITHMS[choices.algorithm]} entries on {domain.title}"
     offer = _offer(domain, "Train")
     return await errand.trained(
-        key, judging.train_and_judge, domain, choices.algorithm, size, offer=offer
+        key, title, judging.train_and_judge, domain, choices.algorithm, size, offer=offer
     )
 
 
@@ -148,13 +164,10 @@ async def _translations(errand: Errand) -> tuple[Parallel, str]:
         study = studies.get(errand.choices.translations)
         if study.own:
             return study.own, study.title
-    if not (errand.go or await asyncio.to_thread(studies.has_corpus)):
+    is_agreed = errand.go or errand.waiting.has_run(SENTENCES)
+    if not (is_agreed or await asyncio.to_thread(studies.has_corpus)):
         raise flores_offer("Unless you upload translations, tokviz needs its sentences")
-    shares: list[float | None] = [None]
-    reading = studies.corpus(lambda done, total: shares.append(done / total if total else None))
-    return await errand.waiting.watch(
-        reading, lambda: ("Reading FLORES-200…", shares[-1])
-    ), "FLORES-200"
+    return await flores_sentences(errand.workshop, errand.waiting), "FLORES-200"
 
 
 async def mix(errand: Errand) -> Result:
@@ -176,31 +189,45 @@ async def mix(errand: Errand) -> Result:
         )
     except InputError as error:  # The page still needs the languages, to offer other ones.
         return Result(Panel("Nothing to show yet", str(error)), more=more)
-    mixes = await errand.trained(
-        ("mix", choices.translations, first, second, size), mixing.mixes, pairs, size
-    )
     names = [text.languages[code].name for code in (first, second)]
+    key = ("mix", choices.translations, first, second, size)
+    mixes = await errand.trained(key, f"Training on {joined(names)}", mixing.mixes, pairs, size)
     panel = mix_panel(
         pairs, mixes, typed_count(choices.share, "The share", 100), names, title, size
     )
     return Result(panel, partial(mix_records, mixes), more)
 
 
-def _on_engine(recipe: Recipe, work: Callable[..., _T], arguments: dict[str, Any]) -> _T:
-    return work(engine_for(recipe), **arguments)
+def _on_engine(recipe: Recipe, work: Callable[..., _T], *arguments: object) -> _T:
+    return work(engine_for(recipe), *arguments)
 
 
-async def on_base(errand: Errand, work: Callable[..., _T], **more: object) -> _T:
+async def _on_base(errand: Errand, work: Callable[..., _T], *arguments: object) -> _T:
     """In a worker, since building a tokenizer holds the GIL."""
-    choices = errand.choices
-    domain, held = (
-        await errand.workshop.domains.get(choices.corpus),
-        await errand.tokenizer(choices.base),
-    )
+    held = await errand.tokenizer(errand.choices.base)
     extension.check_extensible(held.engine, held.title)
-    top = typed_count(choices.top, "The number of terms", extension.LISTED_TERMS)
-    arguments = {"counts": domain.terms, "top": top, "ticks": choices.ticks, **more}
-    return await errand.workshop.jobs.run(_on_engine, held.recipe, work, arguments)
+    job: Awaitable[_T] = errand.workshop.jobs.run(_on_engine, held.recipe, work, *arguments)
+    return await errand.waiting.watch(job, lambda: (f"Extending {held.title}…", None))
+
+
+def _running_text(domain: Domain) -> str:
+    return domain.held_out if domain.term_list is None else ""
+
+
+async def _terms(errand: Errand, domain: Domain) -> tuple[Candidates, list[Term], bool]:
+    """All that are listed, those that are ticked, and whether they are the user's own."""
+    choices, text = errand.choices, _running_text(domain)
+    check_size(len(choices.terms), MAX_TYPED_BYTES, "The list of terms")
+    own = await asyncio.to_thread(read_terms, f"{choices.terms}\n{domain.term_list or ''}")
+    if own:
+        top, find = None, partial(_on_base, errand, extension.listed_terms, own, text)
+    else:
+        top = typed_count(choices.top, "The number of terms", extension.LISTED_TERMS)
+        find = partial(_on_base, errand, extension.ranked_terms, domain.terms, text)
+    base = await errand.tokenizer(choices.base)
+    key = ("terms", choices.corpus, base.recipe.key, sha256("\n".join(own).encode()).digest())
+    candidates = await errand.workshop.results.once(key, find)
+    return candidates, candidates.chosen(top, choices.ticks), bool(own)
 
 
 async def extending(errand: Errand) -> Result:
@@ -208,6 +235,13 @@ async def extending(errand: Errand) -> Result:
     title, usual = held.title, held.entry.width if held.entry else None
     width = typed_count(errand.choices.row_width, "The width", _MOST_WIDTH) or usual
     domain = await errand.workshop.domains.get(errand.choices.corpus)
-    found = await on_base(errand, extension.extend, held_out=domain.held_out)
-    more = {"product": f"{title} + {len(found.chosen):,}"} if found.chosen else {}
-    return Result(extension_panel(domain, title, found, width), more=more)
+    candidates, chosen, is_own = await _terms(errand, domain)
+    found = await _on_base(errand, extension.extend, chosen, _running_text(domain))
+    panel = extension_panel(domain, title, candidates, found, width, is_own=is_own)
+    product = {"product": f"{title} + {len(chosen):,}"} if chosen else {}
+    return Result(panel, more={"hasOwnTerms": is_own, **product})
+
+
+async def extended_files(errand: Errand, *, zipped: bool) -> bytes:
+    _, chosen, _ = await _terms(errand, await errand.workshop.domains.get(errand.choices.corpus))
+    return await _on_base(errand, partial(extension.extended_files, zipped=zipped), chosen)
