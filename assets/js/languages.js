@@ -2,15 +2,26 @@
 
 import { button, element, ref, tabs } from "./dom.js";
 import { setUpDownloads, setUpSharing } from "./hand-over.js";
-import { linkParts, NO_PICKS, opening, sourceOf, takeLink } from "./languages/choices.js";
+import {
+  completed,
+  ENTERED,
+  linkParts,
+  opening,
+  sourceOf,
+  takeLink,
+  withTicks,
+} from "./languages/choices.js";
 import { Chooser } from "./languages/chooser.js";
 import { finisher } from "./languages/downloads.js";
 import { CUSTOM_MODEL, MoneyForm } from "./languages/money-form.js";
 import { OwnText } from "./languages/own-text.js";
 import { Results } from "./languages/results.js";
+import { sentencePager } from "./languages/sentence-pager.js";
 import { Live } from "./live.js";
 import { mounting, sizeFailure } from "./page.js";
 import { Picker } from "./picker.js";
+import { keepingReplaced, restoreOffer } from "./replaced.js";
+import { RunNotices } from "./runs.js";
 
 /** @import {Choices} from "./languages/choices.js" */
 /** @import {Answer, Controls, Interim, LanguagesConfig, Picks} from "./languages/types" */
@@ -18,7 +29,7 @@ import { Picker } from "./picker.js";
 /** @import {Failure} from "./protocol" */
 
 /** What the user has said about slow work. It lasts until another change. */
-const NO_ORDERS = { download: false, paused: false, measureAll: false };
+const NO_ORDERS = { download: false, paused: false, measureAll: false, cancel: "" };
 
 export const mount = mounting((/** @type {Page<LanguagesConfig>} */ page) => new Languages(page));
 
@@ -31,11 +42,18 @@ class Languages {
   #money;
   #own;
   #showTabs;
+  #showSentence;
+  #offerRestore;
+  #runs;
+  #opening;
+  /** @type {Controls | null} */
+  #controls = null;
   #orders = NO_ORDERS;
 
   /** @param {Page<LanguagesConfig>} page */
   constructor(page) {
     const { root, config, store, notices, signal } = (this.#page = page);
+    this.#opening = opening(config);
     const listener = {
       question: () => (this.#refuse() ? null : { ...this.#source(), ...this.#orders }),
       onAnswer: (/** @type {Answer} */ answer) => this.#show(answer),
@@ -44,6 +62,9 @@ class Languages {
     };
     this.#live = new Live(config.base, listener, signal);
     this.#results = new Results(page, (focus) => this.#pick({ focus }));
+    this.#runs = new RunNotices(notices, (cancel) => this.#change({}, { ...this.#orders, cancel }));
+    this.#offerRestore = restoreOffer(notices, (changes) => this.#change(changes));
+    this.#showSentence = sentencePager(root, notices, (sentence) => this.#pick({ sentence }));
     /** @type {(name: string, onChoose: (tokenizer: string) => void) => Picker} */
     const picker = (name, onChoose) => new Picker(ref(root, name), config, store, onChoose, signal);
     this.#pickers = {
@@ -60,16 +81,15 @@ class Languages {
       config,
       () => this.#choices.money,
       (money) => this.#change({ money }),
-      (mix) => this.#pick({ mix }),
     );
     this.#own = new OwnText(
       root,
       config,
       () => this.#choices,
       (changes, kind) => {
-        // Another text has other languages.
-        const own = kind === "replaced" ? NO_PICKS : this.#choices.picks.own;
-        this.#change({ ...changes, picks: { ...this.#choices.picks, own } });
+        const { picks } = this.#choices;
+        const own = kind === "replaced" ? { ...picks.own, sentence: 0 } : picks.own;
+        this.#change({ ...changes, picks: { ...picks, own } });
       },
     );
     this.#showTabs = this.#setUpTabs();
@@ -84,17 +104,15 @@ class Languages {
     setUpSharing(
       root,
       config,
-      () => linkParts(this.#choices, store.state.tokenizer, config),
+      () => linkParts(this.#choices, store.state.tokenizer, config, this.#controls?.chosen ?? []),
       signal,
     );
 
     const stored = this.#choices;
     const linked = takeLink(config, stored);
     if (linked) store.update({ tokenizer: linked.tokenizer });
-    if (linked && `${linked.choices.boxes}` !== `${stored.boxes}`)
-      this.#own.offerToRestore(stored.boxes);
     this.#chooser.show(config.languages, config.widelySpoken, config.widelySpoken[0]);
-    this.#change(linked?.choices ?? {});
+    this.#change(linked ? keepingReplaced(linked.choices, stored, this.#opening, ENTERED) : {});
   }
 
   #setUpTabs() {
@@ -109,16 +127,6 @@ class Languages {
     const showSentences = tabs(ref(root, "sentenceSources"), (value) => {
       this.#pick({ sentence: 0 }, { sentences: value === "corpus" ? "corpus" : "phrasebook" });
     });
-    const field = ref(root, "sentence", HTMLInputElement);
-    const goTo = (/** @type {number} */ index) => {
-      const count = Number(field.max);
-      field.valueAsNumber = ((index + count) % count) + 1;
-      this.#pick({ sentence: field.valueAsNumber - 1 });
-    };
-    field.onchange = () =>
-      goTo(Math.min(Math.max(Math.round(field.valueAsNumber) || 1, 1), Number(field.max)) - 1);
-    ref(root, "previous").onclick = () => goTo(field.valueAsNumber - 2);
-    ref(root, "next").onclick = () => goTo(field.valueAsNumber);
     return (/** @type {Choices} */ { view, source, sentences }) => {
       showView(view);
       showSource(source);
@@ -127,7 +135,7 @@ class Languages {
   }
 
   get #choices() {
-    return this.#page.store.state.languages ?? opening(this.#page.config);
+    return completed(this.#opening, this.#page.store.state.languages);
   }
 
   get #isMoney() {
@@ -149,7 +157,15 @@ class Languages {
    */
   #pick(changes, besides) {
     const { picks, source } = this.#choices;
-    this.#change({ ...besides, picks: { ...picks, [source]: { ...picks[source], ...changes } } });
+    const picked = this.#settled({ ...picks[source], ...changes });
+    this.#change({ ...besides, picks: { ...picks, [source]: picked } });
+  }
+
+  /** On an own text, a list of chosen languages is kept as those left unticked. @param {Picks} picks */
+  #settled(picks) {
+    const all = this.#controls?.own?.languages.map(({ code }) => code);
+    const isOwn = this.#choices.source === "own";
+    return isOwn && all && picks.languages ? withTicks(picks, all, picks.languages) : picks;
   }
 
   /**
@@ -163,7 +179,8 @@ class Languages {
     const isLooking =
       !orders && ("view" in changes || "money" in changes) && changes.view !== "sentence";
     this.#orders = { ...NO_ORDERS, paused: isLooking && this.#orders.paused, ...orders };
-    notices.hide("problem");
+    notices.hide("problem", "sentence");
+    this.#runs.inView = "";
     this.#showState();
     if (this.#refuse()) return;
     this.#live.ask(true);
@@ -193,6 +210,7 @@ class Languages {
     this.#pickers.after.show(after);
     this.#money.showState();
     this.#own.showState();
+    this.#offerRestore(this.#choices);
   }
 
   /** Whether there is nothing that the server could answer. The page then says why. */
@@ -217,6 +235,12 @@ class Languages {
 
   /** @param {Controls} controls */
   #showControls(controls) {
+    this.#controls = controls;
+    const { picks } = this.#choices;
+    if (controls.own && picks.own.languages) {
+      const own = this.#settled({ ...picks.own, languages: controls.chosen });
+      this.#page.store.update({ languages: { ...this.#choices, picks: { ...picks, own } } });
+    }
     const languages = controls.own?.languages ?? this.#page.config.languages;
     this.#chooser.show(languages, controls.chosen, controls.reference);
     this.#money.show(controls, languages);
@@ -227,6 +251,8 @@ class Languages {
   #show(answer, moreToCome = false) {
     const { panel, problem, offer, tokenizer } = answer;
     this.#showControls(answer);
+    this.#runs.show(answer);
+    this.#showSentence(answer);
     this.#chooser.showFocus(answer.focus);
     if (tokenizer) this.#pickers.main.remember(tokenizer);
     if (panel)
@@ -257,7 +283,10 @@ class Languages {
   #showInterim(interim) {
     if (interim.early) return this.#show(interim.early, true);
     this.#showControls(interim.controls);
-    this.#results.showProgress(interim, () => this.#change({}, { paused: true }));
+    this.#runs.show(interim);
+    this.#results.showProgress(interim, () =>
+      this.#change({}, { paused: true, cancel: this.#runs.inView }),
+    );
   }
 
   /** @param {Failure} failure */

@@ -20,6 +20,14 @@ def languages(new_tab, server):
     return lambda **query: new_tab(LanguagesPage).visit(server.url, **query)
 
 
+def select(app, label, option):
+    """Open the list, type the option's name and press Enter."""
+    field = app.page.get_by_label(label, exact=True)
+    field.click()
+    app.page.keyboard.type(option)
+    app.page.keyboard.press("Enter")
+
+
 def test_with_no_corpus_and_no_network(mirror, new_tab):
     asked, carry_on = threading.Event(), threading.Event()
 
@@ -66,15 +74,16 @@ def test_choosing_languages_and_a_link_that_restores_them(languages, new_tab):
     app.chart.locator(".bars .point").first.click(force=True)
     app.expect_finding("Telugu takes 8.3×")
     app.click("15 languages")
-    app.page.get_by_label("Script", exact=True).select_option("Myanmar")
+    select(app, "Script", "Myanmar")
     app.click("Only these 2")
-    app.page.get_by_label("Script", exact=True).select_option("")
+    app.page.get_by_label("Script", exact=True).press("Home")
     app.fill(Search_languages="fiji melanesia")
     app.page.get_by_role("checkbox", name="Fijian").check()
     expect(app.rows).to_have_text(["Shan", "Burmese", "Fijian", "English"])
     app.page.keyboard.press("Escape")
-    app.page.get_by_label("Reference language").select_option("mya_Mymr")
-    app.page.get_by_label("Headline language").select_option("shn_Mymr")
+    select(app, "Reference language", "Burmese")
+    app.expect_finding("the tokens of Burmese")
+    select(app, "Headline language", "Shan")
     app.choose("Llama 4")
     app.expect_finding("the tokens of Burmese under Llama 4")
     other = new_tab(LanguagesPage).follow(app.share_link())
@@ -89,13 +98,62 @@ def test_the_worked_bill(languages, new_tab):
     expect(app.page.get_by_label("Input", exact=True)).to_have_value("2.5")
     app.page.get_by_label("Add a language to the mix").press_sequentially("Hindi\n")
     app.fill(Input="2", Output="8", Hindi_share="50", Hindi_premium="three")
-    expect(app.alert).to_contain_text("The premium of Hindi is “three”")
+    expect(app.alert).to_contain_text("The premium of Hindi on GPT-4o is “three”")
     app.fill(Hindi_premium="3")
     bill = "costs $4,600 a month, against $2,800 all in English"
     app.expect_finding(bill)
     expect(app.figures).to_contain_text("42,500 (33%)")
     new_tab(LanguagesPage).follow(app.share_link()).expect_finding(bill)
     assert ",hin_Deva,Hindi,500000,3,800,600,3200,1800,42500,true" in app.download("CSV").decode()
+
+
+def test_a_premium_stays_with_its_model_and_a_link_can_be_undone(languages, server):
+    app = languages(view="bill", model="gpt-4.1", mix="eng_Latn:50,hin_Deva:50:3")
+    app.expect_finding("costs $4,600")
+    select(app, "Model", "GPT-4o")
+    expect(app.page.get_by_label("Hindi premium")).to_have_value("")
+    select(app, "Add a language to the mix", "Thai")
+    app.fill(Requests_a_month="7m", Thai_share="25")
+    expect(app.figures).to_contain_text("1,400,000")
+    typed = app.finding.inner_text()
+    assert "premiums=gpt-4.1%3Ahin_Deva%3A3" in app.share_link()
+    app.visit(server.url, view="bill").visit(server.url, view="bill", requests="5")
+    app.expect_finding("an example mix")
+    app.click("Restore")
+    expect(app.finding).to_have_text(typed)
+    expect(app.notice("A link replaced")).to_have_count(0)
+
+
+def test_a_mix_and_the_ticks_survive_every_change_of_source(languages):
+    need("o200k_base")
+    table = {"t.csv": "en,fr,de\nthe tea,le thé,der Tee\nmy cat,mon chat,meine Katze\n".encode()}
+    app = languages()
+    app.upload_files(table)
+    app.click("3 languages")
+    app.page.get_by_role("checkbox", name="German").uncheck()
+    app.open("Bill")
+    app.expect_finding("an example mix")
+    app.fill(English_share="85", French_share="15")
+    expect(app.figures).to_contain_text("150,000")
+    bill = app.finding.inner_text()
+    app.upload_files({"again.csv": table["t.csv"]})
+    expect(app.basis).to_contain_text("again.csv")
+    expect(app.rows).to_have_count(2)
+    app.open("Bill")
+    expect(app.finding).to_have_text(bill)
+    app.open("FLORES-200")
+    expect(app.rows).to_have_text(["English", "French"])
+    expect(app.page.get_by_label("English share")).to_have_value("85")
+
+
+def test_the_sentence_number_is_read_whole(languages):
+    app = languages(view="sentence")
+    for typed in ("2.5", "3x", "9"):
+        app.fill(Sentence_number=typed)
+        app.page.keyboard.press("Enter")
+        expect(app.notice(f"There is no sentence “{typed}”")).to_contain_text("from 1 to 8")
+    app.page.keyboard.press("ArrowUp")
+    expect(app.basis).to_contain_text("Sentence 2 of 8")
 
 
 def test_a_picker_says_why_claude_has_no_count(explore):
@@ -117,6 +175,10 @@ def test_measuring_another_tokenizer_and_real_sentences(languages, server):
     app.choose("characters")
     expect(app.page.get_by_text("Measuring FLORES-200 under Characters")).to_be_visible()
     app.page.wait_for_function("document.querySelector('.tv-status progress').value > 0")
+    app.open("Method")
+    app.page.reload()
+    expect(app.notice("Measuring FLORES-200 under Characters goes on")).to_be_visible()
+    app.click("Premium")
     app.click("Cancel")
     expect(app.page.get_by_text("Stopped")).to_be_visible()
     assert eventually(lambda: workers_rest(server.pid), 2)

@@ -22,7 +22,7 @@ from tokviz.errors import InputError, brief
 from tokviz.files import bundles, flores
 from tokviz.render.languages.evidence import text_caveats
 from tokviz.render.languages.phrases import interval
-from tokviz.render.languages.ranking import headline
+from tokviz.render.languages.ranking import headline, tokens_cell
 from tokviz.render.languages.records import CORE_FIELDS, core_row
 from tokviz.render.tables import Records
 from tokviz.tokenizers import catalogue
@@ -109,12 +109,13 @@ def _print_remarks(scene: Scene, tokenizer: str, *, is_named: bool) -> None:
 
 def _table(scene: Scene, tokenizer: str) -> str:
     rows = [("LANGUAGE", "CODE", "TOKENS", "PREMIUM", "95% INTERVAL", "LOST", "")]
-    for each in scene.ranked(tokenizer):
+    ranked = scene.ranked(tokenizer)
+    for each in ranked:
         rows.append(
             (
                 each.language.name,
                 each.language.code,
-                f"{each.tokens:,}",
+                tokens_cell(scene, each, ranked),
                 times(each.usable) if each.usable else "-",
                 interval(each) if each.usable else "",
                 percent(each.lost_share),

@@ -1,6 +1,8 @@
 // Everything that the user has chosen, as it is stored, asked of the server, and put in a link.
 
 import { take } from "../link.js";
+import { NOTHING_REPLACED } from "../replaced.js";
+import { newTabKey } from "../runs.js";
 
 /** @import {LinkParts} from "../link.js" */
 /** @import {LanguagesConfig, Money, Picks} from "./types" */
@@ -17,6 +19,8 @@ import { take } from "../link.js";
  * @property {"phrasebook" | "corpus"} sentences
  * @property {Money} money
  * @property {Record<"flores" | "own", Picks>} picks
+ * @property {string} tab
+ * @property {import("../replaced.js").Replaced} replaced
  */
 
 const VIEWS = "premium sentence heat generations speakers table bill models method".split(" ");
@@ -29,10 +33,13 @@ const WORK_PARAMETERS = /** @type {const} */ ([
   "cached",
 ]);
 const OWN_PARAMETERS =
-  "languages reference focus before after sentence real mix prices typed corpus";
+  "languages reference focus before after sentence real mix premiums prices typed corpus";
 
 /** @type {Picks} */
-export const NO_PICKS = { reference: null, languages: null, focus: null, mix: null, sentence: 0 };
+const NO_PICKS = { reference: null, languages: null, focus: null, unticked: [], sentence: 0 };
+
+/** The fields that a link may replace only with a way back. */
+export const ENTERED = ["money", "boxes", "upload"];
 
 /**
  * @param {LanguagesConfig} config
@@ -50,6 +57,37 @@ export const opening = ({ defaults }) => ({
   isTyping: true,
   sentences: "phrasebook",
   picks: { flores: NO_PICKS, own: NO_PICKS },
+  tab: newTabKey(),
+  replaced: NOTHING_REPLACED,
+});
+
+/**
+ * The ticks among an own text's languages, in the form that outlasts that text.
+ * @param {Picks} picks
+ * @param {string[]} all
+ * @param {string[]} chosen
+ * @returns {Picks}
+ */
+export function withTicks(picks, all, chosen) {
+  const ofOtherTexts = picks.unticked.filter((code) => !all.includes(code));
+  const unticked = [...all.filter((code) => !chosen.includes(code)), ...ofOtherTexts];
+  return { ...picks, languages: null, unticked: unticked.slice(0, 1000) };
+}
+
+/**
+ * A tab's stored choices, with the opening ones for any that it lacks.
+ * @param {Choices} plain
+ * @param {Choices | null} stored
+ * @returns {Choices}
+ */
+export const completed = (plain, stored) => ({
+  ...plain,
+  ...stored,
+  money: { ...plain.money, ...stored?.money },
+  picks: {
+    flores: { ...NO_PICKS, ...stored?.picks.flores },
+    own: { ...NO_PICKS, ...stored?.picks.own },
+  },
 });
 
 /** @param {Choices} choices */
@@ -62,11 +100,10 @@ const corpusOf = ({ source, upload, isTyping }) =>
  */
 export function sourceOf(choices, tokenizer) {
   const { view, before, after, sentences, money, boxes } = choices;
-  const { mix, ...picks } = choices.picks[choices.source];
   const corpus = corpusOf(choices);
   const text = corpus === "typed" ? JSON.stringify(boxes) : "";
-  const settings = { view, tokenizer, before, after, sentences, money: { ...money, mix } };
-  return { op: "languages", corpus, text, ...picks, ...settings };
+  const settings = { view, tokenizer, before, after, sentences, money, tab: choices.tab };
+  return { op: "languages", corpus, text, ...choices.picks[choices.source], ...settings };
 }
 
 /** Rows of fields as `a:1,b:2`. A field's own commas and colons are escaped. @param {string[][]} rows */
@@ -96,16 +133,21 @@ const fromRows = (text) =>
  * @param {Choices} choices
  * @param {string} tokenizer
  * @param {LanguagesConfig} config
+ * @param {string[]} ticked The languages in view.
  * @returns {LinkParts}
  */
-export function linkParts(choices, tokenizer, { defaults }) {
+export function linkParts(choices, tokenizer, { defaults }, ticked) {
   const { money, before, after } = choices;
-  const { reference, languages, focus, mix, sentence } = choices.picks[choices.source];
+  const { reference, focus, sentence, ...picks } = choices.picks[choices.source];
+  const languages = picks.unticked.length ? ticked : picks.languages;
   const corpus = corpusOf(choices);
   const prices = Object.entries(money.prices).map(([model, own]) => [
     model,
     ...[own.input, own.cached, own.output, own.window].map((price) => price ?? ""),
   ]);
+  const premiums = Object.entries(money.premiums).flatMap(([model, typed]) =>
+    Object.entries(typed).map((premium) => [model, ...premium]),
+  );
   // In full where the link is about them, so that a later default cannot change its figures.
   const isAboutMoney = ["bill", "models"].includes(choices.view);
   const work = WORK_PARAMETERS.filter(
@@ -127,7 +169,8 @@ export function linkParts(choices, tokenizer, { defaults }) {
       sentence: sentence > 0 && String(sentence + 1),
       real: choices.sentences === "corpus",
       ...Object.fromEntries(work),
-      mix: mix && toRows(mix.map(({ code, share, premium }) => [code, share, premium])),
+      mix: money.mix && toRows(money.mix.map(({ code, share }) => [code, share])),
+      premiums: premiums.length > 0 && toRows(premiums),
       prices: prices.length > 0 && toRows(prices),
     },
     texts: corpus === "typed" ? { typed: JSON.stringify(choices.boxes) } : {},
@@ -177,15 +220,23 @@ export function takeLink(config, stored) {
         window: window || undefined,
       },
     ]);
+  const model = get("model") ?? plain.money.model;
+  const mix = rows("mix")?.map(([code, share = ""]) => ({ code, share })) ?? null;
+  const inMix = (rows("mix") ?? []).map(([code, , premium]) => [model, code, premium]);
+  const typed = [...inMix, ...(rows("premiums") ?? [])].filter(([, , premium]) => premium);
+  const premiums = [...new Set(typed.map(([key]) => key))].slice(0, 100).map((key) => {
+    const own = typed.filter((row) => row[0] === key).map((row) => row.slice(1, 3));
+    return [key, Object.fromEntries(own)];
+  });
   /** @type {Picks} */
   const picks = {
     reference: get("reference"),
     languages: rows("languages")?.map(([code]) => code.trim()) ?? null,
     focus: get("focus"),
-    mix: rows("mix")?.map(([code, share = "", premium = ""]) => ({ code, share, premium })) ?? null,
+    unticked: [],
     sentence: /^[1-9]\d{0,6}$/.test(get("sentence") ?? "") ? Number(get("sentence")) - 1 : 0,
   };
-  /** @type {Choices} */
+  /** @type {Partial<Choices>} */
   const choices = {
     view: VIEWS.find((view) => view === get("view")) ?? plain.view,
     source,
@@ -195,7 +246,13 @@ export function takeLink(config, stored) {
     before: get("before") ?? plain.before,
     after: get("after") ?? plain.after,
     sentences: link.isOn("real") ? "corpus" : "phrasebook",
-    money: { ...plain.money, ...Object.fromEntries(work), prices: Object.fromEntries(prices) },
+    money: {
+      ...plain.money,
+      ...Object.fromEntries(work),
+      prices: Object.fromEntries(prices),
+      premiums: Object.fromEntries(premiums),
+      mix,
+    },
     picks: { ...stored.picks, [source]: picks },
   };
   return { choices, tokenizer: link.tokenizers[0] ?? config.defaultTokenizer };

@@ -3,7 +3,7 @@
 import { button, element, number, ref, setText } from "../dom.js";
 import { optionsFor } from "./chooser.js";
 
-/** @import {Controls, Language, LanguagesConfig, MixRow, Money, PriceField, WorkField} from "./types" */
+/** @import {Controls, Language, LanguagesConfig, MixRow, Money, ShownMixRow, PriceField, WorkField} from "./types" */
 
 export const CUSTOM_MODEL = "custom";
 
@@ -13,7 +13,7 @@ const fieldsIn = (group) => [...group.querySelectorAll("input")];
 export class MoneyForm {
   #root;
   #money;
-  #onMix;
+  #onMoney;
   /** @type {MixRow[]} */
   #mix = [];
   /** What the mix's rows were drawn for. Drawn again on each key, they would lose the caret. */
@@ -24,12 +24,11 @@ export class MoneyForm {
    * @param {LanguagesConfig} config
    * @param {() => Money} money
    * @param {(money: Money) => void} onMoney
-   * @param {(mix: MixRow[]) => void} onMix
    */
-  constructor(root, config, money, onMoney, onMix) {
+  constructor(root, config, money, onMoney) {
     this.#root = root;
     this.#money = money;
-    this.#onMix = onMix;
+    this.#onMoney = onMoney;
     const model = ref(root, "model", HTMLSelectElement);
     const exact = config.models.filter(({ tokenizer }) => tokenizer);
     const closed = config.models.filter(({ tokenizer }) => !tokenizer);
@@ -69,7 +68,7 @@ export class MoneyForm {
     const add = () => {
       const code = adder.value;
       adder.value = "";
-      if (code) this.#changeMix([...this.#mix, { code, share: "10", premium: "" }]);
+      if (code) this.#changeMix([...this.#mix, { code, share: "10" }]);
     };
     // A closed list changes at every arrow and letter, on the way to the one that is wanted.
     let isBrowsing = false;
@@ -79,8 +78,12 @@ export class MoneyForm {
       event.preventDefault();
       add();
     };
-    adder.onpointerdown = () => (isBrowsing = false);
-    adder.onchange = () => isBrowsing || add();
+    adder.onpointerdown = () => {
+      isBrowsing = false;
+    };
+    adder.onchange = () => {
+      if (!isBrowsing) add();
+    };
     adder.onblur = add;
   }
 
@@ -91,6 +94,7 @@ export class MoneyForm {
     for (const input of fieldsIn(ref(this.#root, "workload"))) {
       input.value = money[/** @type {WorkField} */ (input.dataset.field)];
     }
+    setText(ref(this.#root, "mixTitle"), money.mix ? "Language mix" : "Example mix");
     ref(this.#root, "resetPrices").hidden = !edits || money.model === CUSTOM_MODEL;
   }
 
@@ -98,10 +102,8 @@ export class MoneyForm {
    * @param {Controls} controls
    * @param {Language[]} languages
    */
-  show({ mix, listed, priceSource, sizesIn }, languages) {
+  show({ mix, listed, priceSource, sizesIn, own, chosen }, languages) {
     if (!mix) return;
-    const nameOf = (/** @type {string} */ code) =>
-      languages.find((each) => each.code === code)?.name ?? code;
     setText(
       ref(this.#root, "sizesHint"),
       `Each request, as it would be in ${sizesIn}. Fixed tokens take no premium.`,
@@ -119,55 +121,72 @@ export class MoneyForm {
       isListed ? `From ${priceSource}. Type to change one.` : "",
     );
 
-    const rows = [...ref(this.#root, "mix").children];
-    const wanted = JSON.stringify([mix.map(({ code }) => code), languages.map(({ code }) => code)]);
-    this.#mix = mix;
-    if (wanted === this.#drawn) {
-      for (const [index, row] of rows.entries()) {
-        const [share, premium] = row.querySelectorAll("input");
-        [share.value, premium.value] = [mix[index].share, mix[index].premium];
-      }
-      return;
+    const addable = own ? languages.filter(({ code }) => chosen.includes(code)) : languages;
+    this.#showMix(mix, addable);
+  }
+
+  /**
+   * @param {ShownMixRow[]} mix
+   * @param {Language[]} addable
+   */
+  #showMix(mix, addable) {
+    const list = ref(this.#root, "mix");
+    const wanted = JSON.stringify([
+      mix.map(({ code, remark }) => [code, remark]),
+      addable.map(({ code }) => code),
+    ]);
+    this.#mix = mix.map(({ code, share }) => ({ code, share }));
+    if (wanted !== this.#drawn) {
+      this.#drawn = wanted;
+      list.replaceChildren(...mix.map((row) => this.#row(row)));
+      const unused = addable.filter(({ code }) => !mix.some((row) => row.code === code));
+      const adder = ref(this.#root, "addToMix", HTMLSelectElement);
+      adder.replaceChildren(new Option("Add a language…", ""), ...optionsFor(unused));
+      adder.hidden = !unused.length;
     }
-    this.#drawn = wanted;
-    ref(this.#root, "mix").replaceChildren(...mix.map((row) => this.#row(row, nameOf(row.code))));
-    const unused = languages.filter(({ code }) => !mix.some((row) => row.code === code));
-    const adder = ref(this.#root, "addToMix", HTMLSelectElement);
-    adder.replaceChildren(new Option("Add a language…", ""), ...optionsFor(unused));
-    adder.hidden = !unused.length;
+    const { premiums, model } = this.#money();
+    for (const [index, { code, share }] of mix.entries()) {
+      const inputs = list.children[index].querySelectorAll("input");
+      [inputs[0].value, inputs[1].value] = [share, premiums[model]?.[code] ?? ""];
+    }
   }
 
   /** @param {MixRow[]} mix */
   #changeMix(mix) {
-    this.#onMix((this.#mix = mix));
+    this.#mix = mix;
+    this.#onMoney({ ...this.#money(), mix });
   }
 
   /**
-   * @param {MixRow} row
-   * @param {string} name
+   * For the chosen model alone, since a premium is a fact about one tokenizer.
+   * @param {string} code
+   * @param {string} typed
    */
-  #row(row, name) {
-    const inputs = /** @type {const} */ (["share", "premium"]).map((field) => {
-      const input = element("input", {
-        inputmode: "decimal",
-        maxlength: "40",
-        "aria-label": `${name} ${field}`,
-        placeholder: field === "premium" ? "measured" : "",
-        value: row[field],
-      });
-      input.oninput = () =>
-        this.#changeMix(
-          this.#mix.map((each) =>
-            each.code === row.code ? { ...each, [field]: input.value } : each,
-          ),
-        );
-      return input;
-    });
+  #changePremium(code, typed) {
+    const money = this.#money();
+    const { [code]: _, ...others } = money.premiums[money.model] ?? {};
+    const own = typed ? { ...others, [code]: typed } : others;
+    this.#onMoney({ ...money, premiums: { ...money.premiums, [money.model]: own } });
+  }
+
+  /** @param {ShownMixRow} row */
+  #row({ code, name, remark }) {
+    const [share, premium] = ["share", "premium"].map((field) =>
+      element("input", { inputmode: "decimal", maxlength: "40", "aria-label": `${name} ${field}` }),
+    );
+    share.oninput = () =>
+      this.#changeMix(
+        this.#mix.map((each) => (each.code === code ? { code, share: share.value } : each)),
+      );
+    premium.placeholder = "measured";
+    premium.oninput = () => this.#changePremium(code, premium.value);
     const remove = button("✕", () => {
-      this.#changeMix(this.#mix.filter(({ code }) => code !== row.code));
+      this.#changeMix(this.#mix.filter((each) => each.code !== code));
       Object.assign(ref(this.#root, "addToMix"), { hidden: false }).focus();
     });
     remove.ariaLabel = `Remove ${name}`;
-    return element("div", {}, element("bdi", { title: name }, name), ...inputs, remove);
+    const label = element("bdi", { title: name }, name);
+    if (remark) label.append(element("small", {}, remark));
+    return element("div", {}, label, share, premium, remove);
   }
 }

@@ -86,17 +86,13 @@ export class OwnText {
     else this.#notices.hide("notes");
   }
 
-  /**
-   * A link has brought other translations.
-   * @param {Choices["boxes"]} boxes
-   */
-  offerToRestore(boxes, message = "Your typed translations were replaced.") {
-    if (!boxes.some(([, text]) => text.trim())) return;
+  /** @param {Choices["boxes"]} boxes */
+  #offerToRestore(boxes) {
     const restore = button("Restore", () => {
       this.#notices.hide("restore");
       this.#onChange({ boxes, isTyping: true }, "replaced");
     });
-    this.#notices.show("restore", "info", message, restore);
+    this.#notices.show("restore", "info", "A language was removed.", restore);
   }
 
   /**
@@ -127,7 +123,8 @@ export class OwnText {
     const remove = button("✕", () => {
       const { boxes } = this.#choices();
       this.#onChange({ boxes: boxes.toSpliced(index, 1) }, "typed");
-      if (lines.value.trim()) this.offerToRestore(boxes, "A language was removed.");
+      if (lines.value.trim()) this.#offerToRestore(boxes);
+      ref(this.#root, "addBox").focus();
     });
     remove.ariaLabel = `Remove language ${index + 1}`;
     return element("div", { class: "tv-box" }, name, remove, lines);

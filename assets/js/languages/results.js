@@ -24,15 +24,13 @@ export class Results extends PanelView {
    * @param {string} view
    * @param {boolean} moreToCome
    */
-  showAnswer({ panel, facts, sample, more, sentence, sentences }, view, moreToCome) {
+  showAnswer({ panel, facts, sample, more, sentence }, view, moreToCome) {
     const root = this.#root;
     ref(root, "side").hidden = facts === undefined;
     setHtml(ref(root, "facts"), facts ?? "");
     setHtml(ref(root, "sample"), sample ?? "");
     Object.assign(ref(root, "more"), { hidden: !more, textContent: more ?? "" });
     ref(root, "pager").hidden = sentence === undefined;
-    if (sentence !== undefined)
-      Object.assign(ref(root, "sentence"), { value: sentence + 1, max: sentences });
     return this.show(panel, view, moreToCome);
   }
 

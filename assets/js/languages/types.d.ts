@@ -1,6 +1,7 @@
 // What the Languages page and the server say to each other.
 
 import type { Config, Offer, Panel, TokenizerInfo } from "../protocol";
+import type { Run } from "../runs.js";
 
 export interface Language {
   code: string;
@@ -16,7 +17,12 @@ export interface Language {
 export interface MixRow {
   code: string;
   share: string;
-  premium: string;
+}
+
+export interface ShownMixRow extends MixRow {
+  name: string;
+  /** Why it is not billed, if it is not. */
+  remark: string;
 }
 
 export type PriceField = "input" | "cached" | "output" | "window";
@@ -26,6 +32,10 @@ export type WorkField = "requests" | "fixed" | "input" | "output" | "cached";
 export interface Money extends Record<WorkField, string> {
   model: string;
   prices: Record<string, Partial<Record<PriceField, string>>>;
+  /** By model, and then by language. */
+  premiums: Record<string, Record<string, string>>;
+  /** Null until the user enters one. It is the same for every text. */
+  mix: MixRow[] | null;
 }
 
 /** What is chosen among one text's languages. Null is that text's default. */
@@ -33,7 +43,8 @@ export interface Picks {
   reference: string | null;
   languages: string[] | null;
   focus: string | null;
-  mix: MixRow[] | null;
+  /** Of the user's own texts, where it takes the place of `languages` and outlasts an upload. */
+  unticked: string[];
   sentence: number;
 }
 
@@ -50,7 +61,7 @@ export interface Controls {
   own: { languages: Language[]; summary: string; notes: string[] } | null;
   /** The language that a request's sizes are counted in. */
   sizesIn?: string;
-  mix?: MixRow[];
+  mix?: ShownMixRow[];
   listed?: Partial<Record<PriceField, number | null>>;
   priceSource?: string;
 }
@@ -60,6 +71,7 @@ export interface Answer extends Controls {
   problem?: string;
   offer?: Offer;
   more?: string;
+  runs?: Run[];
   /** The language in the headline. */
   focus?: string;
   facts?: string;
@@ -73,6 +85,8 @@ export interface Interim {
   label: string;
   share: number | null;
   controls: Controls;
+  run?: string;
+  runs?: Run[];
   /** An answer that lacks only its example. */
   early?: Answer;
 }

@@ -1,15 +1,24 @@
+import io
+import json
 from decimal import Decimal
 
+import openpyxl
 import pytest
 from genai_prices import Usage, calc_price
 
+from tests.support import engine
 from tokviz import InputError, TokenizerError, load
 from tokviz.analysis.languages.bill import Portion, Workload, bill
+from tokviz.analysis.languages.own_text import from_typed
+from tokviz.analysis.languages.parallel import unpack
 from tokviz.analysis.languages.registry import known
 from tokviz.analysis.languages.study import Study
+from tokviz.analysis.languages.tally import tally
 from tokviz.analysis.prices import Rates, is_priced, tariff
+from tokviz.render.languages.ranking import facts_html
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.models import models
+from tokviz.ui.languages import downloads
 from tokviz.ui.languages.views import Views
 from tokviz.ui.messages.languages import LanguagesSource
 
@@ -19,6 +28,77 @@ ENGLISH, HINDI = (Portion(known()[code], 50) for code in ("eng_Latn", "hin_Deva"
 def views(tokenizer="cl100k_base", **money):
     choices = {"text": "", "tokenizer": tokenizer, "money": money}
     return Views(Study(), LanguagesSource.model_validate(choices)).money
+
+
+def own_views(boxes=None, unticked=(), **money):
+    """Under the Bytes tokenizer, French has a premium of 2 and German of 3."""
+    text = from_typed(boxes or [("en", "a"), ("fr", "aa"), ("de", "aaa")])
+    study = Study(text, "your text")
+    tallies = {code: tally(engine("bytes"), unpack(each)) for code, each in text.columns.items()}
+    study.add("bytes", "Bytes", tallies)
+    money |= {"model": "custom", "prices": {"custom": {"input": "2", "output": "8"}}}
+    choices = {"text": "", "tokenizer": "bytes", "unticked": unticked, "money": money}
+    return Views(study, LanguagesSource.model_validate(choices))
+
+
+def mix_of(**shares):
+    return [{"code": code, "share": str(share)} for code, share in shares.items()]
+
+
+def handed_over(page):
+    """The report's HTML and the workbook."""
+    book = openpyxl.load_workbook(io.BytesIO(downloads._workbook(page)))
+    return json.loads(downloads._report(page, None))["html"], book
+
+
+@pytest.mark.parametrize("mix", [None, mix_of(eng_Latn=34, fra_Latn=33, deu_Latn=33)])
+def test_a_mix_that_was_not_entered_is_called_an_example(mix):
+    page = own_views(mix=mix, requests="5,000", premiums={"custom": {"fra_Latn": "4"}})
+    report, book = handed_over(page)
+    said = [
+        "an example mix costs" in page.panel("bill").finding,
+        "For an example mix" in page.panel("models").finding,
+        "The language mix is an example." in report,
+        "example" in dict(book["Assumptions"].values)["Language mix"],
+        *(
+            dict(zip(*list(book[n].values)[:2], strict=True))["example_mix"]
+            for n in ("Bill", "Models")
+        ),
+    ]
+    assert said == [mix is None] * 6
+
+
+@pytest.mark.parametrize("mix", [None, mix_of(eng_Latn=40, fra_Latn=40, deu_Latn=20)])
+def test_an_unticked_column_is_never_billed(mix):
+    page = own_views(unticked=["deu_Latn"], mix=mix)
+    assert "costs $3,700 a month" in page.panel("bill").finding
+    report, book = handed_over(page)
+    assert [row[4] for row in book["Bill"].values] == ["name", "English", "French"]
+    assert ("Unticked, and so not billed: German." in report) == bool(mix)
+
+
+def test_a_mix_with_a_language_that_the_text_lacks_has_no_bill_but_a_report():
+    page = own_views(mix=mix_of(eng_Latn=50, hin_Deva=50, jpn_Jpan=0))
+    with pytest.raises(InputError, match="The mix has Hindi, which your text lacks"):
+        page.panel("bill")
+    report, book = handed_over(page)
+    assert ("There is no bill" in report, "Bill" in book) == (True, False)
+
+
+def test_a_typed_premium_applies_to_its_model_alone():
+    plain, edited = (
+        {each.model.key: each for each in views(model="gpt-4o", premiums=typed).quotes}
+        for typed in ({}, {"gpt-4.1": {"hin_Deva": "9"}})
+    )
+    assert [key for key in plain if plain[key].bills != edited[key].bills] == ["gpt-4.1"]
+    assert edited["gpt-4.1"].model.title == "GPT-4.1 (your premiums)"
+
+
+def test_figures_side_by_side_are_of_the_same_sentences():
+    page = own_views([("en", "aa\nb b b b b b"), ("fr", "aaaa"), ("de", "a\nb")])
+    assert "<td>4 against 2</td>" in page.panel("table").html
+    french = page.scene.everyone("bytes")["fra_Latn"]
+    assert "per word</bdi></th><td>2.00</td><td>4.00<" in facts_html(page.scene, "bytes", french)
 
 
 def test_the_worked_bill():

@@ -11,7 +11,10 @@ from tokviz.render.panel import Panel
 from tokviz.render.tables import Shown, table_html
 
 
-def models_panel(scene: Scene, quotes: Sequence[Quote], chosen: str, unmeasured: int) -> Panel:
+def models_panel(
+    scene: Scene, quotes: Sequence[Quote], chosen: str, unmeasured: int, mix: str
+) -> Panel:
+    """`mix` is what the finding calls the mix of languages."""
     exact = ranked([quote for quote in quotes if not quote.model.maker])
     apart = ranked([quote for quote in quotes if quote.model.maker])
     caveats = []
@@ -31,11 +34,11 @@ def models_panel(scene: Scene, quotes: Sequence[Quote], chosen: str, unmeasured:
         f"By price alone, not quality. A request in {scene.reference.name} is taken to be equally "
         f"long on every model. Premiums over {evidence(scene)}."
     )
-    finding = "No model with a public tokenizer can be ranked for this mix"
+    finding = f"No model with a public tokenizer can be ranked for {mix}"
     if exact:
-        finding = f"For this mix, {exact[0].model.title} is cheapest at {total(exact[0])} a month"
+        finding = f"For {mix}, {exact[0].model.title} is cheapest at {total(exact[0])} a month"
         if len(exact) == 1:
-            finding = f"For this mix, {exact[0].model.title} costs {total(exact[0])} a month"
+            finding = f"For {mix}, {exact[0].model.title} costs {total(exact[0])} a month"
         elif unmeasured:
             finding += f", of the {len(exact)} measured"
         elif apart and apart[0].bills[0].total < exact[0].bills[0].total:

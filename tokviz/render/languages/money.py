@@ -28,16 +28,17 @@ def _whole(count: float) -> str:
     return rounded(count, 0)
 
 
-def bill_panel(scene: Scene, quote: Quote, work: Workload) -> Panel:
+def bill_panel(scene: Scene, quote: Quote, work: Workload, mix: str) -> Panel:
+    """`mix` is what the finding calls the mix of languages."""
     model, reference = quote.model, scene.reference.name
     if not quote.bills:
         return Panel(
-            f"There is no bill for this mix on {model.title}: {quote.problem}",
+            f"There is no bill for {mix} on {model.title}: {quote.problem}",
             "Text that a tokenizer loses would look cheap. Choose another, or type a premium.",
         )
     baseline = amounts([quote.bills[0].baseline], quote)
     finding = (
-        f"On {model.title}, this mix costs {'an estimated ' * bool(model.maker)}{total(quote)} "
+        f"On {model.title}, {mix} costs {'an estimated ' * bool(model.maker)}{total(quote)} "
         f"a month, against {baseline} all in {reference}"
     )
     own = f"the {scene.study.title_of(model.tokenizers[0])} tokenizer"

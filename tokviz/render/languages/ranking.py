@@ -17,7 +17,7 @@ _HEADINGS = {
     "Language": "",
     "Premium": "Its tokens divided by the reference language’s, over the same sentences",
     "95% interval": "From a paired bootstrap over the sentences",
-    "Tokens": "In all the sentences that it shares with the reference",
+    "Tokens": "In the sentences that it shares with the reference",
     "Tokens per word": "Not for scripts that are written without spaces",
     "Characters per token": "Unicode code points",
     "Bytes per token": "UTF-8",
@@ -130,6 +130,13 @@ def _measures(premium: Premium) -> list[str]:
     ]
 
 
+def tokens_cell(scene: Scene, premium: Premium, rows: list[Premium]) -> str:
+    """Where the rows count different sentences, each has the reference's count of its own."""
+    if scene.is_reference(premium) or len({each.sentences for each in rows}) == 1:
+        return f"{premium.tokens:,}"
+    return f"{premium.tokens:,} against {premium.reference_tokens:,}"
+
+
 def table_panel(scene: Scene, tokenizer: str, focus: Premium) -> Panel:
     ranked = scene.ranked(tokenizer)
     rows: list[list[str | Shown]] = []
@@ -142,7 +149,7 @@ def table_panel(scene: Scene, tokenizer: str, focus: Premium) -> Panel:
                 each.language.name,
                 Shown(times(each.usable), "tv-strong") if each.usable else Shown(verdict, tone),
                 (interval(each) if each.usable and not scene.is_reference(each) else "") or "–",
-                f"{each.tokens:,}",
+                tokens_cell(scene, each, ranked),
                 *measures,
                 Shown("⚠ " * each.is_flagged + lost, tone),
             ]
@@ -157,7 +164,10 @@ def table_panel(scene: Scene, tokenizer: str, focus: Premium) -> Panel:
 
 def facts_html(scene: Scene, tokenizer: str, focus: Premium) -> str:
     """The language in focus, beside the reference."""
-    pair = [scene.everyone(tokenizer)[scene.reference.code], focus][scene.is_reference(focus) :]
+    # Held against the focus, the reference is measured on the sentences that the two share.
+    against = focus.language.code if focus.left_out else scene.reference.code
+    reference = scene.study.premiums(tokenizer, against)[scene.reference.code]
+    pair = [focus] if scene.is_reference(focus) else [reference, focus]
     rows = [[*row] for row in zip(list(_HEADINGS)[4:], *map(_measures, pair), strict=True)]
     if any(speakers := [each.language.speakers for each in pair]):
         rows.append(["Speakers", *(roughly(count) if count else "–" for count in speakers)])

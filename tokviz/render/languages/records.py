@@ -61,17 +61,17 @@ def premium_records(
     return Records(title, (*CORE_FIELDS, "reference", *_MORE_FIELDS, "speakers"), rows)
 
 
-def bill_records(scene: Scene, quote: Quote) -> Records:
+def bill_records(scene: Scene, quote: Quote, *, is_example_mix: bool) -> Records:
     fields = (
         *("model", "tokenizer", "proxy", "language", "name", "requests", "premium", "input_tokens"),
-        *("output_tokens", "cost", "surcharge", "window_left", "fits"),
+        *("output_tokens", "cost", "surcharge", "window_left", "fits", "example_mix"),
     )
     rows = [
         [
             *(quote.model.title, _name(scene, bill.tokenizer), bool(quote.model.maker)),
             *(line.portion.language.code, line.portion.language.name, line.requests, line.premium),
             *(line.input_tokens, line.output_tokens, float(line.cost), float(line.surcharge)),
-            *(line.room, line.fits),
+            *(line.room, line.fits, is_example_mix),
         ]
         for bill in quote.bills
         for line in bill.lines
@@ -79,16 +79,17 @@ def bill_records(scene: Scene, quote: Quote) -> Records:
     return Records("Bill", fields, rows)
 
 
-def model_records(quotes: Sequence[Quote]) -> Records:
+def model_records(quotes: Sequence[Quote], *, is_example_mix: bool) -> Records:
     fields = (
         *("rank", "model", "exact", "cost_low", "cost_high", "cost_in_reference"),
-        *("input_price", "cached_price", "output_price", "window"),
+        *("input_price", "cached_price", "output_price", "window", "example_mix"),
     )
     rows = [
         [
             *(rank, quote.model.title, is_exact),
             *map(float, (quote.bills[0].total, quote.bills[-1].total, quote.bills[0].baseline)),
             *quote.tariff.rates,
+            is_example_mix,
         ]
         for is_exact in (True, False)
         for rank, quote in enumerate(

@@ -5,10 +5,11 @@ import threading
 from contextlib import suppress
 from functools import cache
 
-from tokviz._wording import joined, megabytes, plural
+from tokviz._wording import joined, listing, megabytes, plural
 from tokviz.analysis.languages import shipped
 from tokviz.analysis.languages.parallel import phrasebook
 from tokviz.analysis.languages.registry import Language
+from tokviz.analysis.languages.study import Scene
 from tokviz.analysis.prices import price_source, tariff
 from tokviz.errors import InputError, TokvizError
 from tokviz.render.languages.ranking import facts_html
@@ -17,7 +18,7 @@ from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.models import default_model, models
 from tokviz.ui.desks.base import Answer, Desk, Report
 from tokviz.ui.languages import forms
-from tokviz.ui.languages.preparing import Preparer, study_for
+from tokviz.ui.languages.preparing import SENTENCES, Preparer, study_for
 from tokviz.ui.languages.views import Views, download_bytes
 from tokviz.ui.messages.languages import LanguagesRequest
 from tokviz.ui.offers import OfferError, flores_offer
@@ -41,33 +42,47 @@ def language_row(language: Language) -> dict[str, object]:
 
 class LanguagesDesk(Desk):
     async def answer(self, question: LanguagesRequest, report: Report) -> Answer:
+        self._workshop.runs.leave(question.tab, question.cancel)
         views = Views(await study_for(question, self._workshop), question)
         # The controls are right even while the figures are not there.
         controls = await asyncio.to_thread(_controls, views)
-        try:
-            return {**controls, **await self._result(views, question, controls, report)}
-        except InputError as error:
-            return {**controls, "problem": str(error)}
-        finally:
-            _warm_up_soon()
 
-    async def _result(
-        self, views: Views, question: LanguagesRequest, controls: Answer, report: Report
-    ) -> Answer:
         async def tell(interim: Answer) -> None:
             await report({"progress": {**interim["progress"], "controls": controls}})
 
+        preparer = Preparer(self._workshop, tell, question.tab)
+        try:
+            result = await self._result(views, question, preparer)
+            if "facts" in result:
+                result = await self._with_sample(views, result, controls, report)
+        except InputError as error:
+            result = {"problem": str(error)}
+        except OfferError as offer:
+            result = offer.answer
+        finally:
+            _warm_up_soon()
+        return {**controls, **result, "runs": preparer.listed_runs()}
+
+    async def _measure(self, views: Views, question: LanguagesRequest, preparer: Preparer) -> None:
         study, view = views.scene.study, question.view
-        preparer = Preparer(self._workshop, tell)
         missing = views.to_measure(view, everything=question.measure_all)
+        key = ("measure", study, *views.needed(view), *views.wished(view))
+        is_started = preparer.has_run(key)
+        if missing and not study.own:  # A misspelt name should not cost a download.
+            await preparer.tokenizer(missing[0], study.title_of(missing[0]))
         reads_corpus = view == "sentence" and question.sentences == "corpus"
+        is_agreed = question.download or is_started or preparer.has_run(SENTENCES)
+        wants_corpus = not study.own and (missing or reads_corpus)
+        if wants_corpus and not (is_agreed or self._workshop.studies.has_corpus()):
+            raise _download_offer(views, missing)
+        if missing or is_started:
+            title = f"Measuring {study.title} under {listing([*map(study.title_of, missing)], 2)}"
+            await preparer.run(key, title, lambda inner: inner.measure(study, missing))
+
+    async def _result(self, views: Views, question: LanguagesRequest, preparer: Preparer) -> Answer:
+        view = question.view
         if not question.paused:
-            if missing and not study.own:  # A misspelt name should not cost a download.
-                await preparer.tokenizer(missing[0], study.title_of(missing[0]))
-            wants_corpus = not study.own and (missing or reads_corpus)
-            if wants_corpus and not (question.download or self._workshop.studies.has_corpus()):
-                return _download_offer(views, missing).answer
-            await preparer.measure(study, missing)
+            await self._measure(views, question, preparer)
         elif view == "sentence" or not views.is_ready(view):
             return {"offer": _resumption()}
 
@@ -77,7 +92,8 @@ class LanguagesDesk(Desk):
         if view in ("premium", "table"):
             answer["focus"] = views.focus.language.code
         if view == "premium":
-            return await self._with_side(views, answer, controls, report)
+            facts = await asyncio.to_thread(facts_html, views.scene, views.tokenizer, views.focus)
+            return {**answer, "facts": facts, "sample": ""}
         return {**answer, "more": await asyncio.to_thread(_offer_of_more, views)}
 
     async def _sentence(self, views: Views, preparer: Preparer) -> Answer:
@@ -94,13 +110,12 @@ class LanguagesDesk(Desk):
             "tokenizer": held.describe(),
         }
 
-    async def _with_side(
+    async def _with_sample(
         self, views: Views, answer: Answer, controls: Answer, report: Report
     ) -> Answer:
         """The chart never waits for the example beside it, and no example is worth a download."""
         scene, shelf, name = views.scene, self._workshop.shelf, views.tokenizer
         code = views.focus.language.code
-        answer |= {"facts": facts_html(scene, name, views.focus), "sample": ""}
         held, entry = shelf.ready(name), catalogue.find(name)
         if not held and entry and not await asyncio.to_thread(entry.download_bytes):
             await report({"progress": {"early": {**controls, **answer}}})
@@ -142,13 +157,24 @@ def _controls(views: Views) -> Answer:
     if views.choices.view in ("bill", "models"):
         controls["sizesIn"] = views.money.scene.reference.name
         controls["mix"] = [
-            row.model_dump() for row in forms.mix_rows(scene, views.choices.money.mix)
+            {
+                **row.model_dump(),
+                "name": forms.language_name(scene, row.code),
+                "remark": _why_not_billed(scene, row.code),
+            }
+            for row in forms.mix_rows(scene, views.choices.money.mix)
         ]
         with suppress(InputError):  # The result says what is wrong.
             model = views.money.model
             controls["listed"] = tariff(model).rates._asdict() if model.prices else {}
             controls["priceSource"] = price_source()
     return controls
+
+
+def _why_not_billed(scene: Scene, code: str) -> str:
+    if code not in scene.study.languages:
+        return "not in this text"
+    return "unticked" if forms.is_unticked(scene, code) else ""
 
 
 def _download_offer(views: Views, missing: list[str]) -> OfferError:

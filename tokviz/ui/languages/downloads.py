@@ -52,7 +52,7 @@ async def download(wanted: LanguagesExport, workshop: Workshop) -> str | bytes:
 
 
 def _records(views: Views, view: LanguageView) -> Records:
-    scene = views.scene
+    scene, money = views.scene, views.money
     match view:
         case "heat":
             return records.premium_records(scene, views.measured(view), "All tokenizers")
@@ -61,26 +61,38 @@ def _records(views: Views, view: LanguageView) -> Records:
         case "speakers":
             return records.premium_records(scene, [views.tokenizer], "All languages", everyone=True)
         case "bill":
-            return records.bill_records(scene, views.money.quote)
+            return records.bill_records(scene, money.quote, is_example_mix=money.is_example_mix)
         case "models":
-            return records.model_records(views.money.quotes)
+            return records.model_records(money.quotes, is_example_mix=money.is_example_mix)
     return records.premium_records(scene, [views.tokenizer], "Premiums")
 
 
 def _worth_showing(views: Views) -> list[LanguageView]:
     order: list[LanguageView] = ["premium", "bill", "models", "heat", "generations", "speakers"]
-    is_lonely = {"heat": len(views.measured("heat")) < 2, "speakers": bool(views.scene.study.own)}
-    return [view for view in order if views.is_ready(view) and not is_lonely.get(view)]
+    is_empty = {
+        "heat": len(views.measured("heat")) < 2,
+        "speakers": bool(views.scene.study.own),
+        **dict.fromkeys(("bill", "models"), bool(views.money.why_unbillable)),
+    }
+    return [view for view in order if views.is_ready(view) and not is_empty.get(view)]
 
 
 def _terms(views: Views) -> dict[str, dict[str, str]]:
+    return {"Assumptions": _assumptions(views), "Method": method(views.scene)}
+
+
+def _assumptions(views: Views) -> dict[str, str]:
+    money = views.money
+    if money.why_unbillable:
+        return {"Bill": f"There is no bill. {money.why_unbillable}"}
     if not views.is_ready("bill"):
-        unpriced = "The model’s tokenizer could not be had, so there is no bill."
-        return {"Assumptions": {"Bill": unpriced}, "Method": method(views.scene)}
-    assumed = assumptions(views.money.scene, views.money.quote, views.money.workload)
-    if views.money.is_example:
-        assumed = {"Workload": _EXAMPLE, **assumed}
-    return {"Assumptions": assumed, "Method": method(views.scene)}
+        return {"Bill": "The model’s tokenizer could not be had, so there is no bill."}
+    assumed = assumptions(money.scene, money.quote, money.workload)
+    if money.is_example_mix:
+        assumed["Language mix"] += f". {_EXAMPLE}"
+    if money.unticked_note:
+        assumed["Language mix"] += f". {money.unticked_note}"
+    return {"Workload": _EXAMPLE, **assumed} if money.is_example_traffic else assumed
 
 
 def _workbook(views: Views) -> bytes:
@@ -96,7 +108,8 @@ def _report(views: Views, held: Held | None) -> str:
     if "bill" in summary:
         remarks = [
             views.money.other_tokenizer,
-            "The traffic is an example." * views.money.is_example,
+            views.money.example_note,
+            views.money.unticked_note,
         ]
         summary["bill"] = " ".join(filter(None, [summary["bill"], *remarks]))
     table = views.panel("table")

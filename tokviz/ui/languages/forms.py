@@ -1,6 +1,10 @@
 """The money form's fields, as people type them and as links carry them."""
 
+from collections.abc import Mapping
+
+from tokviz._wording import listing
 from tokviz.analysis.languages.bill import Portion, Workload
+from tokviz.analysis.languages.registry import known
 from tokviz.analysis.languages.study import Scene
 from tokviz.errors import InputError, brief
 from tokviz.ui.fields import MOST_REQUESTS, MOST_TOKENS, typed_count, typed_number
@@ -23,11 +27,10 @@ def workload(form: MoneyForm) -> Workload:
 
 def mix_rows(scene: Scene, typed: list[MixRow] | None) -> list[MixRow]:
     """What was typed or, until then, an example."""
-    languages = scene.study.languages
     if typed is not None:
         return typed
     if scene.study.own:
-        codes = list(languages)[:_OWN_MIX_LANGUAGES]
+        codes = [code for code in scene.study.languages if code in scene.codes][:_OWN_MIX_LANGUAGES]
         each, spare = divmod(100, len(codes))
         shares = {code: each + spare * (n == 0) for n, code in enumerate(codes)}
     else:
@@ -35,20 +38,53 @@ def mix_rows(scene: Scene, typed: list[MixRow] | None) -> list[MixRow]:
     return [MixRow(code=code, share=str(share)) for code, share in shares.items()]
 
 
-def mix(scene: Scene, rows: list[MixRow]) -> list[Portion]:
-    portions = []
+def language_name(scene: Scene, code: str) -> str:
+    """A mix may name a language of another text."""
+    language = scene.study.languages.get(code) or known().get(code)
+    return language.name if language else brief(code, 30)
+
+
+def shares(scene: Scene, rows: list[MixRow]) -> dict[str, float]:
+    """Those above nothing, by language."""
+    found: dict[str, float] = {}
     for row in rows:
-        language = scene.study.languages.get(row.code)
-        if language is None:
-            raise InputError(
-                f"The mix has “{brief(row.code, 30)}”, which {scene.study.title} lacks. Remove it."
-            )
-        share = typed_number(row.share, f"The share of {language.name}", MOST_REQUESTS, "%")
-        premium = typed_number(row.premium, f"The premium of {language.name}", _MOST_PREMIUM, "×")
+        field = f"The share of {language_name(scene, row.code)}"
+        if share := typed_number(row.share, field, MOST_REQUESTS, "%"):
+            found[row.code] = found.get(row.code, 0) + share
+    return found
+
+
+def is_unticked(scene: Scene, code: str) -> bool:
+    """On FLORES-200, the ticks only choose what the charts show."""
+    return bool(scene.study.own) and code in scene.study.languages and code not in scene.codes
+
+
+def why_unbillable(scene: Scene, shares: Mapping[str, float]) -> str:
+    if lacking := [language_name(scene, c) for c in shares if c not in scene.study.languages]:
+        return (
+            f"The mix has {listing(lacking, 6)}, which {scene.study.title} lacks. "
+            "Change the mix on the Bill tab, or use another text."
+        )
+    if all(is_unticked(scene, code) for code in shares):
+        ticked = "ticked " if shares else ""
+        return f"The language mix is empty. Give at least one {ticked}language a share."
+    return ""
+
+
+def portions(
+    scene: Scene, shares: Mapping[str, float], premiums: Mapping[str, str], model: str
+) -> list[Portion]:
+    """`premiums` are those typed for the `model`."""
+    if problem := why_unbillable(scene, shares):
+        raise InputError(problem)
+    found = []
+    for code, share in shares.items():
+        if is_unticked(scene, code):
+            continue
+        language = scene.study.languages[code]
+        field = f"The premium of {language.name} on {model}"
+        premium = typed_number(premiums.get(code, ""), field, _MOST_PREMIUM, "×")
         if premium == 0:
-            raise InputError(f"The premium of {language.name} must be above 0, or left empty.")
-        if share:
-            portions.append(Portion(language, share, premium))
-    if not portions:
-        raise InputError("The language mix is empty. Give at least one language a share.")
-    return portions
+            raise InputError(f"{field} must be above 0, or left empty.")
+        found.append(Portion(language, share, premium))
+    return found

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+from tokviz._wording import joined, listing
 from tokviz.analysis.languages.bill import Portion, Quote, Workload, quote
 from tokviz.analysis.languages.registry import ENGLISH
 from tokviz.analysis.languages.study import Scene
@@ -29,23 +30,50 @@ class MoneyViews:
         self._tokenizer = tokenizer
 
     @property
-    def is_example(self) -> bool:
-        return self._form == MoneyForm(model=self._form.model, prices=self._form.prices)
+    def is_example_traffic(self) -> bool:
+        return self.workload == forms.workload(MoneyForm())
+
+    @property
+    def is_example_mix(self) -> bool:
+        return self._form.mix is None
+
+    @property
+    def example_note(self) -> str:
+        """What of the bill the user did not enter."""
+        if self.is_example_mix and self.is_example_traffic:
+            return "The traffic and the language mix are examples."
+        if self.is_example_mix:
+            return "The language mix is an example."
+        return "The traffic is an example." if self.is_example_traffic else ""
+
+    @property
+    def unticked_note(self) -> str:
+        codes = [code for code in self._shares if forms.is_unticked(self.scene, code)]
+        names = listing([forms.language_name(self.scene, code) for code in codes], 6)
+        return f"Unticked, and so not billed: {names}." if codes else ""
+
+    @property
+    def why_unbillable(self) -> str:
+        return forms.why_unbillable(self.scene, self._shares)
 
     def panel(self, view: str) -> Panel:
+        mix = "an example mix" if self.is_example_mix else "this mix"
         if view == "bill":
-            panel = bill_panel(self.scene, self.quote, self.workload)
+            panel = bill_panel(self.scene, self.quote, self.workload, mix)
         else:
             unmeasured = sum(not self._is_measured(each) for each in self.models)
-            panel = models_panel(self.scene, self.quotes, self.model.key, unmeasured)
-        codes = [portion.language.code for portion in self._mix]
+            panel = models_panel(self.scene, self.quotes, self.model.key, unmeasured, mix)
+        portions = self._portions(self.model)
+        codes = [portion.language.code for portion in portions]
         caveats = panel.caveats + text_caveats(self.scene, self.model.tokenizers[0], codes)
-        whole = round(sum(portion.share for portion in self._mix), 6)
+        whole = round(sum(portion.share for portion in portions), 6)
         if whole != 100:
             caveats.insert(
                 0, f"The shares add up to {whole:,.10g}, so they are taken as proportions."
             )
-        basis = "Example traffic. " * self.is_example + panel.basis
+        if self.unticked_note:
+            caveats.insert(0, self.unticked_note)
+        basis = f"{self.example_note} {panel.basis}".lstrip()
         if view == "bill" and self.other_tokenizer:
             basis += f" {self.other_tokenizer}"
         return replace(panel, basis=basis, caveats=caveats)
@@ -77,8 +105,12 @@ class MoneyViews:
         return forms.workload(self._form)
 
     @cached_property
-    def _mix(self) -> list[Portion]:
-        return forms.mix(self.scene, forms.mix_rows(self.scene, self._form.mix))
+    def _shares(self) -> dict[str, float]:
+        return forms.shares(self.scene, forms.mix_rows(self.scene, self._form.mix))
+
+    def _portions(self, model: Model) -> list[Portion]:
+        typed = self._form.premiums.get(model.key, {})
+        return forms.portions(self.scene, self._shares, typed, model.title)
 
     @cached_property
     def quote(self) -> Quote:
@@ -103,7 +135,10 @@ class MoneyViews:
     def _quote(self, model: Model) -> Quote:
         listed = tariff(model)
         edited = listed.edited(self._edits(model))
-        if model.prices and edited.rates[:3] != listed.rates[:3]:
-            model = replace(model, title=f"{model.title} (your prices)")
+        portions = self._portions(model)
+        own = ["prices"] if edited.rates[:3] != listed.rates[:3] else []
+        own += ["premiums"] if any(portion.premium for portion in portions) else []
+        if model.prices and own:
+            model = replace(model, title=f"{model.title} (your {joined(own)})")
         measured = {name: self.scene.everyone(name) for name in model.tokenizers}
-        return quote(model, edited, self.workload, self._mix, measured)
+        return quote(model, edited, self.workload, portions, measured)

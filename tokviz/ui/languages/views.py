@@ -26,7 +26,10 @@ def download_bytes(names: Sequence[str]) -> int:
 
 class Views:
     def __init__(self, study: Study, choices: LanguagesSource) -> None:
-        self.scene = Scene.of(study, choices.reference, choices.languages)
+        codes = choices.languages
+        if codes is None and study.own:
+            codes = [code for code in study.languages if code not in choices.unticked]
+        self.scene = Scene.of(study, choices.reference, codes)
         self.choices = choices
         self.tokenizer = shelf_key(choices.tokenizer)
         self.generations = [shelf_key(choices.before), shelf_key(choices.after)]

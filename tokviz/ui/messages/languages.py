@@ -16,7 +16,6 @@ LanguageView = Literal[
 class MixRow(Message):
     code: Name
     share: Name = ""
-    premium: Name = ""
 
 
 class PriceForm(Message):
@@ -38,7 +37,10 @@ class MoneyForm(Message):
     output: Name = "200"
     cached: Name = "0"
     prices: dict[Name, PriceForm] = Field(default={}, max_length=100)
+    premiums: dict[Name, dict[Name, Name]] = Field(default={}, max_length=100)
+    """By model, and then by language."""
     mix: list[MixRow] | None = Field(default=None, max_length=MAX_LANGUAGES)
+    """None until the user enters one."""
 
 
 class LanguagesSource(Typed):
@@ -52,6 +54,8 @@ class LanguagesSource(Typed):
     after: Name = "o200k_base"
     reference: Name | None = None
     languages: list[Name] | None = Field(default=None, max_length=MAX_LANGUAGES)
+    unticked: list[Name] = Field(default=[], max_length=4 * MAX_LANGUAGES)
+    """Of the user's own texts. It is used where `languages` is None."""
     focus: Name | None = None
     sentences: Literal["phrasebook", "corpus"] = "phrasebook"
     sentence: Place = 0
@@ -64,6 +68,10 @@ class LanguagesRequest(Question, LanguagesSource):
     """The user has agreed to download FLORES-200."""
     paused: bool = False
     measure_all: bool = False
+    tab: Name = ""
+    """The browser tab, which owns the runs that it starts."""
+    cancel: Name = ""
+    """The id of a run to end."""
 
 
 class LanguagesExport(LanguagesSource):
