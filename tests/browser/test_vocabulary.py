@@ -118,7 +118,7 @@ def test_extend_lists_what_works_and_takes_own_terms(visit, server):
     app.page.get_by_label("Your own terms").press("ControlOrMeta+End")
     app.page.keyboard.type("\nres judicata")
     app.upload("more.txt", b"certiorari\r\ncat\r\n", kind="terms")
-    app.expect_finding("Adding 3 terms to GPT-2 puts 3 in place of")
+    app.expect_finding("Adding 3 terms to GPT-2 cuts their tokens from")
     expect(app.caveats).to_contain_text("one token already: “cat”")
     tokenizer = Tokenizer.from_buffer(app.download("tokenizer.json"))
     assert min(tokenizer.encode(" estoppel res judicata certiorari").ids) == 50_257

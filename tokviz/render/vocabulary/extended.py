@@ -27,7 +27,8 @@ def extension_panel(
     caveats = _caveats(title, candidates, found)
     if not candidates.terms:
         return _no_terms_panel(domain, title, caveats, is_own=is_own)
-    terms = plural(len(found.chosen), "term")
+    count = len(found.chosen)
+    terms = plural(count, "term")
     is_measured = not is_own or any(term.uses for term in candidates.terms)
     if is_measured:
         saved = found.before - found.after
@@ -44,13 +45,13 @@ def extension_panel(
         }
     else:
         now = sum(len(term.old_ids) for term in found.chosen)
-        finding = f"Adding {terms} to {title} puts {len(found.chosen):,} in place of {now:,} tokens"
+        finding = f"Adding {terms} to {title} cuts their tokens from {now:,} to {count:,}"
         basis = (
             f"None of your terms is in the held-out part of {domain.title}."
             if domain.term_list is None
             else f"{domain.title} is a list of terms, with no running text."
         ) + " To measure what they save, list them under Your own terms and upload a text."
-        tiles = {"Tokens in the terms": f"{now:,} → {len(found.chosen):,}"}
+        tiles = {"Tokens in the terms": f"{now:,} → {count:,}"}
     tiles["Added parameters"] = (
         f"{found.new_tokens * width:,}" if width else f"{found.new_tokens:,} × the width"
     )

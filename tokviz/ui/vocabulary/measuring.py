@@ -1,7 +1,7 @@
 """The Size and Your domain views."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -206,8 +206,7 @@ async def _on_base(errand: Errand, work: Callable[..., _T], *arguments: object) 
     """In a worker, since building a tokenizer holds the GIL."""
     held = await errand.tokenizer(errand.choices.base)
     extension.check_extensible(held.engine, held.title)
-    job: Awaitable[_T] = errand.workshop.jobs.run(_on_engine, held.recipe, work, *arguments)
-    return await errand.waiting.watch(job, lambda: (f"Extending {held.title}…", None))
+    return await errand.workshop.jobs.run(_on_engine, held.recipe, work, *arguments)
 
 
 def _running_text(domain: Domain) -> str:
@@ -226,7 +225,8 @@ async def _terms(errand: Errand, domain: Domain) -> tuple[Candidates, list[Term]
         find = partial(_on_base, errand, extension.ranked_terms, domain.terms, text)
     base = await errand.tokenizer(choices.base)
     key = ("terms", choices.corpus, base.recipe.key, sha256("\n".join(own).encode()).digest())
-    candidates = await errand.workshop.results.once(key, find)
+    finding = errand.workshop.results.once(key, find)
+    candidates = await errand.waiting.watch(finding, lambda: ("Trying the terms…", None))
     return candidates, candidates.chosen(top, choices.ticks), bool(own)
 
 
