@@ -1,6 +1,6 @@
 // The Chat page: a request, under one model's format or two.
 
-import { linkParts, OPENING, takeLink } from "./chat/choices.js";
+import { ENTERED, linkParts, OPENING, takeLink } from "./chat/choices.js";
 import { Column } from "./chat/column.js";
 import { MessageForm } from "./chat/messages.js";
 import { button, element, number, ref, setText, tabs } from "./dom.js";
@@ -9,9 +9,9 @@ import { setUpDownloads, setUpSharing } from "./hand-over.js";
 import { Live } from "./live.js";
 import { mounting, sizeFailure } from "./page.js";
 import { Picker } from "./picker.js";
+import { keepingReplaced, restoreOffer } from "./replaced.js";
 import { Status } from "./status.js";
 import { TextInput } from "./text-input.js";
-import { keepingTypedWork } from "./typed-work.js";
 
 /** @import {Choices, Rates} from "./chat/choices.js" */
 /** @import {Drawn} from "./chat/column.js" */
@@ -39,6 +39,7 @@ class Chat {
   #form;
   #columns;
   #showFields;
+  #offerRestore;
   #showView;
   #showEditor;
   #retry = false;
@@ -104,6 +105,7 @@ class Chat {
     templates.append(
       ...config.lenders.map(([key, title]) => new Option(`${title}’s template`, key)),
     );
+    this.#offerRestore = restoreOffer(notices, ENTERED, (changes) => this.#change(changes));
     this.#showFields = bindFields(root, (changes) => this.#change(changes));
     this.#showView = tabs(ref(root, "views"), (view) => this.#change({ view }));
     this.#showEditor = tabs(ref(root, "editors"), (editor) => this.#change({ editor }));
@@ -119,16 +121,11 @@ class Chat {
       [...templates.options].map(({ value }) => value),
     );
     if (link?.text !== undefined) this.#input.replace(link.text);
-    keepingTypedWork(
-      page,
-      "chat",
-      () => this.#change(link?.choices ?? {}),
-      () => this.#change({}),
-    );
+    this.#change(link ? keepingReplaced(link.choices, this.#choices, OPENING, ENTERED) : {});
   }
 
   get #choices() {
-    return this.#page.store.state.chat ?? OPENING;
+    return { ...OPENING, ...this.#page.store.state.chat };
   }
 
   /** Prices that were edited on Languages hold here too. */
@@ -137,7 +134,8 @@ class Chat {
   }
 
   #source() {
-    return { op: "chat", ...this.#choices, prices: this.#prices, text: this.#input.text };
+    const { replaced, ...choices } = this.#choices;
+    return { op: "chat", ...choices, prices: this.#prices, text: this.#input.text };
   }
 
   #linkParts() {
@@ -193,6 +191,7 @@ class Chat {
     const editors = /** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll("[data-editor]"));
     for (const part of editors) part.hidden = part.dataset.editor !== choices.editor;
     this.#showFields(choices);
+    this.#offerRestore(choices);
     this.#showView(choices.view);
     this.#showEditor(choices.editor);
     if ("view" in changes) ref(root, "columns").scrollTo(0, 0);

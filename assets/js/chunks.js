@@ -10,7 +10,6 @@ import { pager } from "./pager.js";
 import { PanelView } from "./panel.js";
 import { Picker } from "./picker.js";
 import { TextInput } from "./text-input.js";
-import { keepingTypedWork } from "./typed-work.js";
 
 /** @import {Page} from "./page.js" */
 /** @import {Failure, Panel, Progress, TokenizerInfo} from "./protocol" */
@@ -77,13 +76,7 @@ class Chunks {
     const link = take(Object.values(PARAMETERS));
     if (link) store.update({ tokenizer: link.tokenizers[0] ?? config.defaultTokenizer });
     if (link?.state.text !== undefined) this.#input.replace(link.state.text);
-    const linked = link ? fieldsFromLink(link, PARAMETERS, OPENING, ALLOWED) : {};
-    keepingTypedWork(
-      page,
-      "chunks",
-      () => this.#change(linked),
-      () => this.#change({}),
-    );
+    this.#change(link ? fieldsFromLink(link, PARAMETERS, OPENING, ALLOWED) : {});
   }
 
   get #choices() {

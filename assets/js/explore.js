@@ -8,11 +8,11 @@ import { Live } from "./live.js";
 import { mounting, sizeFailure, specialSwitches } from "./page.js";
 import { Pane } from "./pane.js";
 import { Picker } from "./picker.js";
+import { keepingReplaced, NOTHING_REPLACED, restoreOffer } from "./replaced.js";
 import { Status } from "./status.js";
 import { Summary } from "./summary.js";
 import { TextInput } from "./text-input.js";
 import { isShort } from "./text-size.js";
-import { keepingTypedWork } from "./typed-work.js";
 import { Why } from "./why/why.js";
 
 /** @import {LinkParts} from "./link.js" */
@@ -42,6 +42,7 @@ class Explore {
   #showMode;
   #showLens;
   #showSwitches;
+  #offerRestore;
   #followsCaret = true;
   /** Typing must not set off a failed download again and again. */
   #tokenizerFailed = false;
@@ -100,19 +101,27 @@ class Explore {
     setUpDownloads(root, config, download, notices, signal);
     setUpSharing(root, config, () => this.#linkParts(), signal);
 
-    const showIds = () => {
-      this.#idsArea.value = store.state.ids;
-      this.#setMode("ids");
-    };
-    keepingTypedWork(page, "ids", () => this.#followLink(), showIds);
+    this.#offerRestore = restoreOffer(notices, ["ids"], ({ replaced, ...ids }) => {
+      this.#change({ ...ids, replacedIds: replaced, ...("ids" in ids && { mode: "ids" }) });
+    });
+    this.#followLink();
+  }
+
+  get #pastedIds() {
+    const { ids, replacedIds } = this.#store.state;
+    return { ids, replaced: replacedIds };
   }
 
   #followLink() {
     const { text, token, ...linked } = takeExploreLink(this.#config.defaultTokenizer);
     if (text !== undefined) this.#input.replace(text);
-    this.#change(linked);
+    const [ids, none] = [
+      linked.ids ?? this.#store.state.ids,
+      { ids: "", replaced: NOTHING_REPLACED },
+    ];
+    const { replaced } = keepingReplaced({ ids }, this.#pastedIds, none, ["ids"]);
+    this.#change({ ...linked, replacedIds: replaced });
     if (token !== undefined) this.#why.choose(token);
-    this.#idsArea.value = this.#store.state.ids;
   }
 
   #bindControls() {
@@ -121,6 +130,7 @@ class Explore {
     whitespace.onchange = () => this.#look({ whitespace: whitespace.checked });
     this.#idsArea.oninput = () => {
       this.#store.update({ ids: this.#idsArea.value });
+      this.#offerRestore(this.#pastedIds);
       this.#ask();
     };
     ref(root, "clearIds").onclick = () => {
@@ -228,6 +238,8 @@ class Explore {
     const { state } = this.#store;
     const root = this.#root;
     Object.assign(root.dataset, { mode: state.mode, view: state.view, lens: state.lens });
+    if (this.#idsArea.value !== state.ids) this.#idsArea.value = state.ids;
+    this.#offerRestore(this.#pastedIds);
     this.#showMode(state.mode);
     this.#showView(state.view);
     this.#showLens(state.lens);

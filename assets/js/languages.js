@@ -63,7 +63,7 @@ class Languages {
     this.#live = new Live(config.base, listener, signal);
     this.#results = new Results(page, (focus) => this.#pick({ focus }));
     this.#runs = new RunNotices(notices, (cancel) => this.#change({}, { ...this.#orders, cancel }));
-    this.#offerRestore = restoreOffer(notices, (changes) => this.#change(changes));
+    this.#offerRestore = restoreOffer(notices, ENTERED, (changes) => this.#change(changes));
     this.#showSentence = sentencePager(root, notices, (sentence) => this.#pick({ sentence }));
     /** @type {(name: string, onChoose: (tokenizer: string) => void) => Picker} */
     const picker = (name, onChoose) => new Picker(ref(root, name), config, store, onChoose, signal);

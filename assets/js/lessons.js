@@ -29,6 +29,7 @@ import { stepKey } from "./presenter.js";
  * @property {string} askHtml
  * @property {string[]} options
  * @property {string} takes
+ * @property {string} worksheetNote
  * @property {string | null} widget
  * @property {{href: string, page: string}} further
  * @property {Answer} [answer]
@@ -237,6 +238,7 @@ class Lessons {
     notices.hide("problems");
     this.#showParts(true);
     setText(ref(root, "lessonTitle"), step.lessonTitle);
+    setText(ref(root, "worksheetNote"), step.worksheetNote);
     setText(ref(root, "title"), titles[place]);
     setHtml(ref(root, "text"), step.textHtml);
     if (isNew) {

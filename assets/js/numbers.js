@@ -8,7 +8,7 @@ import { Live } from "./live.js";
 import { mounting } from "./page.js";
 import { PanelView, pictureFinisher } from "./panel.js";
 import { catalogueKey, Picker } from "./picker.js";
-import { keepingTypedWork } from "./typed-work.js";
+import { keepingReplaced, NOTHING_REPLACED, restoreOffer } from "./replaced.js";
 
 /** @import {Page} from "./page.js" */
 /** @import {Failure, Panel, TokenizerInfo} from "./protocol" */
@@ -30,7 +30,9 @@ const OPENING = {
   first: "48375",
   second: "976248",
   operation: "sum",
+  replaced: NOTHING_REPLACED,
 };
+const ENTERED = ["text", "start", "end", "first", "second"];
 const CHOICES = {
   view: ["split", "map", "years", "length", "arithmetic", "formats"],
   colouring: ["count", "pattern"],
@@ -60,6 +62,7 @@ class Numbers {
   #adder;
   #showTab;
   #showFields;
+  #offerRestore;
   #retry = false;
   #drawnRows = "";
 
@@ -67,7 +70,7 @@ class Numbers {
   constructor(page) {
     const { root, config, store, notices, signal } = (this.#page = page);
     const listener = {
-      question: () => ({ op: "numbers", ...this.#choices, retry: this.#retry }),
+      question: () => ({ ...this.#source(), retry: this.#retry }),
       onAnswer: (/** @type {Answer} */ answer) => this.#show(answer, false),
       onFailure: (/** @type {Failure} */ { error }) => this.#showProblem(error),
       onProgress: (/** @type {any} */ { early }) => this.#show(early, true),
@@ -85,22 +88,23 @@ class Numbers {
     this.#showTab = tabs(ref(root, "views"), (view) => this.#change({ view }));
     this.#showFields = bindFields(root, (changes) => this.#change(changes));
     const download = (/** @type {string} */ format) => ({
-      source: { op: "numbers", ...this.#choices },
+      source: this.#source(),
       name: `numbers-${this.#choices.view}`,
       finish: pictureFinisher(this.#view.chart, format),
     });
     setUpDownloads(root, config, download, notices, signal);
     setUpSharing(root, config, () => this.#linkParts(), signal);
-    keepingTypedWork(
-      page,
-      "numbers",
-      () => this.#followLink(),
-      () => this.#change({}),
-    );
+    this.#offerRestore = restoreOffer(notices, ENTERED, (changes) => this.#change(changes));
+    this.#followLink();
   }
 
   get #choices() {
-    return this.#page.store.state.numbers ?? OPENING;
+    return { ...OPENING, ...this.#page.store.state.numbers };
+  }
+
+  #source() {
+    const { replaced, ...choices } = this.#choices;
+    return { op: "numbers", ...choices };
   }
 
   #followLink() {
@@ -111,7 +115,7 @@ class Numbers {
     const names = [...new Set(link.tokenizers.map((name) => catalogueKey(config.catalogue, name)))];
     const text = link.state.text ?? this.#choices.text;
     const tokenizers = names.length ? names.slice(0, config.limits.compared) : OPENING.tokenizers;
-    this.#change({ ...fields, tokenizers, text });
+    this.#change(keepingReplaced({ ...fields, tokenizers, text }, this.#choices, OPENING, ENTERED));
   }
 
   #linkParts() {
@@ -146,6 +150,7 @@ class Numbers {
       `At most ${most} fit. Remove one first.`,
     );
     this.#showTab(choices.view);
+    this.#offerRestore(choices);
     this.#live.ask(true);
     this.#view.wait();
   }

@@ -18,6 +18,10 @@ export const NOTHING_REPLACED = { earlier: [], linked: {} };
 /** @type {(a: unknown, b: unknown) => boolean} */
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
+/** @type {(choices: Record<string, unknown>, fields: string[]) => Record<string, unknown>} */
+const valuesOf = (choices, fields) =>
+  Object.fromEntries(fields.map((field) => [field, choices[field]]));
+
 /**
  * A link's choices, with a record of what they replace.
  * @template {Record<string, any> & {replaced: Replaced}} C
@@ -33,11 +37,9 @@ export function keepingReplaced(link, stored, opening, entered) {
   const isOwn = (/** @type {string} */ field) =>
     entered.includes(field) &&
     ![opening, linked].some((each) => isSame(each[field], stored[field]));
-  const valuesIn = (/** @type {Partial<C>} */ choices) =>
-    Object.fromEntries(changed.map((field) => [field, choices[field]]));
   const replaced = {
-    earlier: changed.some(isOwn) ? [valuesIn(stored), ...earlier].slice(0, KEPT) : earlier,
-    linked: { ...linked, ...valuesIn(link) },
+    earlier: changed.some(isOwn) ? [valuesOf(stored, changed), ...earlier].slice(0, KEPT) : earlier,
+    linked: { ...linked, ...valuesOf(link, changed) },
   };
   return { ...link, replaced };
 }
@@ -45,21 +47,30 @@ export function keepingReplaced(link, stored, opening, entered) {
 /**
  * Returns the function that shows the offer, while there is something to restore.
  * @param {Notices} notices
+ * @param {string[]} entered
  * @param {(changes: {replaced: Replaced}) => void} onChange
  */
-export function restoreOffer(notices, onChange) {
-  /** @type {Replaced | undefined} */
-  let shown;
-  return (/** @type {{replaced: Replaced}} */ { replaced }) => {
+export function restoreOffer(notices, entered, onChange) {
+  /** @type {Record<string, any> & {replaced?: Replaced}} */
+  let current = {};
+  /** What was entered since the link joins the far end of the queue, so that it is not lost. */
+  const restore = (/** @type {Replaced} */ { earlier: [latest, ...earlier], linked }) => {
+    const fields = Object.keys(latest);
+    const isEdited = (/** @type {string} */ field) =>
+      entered.includes(field) && !isSame(current[field], linked[field]);
+    if (fields.some(isEdited)) earlier.push(valuesOf(current, fields));
+    onChange({ ...latest, replaced: { earlier, linked: {} } });
+  };
+  return (/** @type {{replaced: Replaced}} */ choices) => {
+    const [{ replaced }, shown] = [choices, current.replaced];
+    current = choices;
     if (replaced === shown) return;
-    shown = replaced;
-    const [latest, ...earlier] = replaced.earlier;
-    if (!latest) return notices.hide("replaced");
+    if (!replaced.earlier.length) return notices.hide("replaced");
     notices.show(
       "replaced",
       "info",
-      "A link replaced what you had entered.",
-      button("Restore", () => onChange({ ...latest, replaced: { earlier, linked: {} } })),
+      "What you had entered here was replaced.",
+      button("Restore mine", () => restore(replaced)),
       button("Dismiss", () => onChange({ replaced: { ...replaced, earlier: [] } })),
     );
   };

@@ -2,6 +2,7 @@
 
 import { inDatabase } from "./database.js";
 import { isWidget } from "./dom.js";
+import { NOTHING_REPLACED } from "./replaced.js";
 
 /** @import {AlignedName, Lens, TokenizerInfo, ViewName} from "./protocol" */
 
@@ -38,7 +39,7 @@ import { isWidget } from "./dom.js";
  * @property {string[]} earlierDocuments
  * @property {import("./vocabulary/choices.js").Choices | null} vocabulary
  * @property {import("./lessons.js").Place | null} lesson
- * @property {Record<string, import("./typed-work.js").TypedWork>} typedWork By the field that holds it.
+ * @property {import("./replaced.js").Replaced} replacedIds
  * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
@@ -113,7 +114,7 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     comparing: "tokenizers",
     revised: null,
     revisedFrom: null,
-    typedWork: {},
+    replacedIds: NOTHING_REPLACED,
     earlier: [],
     earlierRevised: [],
     corpus: null,

@@ -58,8 +58,6 @@ class Vocabulary {
   #runs;
   /** @type {Orders} */
   #orders = {};
-  /** What was last added to the user's tokenizers, so that it is added once. */
-  #kept = "";
 
   /** @param {Page<VocabularyConfig>} page */
   constructor(page) {
@@ -134,7 +132,7 @@ class Vocabulary {
     setUpTermFiles(ref(root, "ownTerms"), config, (terms) => this.#change({ terms }));
     return [
       bindFields(root, (changes) => this.#change(changes)),
-      restoreOffer(notices, (changes) => this.#change(changes)),
+      restoreOffer(notices, ENTERED, (changes) => this.#change(changes)),
       ({ view }) => showPart(PARTS.find((part) => part.includes(view))?.[0] ?? ""),
       ({ view }) => showView(view),
       ({ corpus }) => showCorpus(corpus),
@@ -155,7 +153,7 @@ class Vocabulary {
   }
 
   #source() {
-    const { corpus, translations, replaced, ...choices } = this.#choices;
+    const { corpus, translations, replaced, kept, ...choices } = this.#choices;
     const handles = { corpus: corpus?.key ?? "", translations: translations?.key ?? "" };
     return {
       op: "vocabulary",
@@ -237,7 +235,8 @@ class Vocabulary {
     if (!product) return;
     Object.assign(ref(root, "keep"), { hidden: false, onclick: () => this.#keep(product) });
     // What was trained on the user's own text is theirs without asking.
-    if (view === "train" && corpus && this.#kept !== product + corpus.key) this.#keep(product);
+    if (view === "train" && corpus && this.#choices.kept !== product + corpus.key)
+      this.#keep(product);
   }
 
   /** @param {NonNullable<Answer["languages"]>} languages */
@@ -257,7 +256,7 @@ class Vocabulary {
   /** @param {string} name */
   #keep(name) {
     const { root, config, store } = this.#page;
-    this.#kept = name + this.#choices.corpus?.key;
+    store.update({ vocabulary: { ...this.#choices, kept: name + this.#choices.corpus?.key } });
     ref(root, "keep").hidden = true;
     this.#keptNotices.attempt(async () => {
       const content = await (await exported(config.base, this.#source(), "json")).blob();

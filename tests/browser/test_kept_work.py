@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 from playwright.sync_api import expect
 
@@ -80,7 +81,7 @@ def test_a_link_leaves_a_way_back_to_typed_numbers(visit, server):
     app.fill(Numbers="5")
     app.click("Restore mine")
     expect(app.page.get_by_label("First number")).to_have_value("777")
-    app.open("Split")
+    app.open("Place value")
     expect(app.page.get_by_label("Numbers", exact=True)).to_have_value("42")
     app.click("Restore mine")
     expect(app.page.get_by_label("Numbers", exact=True)).to_have_value("5")
@@ -90,7 +91,7 @@ def test_an_unedited_revision_follows_the_original(compare, server):
     app = compare(versions=1)
     verdict = app.page.get_by_test_id("verdict")
     app.page.get_by_role("link", name="Explore").click()
-    expect(app.count).to_be_visible()
+    expect(app.count).to_have_text(re.compile(r"\d"))
     type_into(app.editor, "A new prompt")
     app.page.get_by_role("link", name="Compare").click()
     expect(app.revised).to_have_value("A new prompt")
@@ -98,7 +99,7 @@ def test_an_unedited_revision_follows_the_original(compare, server):
 
     type_into(app.revised, "Mine")
     app.page.get_by_role("link", name="Explore").click()
-    expect(app.count).to_be_visible()
+    expect(app.count).to_have_text(re.compile(r"\d"))
     type_into(app.editor, "word " * 2_500)
     app.page.get_by_role("link", name="Shorten it").click()
     expect(verdict).to_contain_text("Both versions take 2,501")

@@ -54,8 +54,8 @@ def use_focused(page, kind):
             keyboard.press("Space")
             assert control.is_checked() != was_on
     elif kind == "menu":
-        for is_open in (True, False):
-            keyboard.press("Enter")
+        for key, is_open in (("Enter", True), ("Escape", False)):
+            keyboard.press(key)
             assert control.evaluate("summary => summary.parentElement.open") == is_open
     if kind in ("text", "switch"):
         settle(page)

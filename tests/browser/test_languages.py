@@ -119,7 +119,7 @@ def test_a_premium_stays_with_its_model_and_a_link_can_be_undone(languages, serv
     assert "premiums=gpt-4.1%3Ahin_Deva%3A3" in app.share_link()
     app.visit(server.url, view="bill").visit(server.url, view="bill", requests="5")
     app.expect_finding("an example mix")
-    app.click("Restore")
+    app.click("Restore mine")
     expect(app.finding).to_have_text(typed)
     expect(app.notice("A link replaced")).to_have_count(0)
 

@@ -124,5 +124,5 @@ def test_extend_lists_what_works_and_takes_own_terms(visit, server):
     assert min(tokenizer.encode(" estoppel res judicata certiorari").ids) == 50_257
 
     app.follow(f"{server.url}/vocabulary?view=extend&base=gpt2&terms=tort")
-    app.click("Restore")
+    app.click("Restore mine")
     app.expect_finding("Adding 3 terms")

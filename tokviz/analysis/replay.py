@@ -101,6 +101,9 @@ def _own_tokens_to(split: Split, position: int) -> int:
     """How many tokens start at or before a position, without special tokens added at the end."""
     count = bisect_left(split.spans.starts.data, position + 1)
     closing = len(split.engine.closing_ids) * split.options.add_special
+    if split.engine.repeats_at:  # The template's copies of the text are added tokens too.
+        after_opening = split.spans.flags[len(split.engine.opening_ids) :]
+        closing = int(np.count_nonzero(after_opening & ADDED == ADDED))
     return min(count, len(split) - closing)
 
 

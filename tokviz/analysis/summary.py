@@ -64,7 +64,7 @@ def _count_words(split: Split) -> int:
 def hints(split: Split) -> tuple[Hint, ...]:
     engine, options = split.engine, split.options
     found = [] if options.parse_special else _marker_hints(split)
-    if options.add_special and not (engine.opening_ids or engine.closing_ids):
+    if options.add_special and not (engine.opening_ids or engine.closing_ids or engine.repeats_at):
         found.append(Hint("nothing-added", f"{engine.name} adds no special tokens to plain text."))
     if engine.vocab_size is None:
         message = f"{engine.name} has no vocabulary: its ids number the words by first use."

@@ -26,7 +26,7 @@ from tokviz.render.languages.ranking import headline, tokens_cell
 from tokviz.render.languages.records import CORE_FIELDS, core_row
 from tokviz.render.tables import Records
 from tokviz.tokenizers import catalogue
-from tokviz.tokenizers.loading import load_named_or_path
+from tokviz.tokenizers.loading import as_path, load_named_or_path, shown_name
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -46,7 +46,7 @@ async def _run(arguments: argparse.Namespace) -> None:
         codes = list(dict.fromkeys(_code(study, each) for each in wanted)) or list(study.languages)
         scene = Scene.of(study, arguments.reference and _code(study, arguments.reference), codes)
         names = arguments.tokenizer or [catalogue.DEFAULT]
-        names = list(dict.fromkeys(e.name if (e := catalogue.find(n)) else n for n in names))
+        names = list(dict.fromkeys(map(_tokenizer_key, names)))
         await _measure(scene, [name for name in names if not study.has(name)], jobs)
     finally:
         jobs.close()
@@ -105,6 +105,13 @@ def _print_remarks(scene: Scene, tokenizer: str, *, is_named: bool) -> None:
         remarks.append(f"There is no English, so premiums are against {scene.reference.name}.")
     for line in remarks:
         print(f"tokviz: {line}", file=sys.stderr)
+
+
+def _tokenizer_key(name: str) -> str:
+    """A file that exists comes before the catalogue's tokenizer of the same name."""
+    if as_path(name):
+        return shown_name(name)
+    return entry.name if (entry := catalogue.find(name)) else name
 
 
 def _table(scene: Scene, tokenizer: str) -> str:

@@ -85,7 +85,7 @@ def check_value(page: str, name: str, value: str) -> None:
         known_tokenizer(value)
     if page == "vocabulary" and name in ("first", "second"):
         known_language(value)
-    if page == "languages" and name in ("mix", "prices"):
+    if page == "languages" and name in ("mix", "premiums", "prices"):
         for row in value.split(","):
             _check_row(name, *row.split(":"))
     if choices := _choices(page, name, value):
@@ -100,6 +100,9 @@ def _check_row(name: str, subject: str, *figures: str) -> None:
         known_language(subject)
     else:
         check_choice("A model in prices", subject, [*models(), "custom"])
+    if name == "premiums" and figures:
+        known_language(figures[0])
+        figures = figures[1:]
     for figure in figures:
         if not re.fullmatch(_TYPED, figure.lower().replace("%2c", ",").replace("%25", "%")):
             raise ValueError(f"{name} has “{brief(figure, 30)}” where a number goes")

@@ -29,9 +29,9 @@ PAGES = {
         "beat word quiz"
     ),
     "vocabulary": "tokenizer view search by kind script shortest longest other model text entries "
-    "width tied bits rest algorithm size first second share base top tick untick",
+    "width tied bits rest algorithm size first second share base top terms tick untick",
     "languages": "view tokenizer before after languages reference focus sentence real model "
-    "requests fixed input output cached mix prices typed",
+    "requests fixed input output cached mix premiums prices typed",
     "chat": (
         "tokenizer text view generation template jinja reserve calls model window input cached "
         "output"

@@ -11,6 +11,8 @@ from tokviz.lessons.questions import Answer
 from tokviz.render.document import standalone_page
 from tokviz.render.markup import text_html
 
+STUDENT_COPY = "This is a student’s copy, without answers. A teacher’s comes from the host link."
+
 
 def inline_html(text: str) -> str:
     """Backticks mark a text to be tokenized. Nothing else is markup."""
@@ -37,7 +39,9 @@ def worksheet(name: str, lesson: Lesson, answers: Sequence[Answer] | None) -> st
         f"{address}</code>.</p>"
         f'<p class="tv-blank">Name: <i></i></p><ol>{steps}</ol>'
     )
-    if answers is not None:
+    if answers is None:
+        body += f"<p><small>{STUDENT_COPY}</small></p>"
+    else:
         key = "".join(map(_answer_html, lesson.step, answers))
         body += f"<section><h1>Answer key: {title}</h1><ol>{key}</ol></section>"
     content = f"<style>{read_asset('css/worksheet.css')}</style><main>{body}</main>"

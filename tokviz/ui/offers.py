@@ -28,5 +28,6 @@ def flores_offer(need: str) -> OfferError:
         text = f"{need}. {guests.refusal(None, 'flores')}"
     else:
         text = f"{need}. Download them from Meta (CC BY-SA 4.0), or {by_hand}."
+        text = guests.with_data_dir_problem(text)
         return OfferError(title, text, f"Download {megabytes(flores.ARCHIVE.size or 0)}")
-    return OfferError(title, text, "Look again", download=False)
+    return OfferError(title, guests.with_data_dir_problem(text), "Look again", download=False)

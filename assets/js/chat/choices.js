@@ -3,6 +3,7 @@
 import { fieldsForLink, fieldsFromLink } from "../fields.js";
 import { take } from "../link.js";
 import { catalogueKey } from "../picker.js";
+import { NOTHING_REPLACED } from "../replaced.js";
 
 /** @import {Config} from "../protocol" */
 
@@ -20,7 +21,9 @@ export const OPENING = {
   calls: "100,000",
   models: /** @type {Record<string, string>} */ ({}),
   prices: /** @type {Record<string, Rates>} */ ({}),
+  replaced: NOTHING_REPLACED,
 };
+export const ENTERED = ["pasted", "reserved", "calls", "prices"];
 const PARAMETERS = {
   view: "view",
   generation: "generation",

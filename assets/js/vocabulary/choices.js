@@ -37,6 +37,8 @@ export const OPENING = {
   terms: "",
   ticks: /** @type {Record<string, boolean>} */ ({}),
   rowWidth: "",
+  /** What was last added to the user's tokenizers, so that a reload does not add it again. */
+  kept: "",
   corpus: /** @type {Upload | null} */ (null),
   translations: /** @type {Upload | null} */ (null),
   tab: newTabKey(),

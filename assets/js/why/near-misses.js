@@ -19,7 +19,8 @@ export function nearMisses(misses, variant, onChoose) {
       fromServer("bdi", textHtml, "tv-spelled"),
       fromServer("span", tokensHtml, "tv-chips"),
     );
-    card.onclick = () => onChoose(isOriginal || isShown ? undefined : index);
+    const variant = isOriginal || isShown ? undefined : index;
+    card.onclick = () => onChoose(variant);
     return card;
   });
 }

@@ -81,7 +81,8 @@ def test_an_agent_loses_its_oldest_calls_and_keeps_its_task():
     [
         ("cl100k_base", "gpt-3.5-turbo-0125", 16_385, True),
         ("o200k_base", "openai/o4-mini", 200_000, True),
-        ("o200k_base", "ft:gpt-4o-mini:acme::x1", 128_000, True),
+        ("o200k_base", "ft:gpt-4o-mini-2024-07-18:acme::x1", 128_000, True),
+        ("o200k_base", "ft:gpt-4o-mini:acme::x1", 128_000, False),
         ("cl100k_base", "gpt-4o", 8_192, False),
     ],
 )
@@ -94,3 +95,12 @@ def test_a_request_is_priced_as_its_model_or_says_that_it_is_not(
         window,
         is_as_named,
     )
+
+
+def test_a_fine_tune_has_its_own_prices():
+    def input_price(model):
+        choices = ChatSource(text="", tokenizers=["o200k_base"])
+        pricing = Pricing(prompt("o200k_base", [QUESTION], model=model), "o200k_base", choices)
+        return pricing.form()["listed"]["input"]
+
+    assert input_price("ft:gpt-4o-mini-2024-07-18:acme::x1") == 2 * input_price("gpt-4o-mini")

@@ -50,6 +50,10 @@ def special_count(engine: Engine) -> int:
 
 
 def chunk_text(engine: Engine, text: str, plan: Plan) -> tuple[Split, list[Chunk]]:
+    if engine.repeats_at:
+        raise InputError(
+            f"{engine.name}'s template repeats the text, so it cannot size chunks. Choose another."
+        )
     added = special_count(engine)
     if plan.size <= added:
         raise InputError(

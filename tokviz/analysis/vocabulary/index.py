@@ -98,9 +98,9 @@ def _described(text: str) -> tuple[int, int]:
 def build_index(engine: Engine) -> Index:
     if engine.vocab_size is None:
         raise InputError(f"{engine.name} has no fixed vocabulary. Choose another tokenizer.")
-    if engine.vocab_size > MAX_BROWSED_ENTRIES:
+    if (size := len(engine.all_ids())) > MAX_BROWSED_ENTRIES:
         raise InputError(
-            f"{engine.name} has {engine.vocab_size:,} entries, and the limit for browsing is "
+            f"{engine.name} has {size:,} entries, and the limit for browsing is "
             f"{MAX_BROWSED_ENTRIES:,}. Choose another tokenizer."
         )
     specials = {*engine.specials.values(), engine.unknown_id}

@@ -25,16 +25,20 @@ class Pricing:
         self._prompt, self._choices = prompt, choices
         own = Model(f"custom:{tokenizer}", "Your own prices", None, (tokenizer,))
         listed = [m for m in models().values() if m.tokenizers == (tokenizer,) and is_priced(m)]
-        self._named = prompt.request.model_name
+        base = prompt.request.model_name
+        # A fine-tune has its base model's tokenizer and window, and higher prices.
+        self._named = f"ft:{base}" if f"ft:{base}:" in f"{prompt.request.model}:" else base
         # genai-prices knows OpenAI's models by many more names than the list has.
-        found = catalogue.find(self._named)
+        found = catalogue.find(base)
         by_name = Model(self._named, self._named, ("openai", self._named), (tokenizer,))
+        window = tariff(replace(by_name, prices=("openai", base))).window
+        by_name = replace(by_name, window=window)
         if found and found.name == tokenizer and self._named not in models() and is_priced(by_name):
             listed.insert(0, by_name)
         self._offered = {model.key: model for model in (*listed, own)}
         entry = catalogue.entries().get(tokenizer)
         namesakes = [model.key for model in listed if entry and model.title == entry.title]
-        wanted = (choices.models.get(tokenizer), self._named, *namesakes, *self._offered)
+        wanted = (choices.models.get(tokenizer), self._named, base, *namesakes, *self._offered)
         self._model = self._offered[next(key for key in wanted if key in self._offered)]
         listing = tariff(self._model)
         self._listed = replace(listing, window=listing.window or prompt.format.settings.window)

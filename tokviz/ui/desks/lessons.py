@@ -72,6 +72,9 @@ def _step(entry: Entry, place: int) -> Answer:
         "options": step.question.options,
         "takes": step.question.takes,
         "widget": _framed(step.widget),
+        "worksheetNote": "a student’s copy, without answers"
+        if guests.serving.get()
+        else "to print, with an answer key",
         "further": {"href": lesson.further.href, "page": lesson.further.page},
     }
 
