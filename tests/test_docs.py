@@ -91,7 +91,7 @@ def test_the_example_lesson_runs(tmp_path):
         re.search(r"(?s)```toml\n(.*?)```", read("teaching.md"))[1]
     )
     (step,) = read_lesson(path).step
-    assert step.question.answer({"cl100k_base": engine("cl100k_base")}).number > 1
+    assert step.question.answer({"cl100k_base": engine("cl100k_base")}).key.value > 1
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -17,7 +17,7 @@ def test_a_count_is_never_a_part_of_what_was_typed(typed):
 
 def test_a_field_takes_its_own_unit_and_no_other():
     assert typed_number("$2.50", "The price", 100, "$") == 2.5
-    with pytest.raises(InputError, match="The price is “2.5%”"):
+    with pytest.raises(InputError, match=r"The price is “2\.5%”"):
         typed_number("2.5%", "The price", 100, "$")
 
 

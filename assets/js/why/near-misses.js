@@ -19,8 +19,8 @@ export function nearMisses(misses, variant, onChoose) {
       fromServer("bdi", textHtml, "tv-spelled"),
       fromServer("span", tokensHtml, "tv-chips"),
     );
-    const variant = isOriginal || isShown ? undefined : index;
-    card.onclick = () => onChoose(variant);
+    const chosen = isOriginal || isShown ? undefined : index;
+    card.onclick = () => onChoose(chosen);
     return card;
   });
 }
