@@ -1,12 +1,23 @@
 """The entry point: navigation and routes. Start it with `tokviz` or `streamlit run app.py`."""
 
+import threading
+
 import streamlit as st
 
 from tokviz._paths import ASSETS
 from tokviz.ui.server import server_options
 
+# Streamlit gives each page that opens a thread, and a hundred of them would starve the one that
+# answers keys. A page's script takes milliseconds, so they take turns.
+_ONE_SCRIPT = threading.Lock()
+
 
 def main() -> None:
+    with _ONE_SCRIPT:
+        _show_page()
+
+
+def _show_page() -> None:
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     # Inspect, learn, cost. Flat while every page fits in the bar: a group would hide in a menu.
