@@ -5,6 +5,8 @@ import time
 from collections.abc import Awaitable
 from statistics import median, quantiles
 
+import psutil
+
 from benchmarks.report import report
 from benchmarks.sample import prose
 from benchmarks.visitors import KEYS_A_SECOND, Tally, answer_to, live_socket, memory_mb, type_on
@@ -12,7 +14,7 @@ from devtools.harness import TOKVIZ, Server, running_server
 from tokviz._limits import MB
 from tokviz.tokenizers import catalogue
 
-_TYPISTS, _SECONDS, _RUNS = 100, 30, 5
+_TYPISTS, _SECONDS, _RUNS = 100, 60, 5
 _NAMES = [entry.name for entry in catalogue.listed() if entry.is_subword]
 _VIEWS: dict[str, dict[str, object]] = {
     "a lesson's answer": {"op": "lesson", "lesson": "chat", "step": 3, "revealed": True},
@@ -44,11 +46,9 @@ async def _paste(server: Server, text: str) -> None:
             raise SystemExit(f"The paste was not counted: {answer}")
 
 
-async def _typing(server: Server, *beside: Awaitable[None]) -> Tally:
+async def _typing(server: Server, seconds: int, *beside: Awaitable[None]) -> Tally:
     tally = Tally()
-    typists = (
-        type_on(server, _NAMES[n % len(_NAMES)], n, _SECONDS, tally) for n in range(_TYPISTS)
-    )
+    typists = (type_on(server, _NAMES[n % len(_NAMES)], n, seconds, tally) for n in range(_TYPISTS))
     await asyncio.gather(*typists, *beside)
     return tally
 
@@ -81,15 +81,17 @@ async def _following(server: Server) -> None:
 
 
 async def _hall(server: Server) -> None:
-    runs, sizes = [], []
+    runs, sizes, process = [], [], psutil.Process(server.pid)
+    process.cpu_percent()
     for _ in range(_RUNS):
-        runs.append(await _typing(server))
+        runs.append(await _typing(server, _SECONDS))
         sizes.append(memory_mb(server))
     _report_typing(f"{_TYPISTS} typists, median of {_RUNS}", runs)
+    report("The server's share of one core", f"{process.cpu_percent():.0f}%")
     first, last = sizes[0], sizes[-1]
     figure = f"{first:.0f} MB, then {last:.0f}"
     report("Memory, whole catalogue", figure, "2 GB, flat", met=last < min(2_000, 1.05 * first))
-    runs = [await _typing(server, _paste(server, prose(10 * MB - n))) for n in range(3)]
+    runs = [await _typing(server, 20, _paste(server, prose(10 * MB - n))) for n in range(3)]
     _report_typing("Beside a 10 MB paste, median of 3", runs)
     await _following(server)
     report(

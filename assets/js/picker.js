@@ -116,7 +116,7 @@ export class Picker {
       this.#search.placeholder = "Search, or type the Hub owner/name of a model with safetensors";
 
     const chooser = element("input", { type: "file", hidden: "", "data-testid": "tokenizer-file" });
-    const formats = element("small", {}, "tokenizer.json, vocab.txt or .model");
+    const formats = element("small", {}, ".json, .model or vocab.txt");
     const uploadButton = element("button", { type: "button" }, "Upload a tokenizer", formats);
     const messages = element("div", { class: "tv-notices", role: "status" });
     this.#notices = new Notices(messages);

@@ -103,6 +103,7 @@ def test_events_are_whole_symbols():
         "café:\t5\nlow:\t2",
         "café: 3\nlow 2\ncafé: 2",
         "Wort;Anzahl\ncafé;5,0\nlow;2\nSumme;7",
+        "sep=;\nAnzahl;Wort\n5;café\n2;low",
         "word  count\ncafé  5\nlow   2",
         "| word | count |\n|:--|--:|\n| café | 5 |\n| low | 2 |",
         "      5 café\n      2 low",
@@ -125,6 +126,7 @@ def test_a_count_in_groups_of_three(saved):
     [
         ("hug 10\npug 5x\npun 12", 2),
         ("hug 10\n\npug five\npun 12", 3),
+        ("hug;10\npug;about 5\npun;12", 2),
         ("hug 1O\npug 5", 1),
         ("hug ten\npug 5\npun 12", 1),
         ("hug,10\npug,5\npun", 3),

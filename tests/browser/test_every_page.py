@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from devtools.harness import TOKVIZ, running_server, settle
+from tests.browser.keyboard_walk import walk_by_keyboard
 from tests.support import REPOSITORY, flores_archive, need, tokviz
 from tokviz.lessons.links import PAGES
 
@@ -11,7 +12,10 @@ AXE = REPOSITORY / "node_modules" / "axe-core" / "axe.min.js"
 PATHS = [
     *("" if name == "explore" else name for name in PAGES),
     "lessons",
+    "lessons?lesson=wordpiece-unigram&step=2",
     "?why=word",
+    "train?corpus=hug&quiz=1",
+    "languages?view=bill",
     "chat?tokenizer=smollm2&tokenizer=llama3&view=budget",
     "vocabulary?view=train",
     "vocabulary?view=mix&size=300",
@@ -54,7 +58,7 @@ def classroom(tmp_path_factory):
 
 
 @pytest.mark.parametrize("path", PATHS)
-def test_a_deep_link_opens_cleanly_and_accessibly(new_tab, classroom, path):
+def test_a_deep_link_opens_cleanly_and_works_by_keyboard(new_tab, classroom, path):
     if not AXE.is_file():
         pytest.skip("axe-core is not installed: run `make check`")
     app, errors = new_tab(), []
@@ -66,6 +70,7 @@ def test_a_deep_link_opens_cleanly_and_accessibly(new_tab, classroom, path):
     ).to_have_count(0)
     page.evaluate(AXE.read_text(encoding="utf-8"))
     assert page.evaluate(SERIOUS) == []
+    walk_by_keyboard(page)
     page.emulate_media(color_scheme="dark")
     page.set_viewport_size({"width": 390, "height": 800})
     page.wait_for_function(

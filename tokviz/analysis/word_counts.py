@@ -15,14 +15,17 @@ _Line = tuple[int, str]
 _HEADED_DELIMITERS = "\t,;|"
 # Where several would do, the first wins: in `hug, 10` the comma is no part of the word.
 _DELIMITERS = "\t;,: "
-_WORD_HEADINGS = {"word", "words", "token", "term", "text", "events"}
-_COUNT_HEADINGS = {"count", "counts", "frequency", "freq", "occurrences", "n"}
-# Any other first line without a count could be a mistyped row, and so is named, not dropped.
-_OTHER_COUNT_HEADINGS = re.compile(
-    "#|cnt|number|times|total|anzahl|häufigkeit|nombre|fréquence|effectif|frecuencia|cantidad"
-    "|conteo|recuento|frequenza|conteggio|frequência|contagem|aantal|frequentie|antal|liczba"
-    "|počet|частота|количество|频率|词频|次数|頻度|回数|빈도"
+_WORD_HEADING = re.compile(
+    "words?|token|term|text|events|wort|mot|palabra|parola|palavra|woord|ord|słowo|slovo|слово"
+    "|词|单词|単語|단어"
 )
+_COUNT_HEADING = re.compile(
+    "counts?|frequency|freq|occurrences|n|anzahl|häufigkeit|nombre|fréquence|effectif|frecuencia"
+    "|cantidad|conteo|recuento|frequenza|conteggio|frequência|contagem|aantal|frequentie|antal"
+    "|liczba|počet|частота|количество|频率|词频|次数|頻度|回数|빈도"
+)
+# Too common in prose to prove a heading, unless rows of two columns follow.
+_VAGUE_COUNT_HEADINGS = ("#", "cnt", "number", "times", "total")
 _LINES_ABOVE_A_HEADING = 10
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '])[0-9]{3}(\1[0-9]{3}){0,5}")
 _NUMBER = re.compile(r"[0-9]{1,18}(\.[0-9]{1,18})?([eE]\+?[0-9]{1,2})?")
@@ -36,8 +39,8 @@ def read_table(lines: Sequence[str]) -> Table | None:
         for index, (_, line) in enumerate(filled[:_LINES_ABOVE_A_HEADING]):
             names = [cell.lower() for cell in _cells(line, delimiter)]
             word, count = (
-                next((at for at, name in enumerate(names) if name in known), None)
-                for known in (_WORD_HEADINGS, _COUNT_HEADINGS)
+                next((at for at, name in enumerate(names) if known.fullmatch(name)), None)
+                for known in (_WORD_HEADING, _COUNT_HEADING)
             )
             if word is not None and count is not None:
                 return _under_heading(filled[index + 1 :], delimiter, word, count)
@@ -59,8 +62,7 @@ def _two_columns(lines: list[_Line]) -> Table | None:
         usual = ":"
     has_heading = _is_heading(_cells(lines[0][1].strip(), usual))
     lines = lines[has_heading:]
-    order = usual + _DELIMITERS
-    rows = [next(filter(None, (_row(line, each) for each in order)), None) for _, line in lines]
+    rows = [_row_among(line, usual) for _, line in lines]
     table = [row for row in rows if row]
     # One line with a comma or a space in it is more likely a sentence.
     if len(lines) < 2 and usual != "\t" and not has_heading:
@@ -79,14 +81,23 @@ def _two_columns(lines: list[_Line]) -> Table | None:
 
 
 def _is_heading(cells: list[str]) -> bool:
+    """Any other first line without a count could be a mistyped row, so it is not dropped."""
     name = cells[1].lower() if len(cells) == 2 else ""
-    return name in _COUNT_HEADINGS or bool(_OTHER_COUNT_HEADINGS.fullmatch(name))
+    return name in _VAGUE_COUNT_HEADINGS or bool(_COUNT_HEADING.fullmatch(name))
+
+
+def _row_among(line: str, usual: str) -> tuple[str, int] | None:
+    """A line that lacks the table's usual delimiter may have another."""
+    delimiters = usual if usual in line.strip() else _DELIMITERS
+    return next(filter(None, (_row(line, each) for each in delimiters)), None)
 
 
 def _row(line: str, delimiter: str) -> tuple[str, int] | None:
     if delimiter == "," and re.search(r"[\s:;]\d{1,3}(,\d{3})+$", line):
         return None  # The comma is that of `hug 1,000`.
     cells = _cells(line.strip().rstrip(delimiter), delimiter)
+    if delimiter == "\t":
+        cells = [*filter(None, cells)]  # Several tabs may line the counts up.
     if len(cells) != 2 or (count := _count(cells[1], delimiter)) is None:
         return None
     return cells[0], count

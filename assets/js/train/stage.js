@@ -158,7 +158,7 @@ export class Stage {
   /** Says why nothing plays. */
   #pointToChoices() {
     setText(this.#panels[1].note, "pick one, or step forward to see the answer");
-    this.#panels[1].body.scrollIntoView({ block: "nearest" });
+    ref(this.#root, "ranking").scrollIntoView({ block: "center" });
   }
 
   /** The corpus is longest at the start, or under Unigram at the end. */
