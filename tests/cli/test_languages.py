@@ -1,6 +1,6 @@
 import csv
 
-from tests.support import flores_archive, split, tokviz
+from tests.support import flores_archive, split, tokviz, toy_tokenizer_json
 
 HEADER = "tokenizer,language,name,tokens,premium,low,high,lost_share,reliable"
 
@@ -41,6 +41,14 @@ def test_a_folder_of_own_text(tmp_path):
     assert elvish["name"] == "'=Elvish"
     assert float(elvish["premium"]) == len(split("cl100k_base", "Mae govannen")) / 2
     assert b"lack of a translation: =Elvish 1" in done.stderr
+
+
+def test_a_file_comes_before_the_tokenizer_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gpt2").write_bytes(toy_tokenizer_json())
+    (tmp_path / "own.csv").write_text("en,fr\nabc,abc ab\n")
+    done = tokviz("languages", "--csv", "--corpus", "own.csv", "-t", "gpt2")
+    assert {row["tokenizer"]: row["tokens"] for row in rows(done)[:1]} == {"./gpt2": "1"}
 
 
 def test_mistakes_get_one_line(empty_machine):

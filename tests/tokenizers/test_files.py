@@ -7,8 +7,10 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 import tokviz
 from benchmarks.sample import prose
 from tests.checkpoints import save
-from tests.support import assert_span_rules, engine, fetched, split
+from tests.support import assert_span_rules, engine, fetched, split, toy_tokenizer_json
 from tokviz import InputError, TokenizerError
+from tokviz.analysis.chunks.cutting import Plan, chunk_text
+from tokviz.analysis.replay import replay_token
 from tokviz.files.remote import RemoteFile
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.ids import decode_ids
@@ -77,6 +79,15 @@ def test_a_template_gives_the_librarys_ids(template, text):
     result = split_text(from_bytes("mine", built.to_str().encode()), text, Options(True))
     assert result.spans.ids.tolist() == built.encode(text).ids
     assert_span_rules(result)
+
+
+def test_a_repeated_text_is_replayed_once_and_sizes_no_chunks():
+    built = Tokenizer.from_str(toy_tokenizer_json().decode())
+    built.post_processor = processors.TemplateProcessing("$A $A")
+    loaded = from_bytes("mine", built.to_str().encode())
+    assert replay_token(split_text(loaded, "abc ab", Options(True)), 1).tokens == range(1, 2)
+    with pytest.raises(InputError, match="repeats the text"):
+        chunk_text(loaded, "b c", Plan(10, 0, "tokens"))
 
 
 @pytest.mark.parametrize("name", ["bert-base-uncased", "bert-base-cased"])
