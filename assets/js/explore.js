@@ -101,25 +101,28 @@ class Explore {
     setUpDownloads(root, config, download, notices, signal);
     setUpSharing(root, config, () => this.#linkParts(), signal);
 
-    this.#offerRestore = restoreOffer(notices, ["ids"], ({ replaced, ...ids }) => {
-      this.#change({ ...ids, replacedIds: replaced, ...("ids" in ids && { mode: "ids" }) });
+    this.#offerRestore = restoreOffer(notices, ["pasted"], (changes) => {
+      const { replaced, pasted } = /** @type {typeof changes & {pasted?: Partial<State>}} */ (
+        changes
+      );
+      this.#change({ replacedIds: replaced, ...(pasted && { ...pasted, mode: "ids" }) });
     });
     this.#followLink();
   }
 
+  /** Ids mean something only together with their tokenizer. */
   get #pastedIds() {
-    const { ids, replacedIds } = this.#store.state;
-    return { ids, replaced: replacedIds };
+    const { ids, tokenizer, replacedIds } = this.#store.state;
+    return { pasted: ids ? { ids, tokenizer } : null, replaced: replacedIds };
   }
 
   #followLink() {
     const { text, token, ...linked } = takeExploreLink(this.#config.defaultTokenizer);
     if (text !== undefined) this.#input.replace(text);
-    const [ids, none] = [
-      linked.ids ?? this.#store.state.ids,
-      { ids: "", replaced: NOTHING_REPLACED },
-    ];
-    const { replaced } = keepingReplaced({ ids }, this.#pastedIds, none, ["ids"]);
+    const { ids, tokenizer = "" } = linked;
+    const brought = ids === undefined ? {} : { pasted: ids ? { ids, tokenizer } : null };
+    const none = { pasted: null, replaced: NOTHING_REPLACED };
+    const { replaced } = keepingReplaced(brought, this.#pastedIds, none, ["pasted"]);
     this.#change({ ...linked, replacedIds: replaced });
     if (token !== undefined) this.#why.choose(token);
   }

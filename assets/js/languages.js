@@ -299,5 +299,12 @@ class Languages {
     this.#results.withdraw();
     this.#own.show(null);
     this.#results.status.showFailure(failure, chooseAnother, () => this.#change({}, this.#orders));
+    // The files are chosen beside the other views.
+    if (failure.tokenizerFailed || !this.#isMoney || this.#choices.source !== "own") return;
+    const open = button("Show my text", () => this.#change({ view: "premium" }), "tv-button");
+    ref(this.#page.root, "status").append(
+      element("small", {}, "Your mix and prices are kept."),
+      open,
+    );
   }
 }

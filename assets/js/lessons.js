@@ -311,9 +311,15 @@ class Lessons {
   #frame(/** @type {string | null} */ widget) {
     const { root, config } = this.#page;
     if (this.#framed === `${this.#stepKey} ${widget}`) return;
+    const isSameStep = this.#framed.startsWith(`${this.#stepKey} `);
+    const word = isSameStep ? root.querySelector("iframe")?.dataset.word : undefined;
     this.#framed = `${this.#stepKey} ${widget}`;
+    const url = new URL(`${config.base}/widget/${widget}`, location.href);
+    /** @type {Record<string, string>} */
+    const kept = word !== undefined && widget?.startsWith("train?") ? { "data-word": word } : {};
+    if ("data-word" in kept) url.searchParams.set("word", kept["data-word"]);
     const content = widget
-      ? element("iframe", { title: "Try it yourself", src: `${config.base}/widget/${widget}` })
+      ? element("iframe", { title: "Try it yourself", src: url.href, ...kept })
       : element("p", {}, "Make your prediction, then press Reveal.");
     ref(root, "frame").replaceChildren(content);
   }

@@ -58,6 +58,9 @@ class Vocabulary {
   #runs;
   /** @type {Orders} */
   #orders = {};
+  /** The name of the tokenizer that is on screen, if the view has made one. */
+  #product = "";
+  #isTypingSize = false;
 
   /** @param {Page<VocabularyConfig>} page */
   constructor(page) {
@@ -117,6 +120,17 @@ class Vocabulary {
         ticks: { ...this.#choices.ticks, [target.dataset.term ?? ""]: target.checked },
       });
     };
+    const size = ref(root, "size");
+    size.addEventListener("input", () => (this.#isTypingSize = true));
+    size.addEventListener("keydown", ({ key }) => {
+      if (key !== "Enter") return;
+      this.#isTypingSize = false;
+      this.#change({}, { go: true });
+    });
+    size.addEventListener("blur", () => {
+      this.#isTypingSize = false;
+      this.#keepIfTrained();
+    });
     const showPart = tabs(ref(root, "parts"), (view) => this.#change({ view }));
     const showView = tabs(ref(root, "views"), (view) => this.#change({ view }));
     const showCorpus = sourceBox(ref(root, "corpusSource"), root, config, {
@@ -186,6 +200,7 @@ class Vocabulary {
     for (const { field, picker } of this.#pickers) picker.show(names[field]);
     for (const show of this.#showers) show(choices);
     if ("view" in changes) this.#showPage(undefined);
+    this.#product = "";
     ref(root, "keep").hidden = true;
     this.#keptNotices.keepOnly();
     this.#runs.inView = "";
@@ -226,17 +241,24 @@ class Vocabulary {
     ref(root, "top", HTMLInputElement).disabled = hasOwnTerms;
     if (languages) this.#showLanguages(languages);
     const focused = document.activeElement?.getAttribute("data-term");
-    const { view, corpus } = this.#choices;
+    const { view } = this.#choices;
     this.#view.show(panel, `${view} ${paging?.first} ${paging?.total}`, false);
     if (focused)
       /** @type {HTMLElement | null} */ (
         root.querySelector(`[data-term="${CSS.escape(focused)}"]`)
       )?.focus();
+    this.#product = product ?? "";
     if (!product) return;
     Object.assign(ref(root, "keep"), { hidden: false, onclick: () => this.#keep(product) });
-    // What was trained on the user's own text is theirs without asking.
-    if (view === "train" && corpus && this.#choices.kept !== product + corpus.key)
-      this.#keep(product);
+    this.#keepIfTrained();
+  }
+
+  /** What was trained on the user's own text is theirs without asking, unless its size is half typed. */
+  #keepIfTrained() {
+    const { view, corpus, kept } = this.#choices;
+    const isNew =
+      view === "train" && corpus && this.#product && kept !== this.#product + corpus.key;
+    if (isNew && !this.#isTypingSize) this.#keep(this.#product);
   }
 
   /** @param {NonNullable<Answer["languages"]>} languages */

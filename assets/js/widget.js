@@ -32,6 +32,11 @@ if (frameElement) {
     if (detail) frameElement?.dispatchEvent(new CustomEvent("pick", { detail, bubbles: true }));
   };
   addEventListener("click", pick, true);
+  // The word that the class is trying on Train stays when the answer is revealed.
+  addEventListener("input", ({ target }) => {
+    if (target instanceof HTMLInputElement && target.matches("[data-ref=trialWord]"))
+      frameElement?.setAttribute("data-word", target.value.toWellFormed());
+  });
   // A clicker goes on with the lesson, wherever the focus is.
   const forward = (/** @type {KeyboardEvent} */ event) => {
     if (!FORWARDED_KEYS.includes(event.key) || document.querySelector(".tv-popup:focus-within"))

@@ -104,6 +104,8 @@ def test_events_are_whole_symbols():
         "café: 3\nlow 2\ncafé: 2",
         "Wort;Anzahl\ncafé;5,0\nlow;2\nSumme;7",
         "sep=;\nAnzahl;Wort\n5;café\n2;low",
+        "café 3\nlow: 2\ncafé 1\ncafé, 1",
+        "Wort;Anzahl;\ncafé;5;\nlow;2;",
         "word  count\ncafé  5\nlow   2",
         "| word | count |\n|:--|--:|\n| café | 5 |\n| low | 2 |",
         "      5 café\n      2 low",

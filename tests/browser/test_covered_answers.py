@@ -44,6 +44,18 @@ def test_the_quiz_waits_restarts_and_travels(new_tab, server, tmp_path):
     expect(saved.sentence).to_contain_text(QUESTION)
     type_into(saved.page.get_by_label("Try a word"), "pug")
     expect(saved.part("trial")).to_have_text(["p", "##u", "##g"])
+    saved.page.keyboard.press("PageDown")
+    expect(saved.sentence).to_contain_text("##g+##s scores")
+
+
+def test_the_tried_word_stays_when_the_answer_is_revealed(visit):
+    app = visit("lessons", lesson="bpe")
+    widget = app.page.frame_locator("iframe")
+    expect(widget.get_by_text(QUESTION)).to_be_visible()
+    type_into(widget.get_by_label("Try a word"), "bug")
+    app.page.keyboard.press("PageDown")
+    expect(widget.get_by_text("is joining")).to_be_visible()
+    expect(widget.get_by_label("Try a word")).to_have_value("bug")
 
 
 def test_a_repeat_counts_once_and_a_link_opens_covered(visit):

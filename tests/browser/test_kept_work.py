@@ -64,7 +64,7 @@ def test_a_link_leaves_a_way_back_to_pasted_ids(explore, server):
     field = app.page.get_by_label("Token IDs")
     type_into(field, "15339 1917")
     for ids in ("2", "3"):
-        app.visit(server.url, ids=ids)
+        app.visit(server.url, ids=ids, tokenizer="bytes")
     app.page.reload()
     app.click("Restore mine")
     expect(field).to_have_value("15339 1917")

@@ -1,8 +1,11 @@
+import re
+
 import psutil
 from playwright.sync_api import expect
 from tokenizers import Tokenizer
 
 from benchmarks.sample import varied_words
+from devtools.harness import settle
 from tests.support import MARKUP, eventually, flores_archive, need
 from tokviz.tokenizers import catalogue
 
@@ -49,14 +52,17 @@ def test_an_upload_is_trained_on_downloaded_and_joins_the_picker(visit):
     shown = app.figures.locator("tbody tr").first.locator("td").nth(1).inner_text()
     tokenizer = Tokenizer.from_buffer(app.download("tokenizer.json"))
     assert f"{len(tokenizer.encode(app.download('Held-out text').decode())):,}" == shown
+    app.fill(Entries="300")
+    settle(app.page)
+    app.page.keyboard.type("0\n")
+    expect(app.notice("in your tokenizer picker")).to_be_visible()
     app.open("Size")
     app.open("Trade-off")
     expect(app.basis).to_contain_text("trained on your 2 files")
     app.open("Browse")
     app.picker.click()
-    expect(app.page.get_by_role("option").first).to_contain_text(
-        "400 byte-level BPE on your 2 files"
-    )
+    trained = app.page.get_by_role("option", name="byte-level BPE on your 2 files")
+    expect(trained).to_have_text([re.compile(r"^\d,\d{3} "), re.compile("^400 ")])
 
 
 def test_training_outlasts_the_page_and_only_its_own_cancel_ends_it(visit, explore, server):

@@ -64,3 +64,10 @@ def test_saving_keeps_a_link_and_permissions(tmp_path):
 
 def test_a_pipe_is_written_in_place():
     assert tokviz("train", "-o", "/dev/stdout", stdin=CORPUS).stdout.startswith(b"{")
+
+
+@pytest.mark.parametrize("output", ["-", "folder/"])
+def test_an_output_that_names_no_file_is_refused(output, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert tokviz("train", "-o", output, stdin=CORPUS).returncode == 2
+    assert list(tmp_path.iterdir()) == []

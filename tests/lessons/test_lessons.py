@@ -80,6 +80,8 @@ def test_a_tie_is_told_only_where_there_is_one(tmp_path):
         ("[step", "[steps", r"line 4: .* begins with the line \[\[step"),
         ('"train", corpus = "hug"', '"explore", view = "byte"', "line 16, .* Did you mean bytes"),
         ('"explore"', '"explorer"', "line 2, further: there is no page"),
+        ('further = { page = "explore" }', "", "above the first step: add the page"),
+        ("cd = 4", "hände = 4", 'line 20, .* as in "hände" = 5'),
         ("cd = 4", 'cd = "4"', "line 20, step 2, question.words.cd: it should be a valid integer"),
     ],
 )

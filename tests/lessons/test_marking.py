@@ -17,7 +17,12 @@ def pieces(tokenizer, text, **options):
 @pytest.mark.parametrize(
     ("tokenizer", "text", "right", "wrong"),
     [
-        (BERT, "playing", ["playing", "Playing ", "'playing'"], ["play##ing", "play-ing", "play"]),
+        (
+            BERT,
+            "playing",
+            ["playing", "Playing ", "'playing'", "1 token"],
+            ["2 tokens", "play##ing", "play-ing", "play"],
+        ),
         (
             GPT4,
             "well-known",
@@ -28,13 +33,20 @@ def pieces(tokenizer, text, **options):
         (
             GPT4,
             "tokenization",
-            ["token, ization", "token##ization", "[token][ization]", "token + ization"],
-            ["token iz ation", "token isation", "ization token"],
+            [
+                "token, ization",
+                "token##ization",
+                "[token][ization]",
+                "token + ization",
+                "token ization (2 tokens)",
+            ],
+            ["2 tokens", "token iz ation", "token isation", "ization token"],
         ),
         (GPT4, "1,234", ["1 , 234", "1|,|234", "1, ,, 234"], ["1, 234", "1 234"]),
-        (GPT4, "don't", ["don 't", """['don', "'t"]"""], ["don ' t", "don t"]),
+        (GPT4, "don't", ["don 't", "don ’t", """['don', "'t"]"""], ["don ' t", "don t"]),
         (GPT4, "a 12", ["a 12", "a Ġ 12", "a | ␣ | 12"], ["a 1 2", "Ġ a 12"]),
         ("t5-small", "snowboarding", ["▁snowboard ing", "_snowboard ing"], ["▁ snowboard ing"]),
+        (GPT4, "a 2 tokens", ["a 2 tokens"], ["a"]),
         (BERT, "C#", ["c #"], ["c#"]),
         (BERT, "Café 🦊", ["Café 🦊", "cafe [UNK]"], ["ca fé 🦊"]),
     ],
@@ -69,7 +81,12 @@ def test_every_built_in_answer_is_marked_right_and_an_empty_one_is_not():
 @pytest.mark.parametrize(
     ("key", "right", "wrong"),
     [
-        (PairKey("u", "g"), ["u g", "(u, g)", "u+g", "ug"], ["g u", "u", "h u g", "U G"]),
+        (
+            PairKey("u", "g"),
+            ["u g", "(u, g)", "u+g", "ug", "U G", "u and g", "u+g=ug", "u, g → ug"],
+            ["g u", "u", "h u g", "h+u=ug"],
+        ),
+        (PairKey("u", "g", is_lower_case=False), ["u g"], ["U g"]),
         (PairKey("h", "ug"), ["h ug"], ["hu g"]),
         (PairKey("##g", "##s"), ["(g, s)", "##g+##s", "('##g', '##s')"], ["g+##s", "s g"]),
         (PairKey("h", "##u"), ["h u", "h+##u"], ["##h+##u"]),
@@ -79,7 +96,11 @@ def test_every_built_in_answer_is_marked_right_and_an_empty_one_is_not():
             ["3", " 3 tokens", "three", "３", "3.0", "about 3?"],
             ["3 or 4", "3-4", "-3", "3%", "3,000", "3.000", "3k", "3 3", "³"],
         ),
-        (NumberKey(1000), ["1,000", "1 000", "1.000", "1k", "1e3"], ["1", "1,001", "10³"]),
+        (
+            NumberKey(1000),
+            ["1,000", "1 000", "1.000", "1k", "1e3", "ten hundred"],
+            ["1", "1,001", "10³"],
+        ),
         (
             NumberKey(4.78, is_count=False),
             ["4.78", "4,8", "4.8×", "x4.78", "4.780", "4.8 times"],

@@ -4,7 +4,8 @@ import pytest
 
 from tests.live import ask, live
 from tokviz import InputError
-from tokviz.ui.fields import typed_count, typed_number, typed_tokens
+from tokviz.ui.fields import typed_count, typed_number, typed_rates, typed_tokens
+from tokviz.ui.messages.languages import PriceForm
 
 REQUEST = json.dumps([{"role": "user", "content": "Hi"}])
 
@@ -53,3 +54,9 @@ def test_prompt_warns_of_an_overflow_wherever_budget_shows_one(server, reserved,
         )
     assert ("over the window" in "".join(prompt["caveats"])) == is_over
     assert ("over" in budget["finding"]) == is_over
+
+
+def test_a_count_may_name_its_unit_and_a_window_is_never_nothing():
+    assert typed_count("2,000 tokens", "The size", 10**6) == 2000
+    with pytest.raises(InputError, match="must be above 0"):
+        typed_rates(PriceForm(window="0"), "It")

@@ -88,7 +88,8 @@ def _is_heading(cells: list[str]) -> bool:
 
 def _row_among(line: str, usual: str) -> tuple[str, int] | None:
     """A line that lacks the table's usual delimiter may have another."""
-    delimiters = usual if usual in line.strip() else _DELIMITERS
+    # Among rows parted by spaces, the colon of `hug: 10` is still no part of the word.
+    delimiters = usual if usual != " " and usual in line.strip() else _DELIMITERS
     return next(filter(None, (_row(line, each) for each in delimiters)), None)
 
 
@@ -98,7 +99,7 @@ def _row(line: str, delimiter: str) -> tuple[str, int] | None:
     cells = _cells(line.strip().rstrip(delimiter), delimiter)
     if delimiter == "\t":
         cells = [*filter(None, cells)]  # Several tabs may line the counts up.
-    if len(cells) != 2 or (count := _count(cells[1], delimiter)) is None:
+    if len(cells) != 2 or not cells[0] or (count := _count(cells[1], delimiter)) is None:
         return None
     return cells[0], count
 

@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import os
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
 from tokviz.cli.source import add_file_arguments, read_source
@@ -14,6 +16,12 @@ _STOPS = {
     "vocab_size": "stop at a vocabulary of N symbols",
     "min_count": "merge only pairs that occur N times or more",
 }
+
+
+def _file_to_write(text: str) -> Path:
+    if text == "-" or text.endswith(("/", os.sep)):
+        raise argparse.ArgumentTypeError("give a file's name, such as tokenizer.json")
+    return typed_path(text)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--json", action="store_true", help="print the steps and vocabulary as JSON"
     )
     parser.add_argument(
-        "-o", "--output", type=typed_path, metavar="PATH", help="save a tokenizer.json"
+        "-o", "--output", type=_file_to_write, metavar="PATH", help="save a tokenizer.json"
     )
     parser.set_defaults(run=run)
 

@@ -18,6 +18,12 @@ from tokviz.lessons.text_questions import Count, Fewest, Lossless, Merge, Pieces
 
 _OfTexts = Count | Pieces | Lossless | SameIds | Fewest | Merge
 _OfModels = Chat | Premium | WholeNumbers | LeastTrained | Parameters
+_TOML_ADVICE = {
+    "Invalid value": " Text goes between straight quotes.",
+    "Expected '=' after a key in a key/value pair": (
+        ' A key with other letters than a to z goes between straight quotes, as in "hände" = 5.'
+    ),
+}
 _STEP_HEADING = re.compile(r"\s*\[\[\s*step\s*\]\]")
 
 
@@ -53,7 +59,7 @@ def read_lesson(path: Path, *, strict: bool = True) -> Lesson:
         return Lesson.model_validate(tomllib.loads(source), context=STRICT if strict else None)
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).removesuffix(")").rpartition(" (at ")
-        advice = " Text goes between straight quotes." if cause == "Invalid value" else ""
+        advice = _TOML_ADVICE.get(cause, "")
         raise InputError(f"{name}, {place}: {cause}.{advice}") from error
     except RecursionError as error:
         raise InputError(f"{name}: it is nested too deeply.") from error
@@ -75,6 +81,11 @@ def _described(error: ErrorDetails, source: str) -> str:
         heading = re.search(r"^\s*?\[+ *steps?\b", source, re.MULTILINE)
         line = source.count("\n", 0, heading.end() if heading else len(source.rstrip())) + 1
         return f"line {line}: a lesson has 1 to 50 steps, and each begins with the line [[step]]."
+    if step is None and keys == ["further"] and error["type"] == "missing":
+        return (
+            "above the first step: add the page that the lesson ends on, "
+            'such as further = { page = "explore" }.'
+        )
     context = error.get("ctx", {})
     problem = {
         "missing": "it is missing",

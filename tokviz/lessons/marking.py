@@ -28,6 +28,10 @@ class OptionKey:
 
 # Each stands for the space in front of a word.
 _SPACE_MARKERS = "▁Ġ␣"
+_CURLY_QUOTES = str.maketrans("‘’“”", "''\"\"")
+# What students write after the pieces: how many they are, or what a merge makes.
+_TOTAL = re.compile(r"(?:^|[\s(,=]+)(one|\d{1,3}) (?:token|piece)s?[).\s]*$", re.IGNORECASE)
+_OUTCOME = re.compile(r"(?<=\S)\s*(?:=>|->|→|=|\bgives\b|\bbecomes\b)\s*\S+\s*$")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
@@ -39,6 +43,11 @@ class PiecesKey:
     """The right pieces, in each way that they may be spelled. A token of spaces is empty."""
 
     def mark(self, guess: str) -> Mark:
+        total = _TOTAL.search(guess)
+        if total and _folded(total[0]) not in _folded("".join(self.forms[0])):
+            guess = guess[: total.start()]
+            if not guess.strip():
+                return self._mark_total(1 if total[1].isalpha() else int(total[1]))
         readings = [(_read_pieces(guess, form), form) for form in self.forms]
         for pieces, form in readings:
             # A token that is only a space is asked of those who wrote one.
@@ -47,14 +56,26 @@ class PiecesKey:
                 return Mark("right", _pieces_said(pieces))
         return Mark("other", _pieces_said(readings[0][0]))
 
+    def _mark_total(self, total: int) -> Mark:
+        """A number of pieces says where the boundaries are only if there are none."""
+        if total != len(self.forms[0]):
+            return Mark("other", plural(total, "piece"))
+        return Mark("right" if total == 1 else "close", plural(total, "piece"))
+
 
 @dataclass(frozen=True)
 class PairKey:
     left: str
     right: str
+    is_lower_case: bool = True
+    """The corpus has no capitals, so one in a prediction means nothing."""
 
     def mark(self, guess: str) -> Mark:
         halves = [half.removeprefix("##") for half in (self.left, self.right)]
+        guess = guess.lower() if self.is_lower_case else guess
+        if not set("".join(halves)) & set("=>→"):
+            guess = _OUTCOME.sub("", guess)
+        guess = re.sub(r"(?<=\S) +(?:and|with|plus) +(?=\S)", " ", guess)
         # This is how Train's quiz writes a pick, whose halves may be plus signs.
         pieces = halves if guess == f"{self.left}+{self.right}" else _read_pieces(guess, halves)
         if pieces not in (halves, ["".join(halves)]):
@@ -79,6 +100,9 @@ def _pieces_said(pieces: list[str]) -> str:
 def _read_pieces(guess: str, right: Sequence[str]) -> list[str]:
     """The first reading that spells the text, where its own signs may also be what parts it."""
     text = "".join(right)
+    # A phone curls the quotes that are typed on it.
+    if text.translate(_CURLY_QUOTES) == text:
+        guess = guess.translate(_CURLY_QUOTES)
     readings = [
         [piece for part in parts for piece in _cut(part, text)] for parts in _partings(guess, text)
     ]
@@ -109,15 +133,23 @@ def _cut(part: str, text: str) -> Iterator[str]:
 
 
 _SCALES = {
+    "hundred": 100,
     **dict.fromkeys(("k", "thousand"), 10**3),
     **dict.fromkeys(("m", "mn", "mio", "million", "millions"), 10**6),
     **dict.fromkeys(("b", "bn", "billion", "billions"), 10**9),
     **dict.fromkeys(("t", "trillion"), 10**12),
 }
-_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: value for value, word in enumerate(_UNITS.split())} | {
+    word: 10 * value for value, word in enumerate(_TENS.split(), start=2)
+}
 _AMOUNT = re.compile(
     rf"""(?:about|around|roughly|approx\.?|maybe|[~≈×x])?\s*
-    (?P<digits>[0-9][0-9.,' ]*?(?:e\+?[0-9]{{1,2}})?|\.[0-9]+|{_WORDS.replace(" ", "|")})\s*
+    (?P<digits>[0-9][0-9.,' ]*?(?:e\+?[0-9]{{1,2}})?|\.[0-9]+|{"|".join(_WORDS)})\s*
     (?P<scale>{"|".join(_SCALES)})?\s*
     (?:[×x]|times|tokens?|pieces?|numbers?|integers?|param(?:eter)?s?)?\s*[.?!]?""",
     re.VERBOSE,
@@ -167,7 +199,7 @@ class NumberKey:
 
     def _plain(self, digits: str, scale: str | None) -> Decimal | None:
         if digits.isalpha():
-            return Decimal(_WORDS.split().index(digits))
+            return Decimal(_WORDS[digits])
         if grouped := _GROUPED.fullmatch(digits):
             # One point before three digits is a decimal point, unless only a whole number fits.
             is_decimal = digits.count(".") == 1 and (scale or not self.is_count)

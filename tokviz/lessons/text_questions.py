@@ -186,7 +186,8 @@ class Merge(Question):
         working += f". It ties with {plural(step.ties - 1, 'other pair')}, and comes first" * (
             step.ties > 1
         )
-        return Answer(f"{pair.left} + {pair.right}", working, PairKey(pair.left, pair.right))
+        key = PairKey(pair.left, pair.right, self._table == self._table.lower())
+        return Answer(f"{pair.left} + {pair.right}", working, key)
 
     def view(self) -> Link:
         place = {"step": self.number - 1, "beat": 2, "merges": max(6, self.number + 2)}

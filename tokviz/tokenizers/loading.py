@@ -62,7 +62,8 @@ def as_path(name: str | Path) -> Path | None:
     if isinstance(name, Path) or name.startswith((".", "/", "~")):
         return path
     if not exists:
-        return path if name.endswith((".json", ".model", ".txt")) else None
+        has_folder = "/" in name and not (HUB_REPO.fullmatch(name) or base_model(name) != name)
+        return path if has_folder or name.endswith((".json", ".model", ".txt")) else None
     # A folder that only shares a tokenizer's name, such as one of results, must not hide it.
     is_namesake = path.is_dir() and catalogue.find(name) and not _holds_tokenizer(path)
     return None if is_namesake else path

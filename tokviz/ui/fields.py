@@ -14,6 +14,7 @@ _MOST_DOLLARS = 10**5
 # Groups of three, or India's groups of two. "1,5" is neither, and is refused.
 _NUMBER = re.compile(r"([1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3}|\d*)(\.\d*)?\s*([kmb]?)", re.ASCII)
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
+_COUNTED = re.compile(r"(?<=[\dkmb])\s*(tokens?|requests?|calls?)$")
 
 Unit = Literal["$", "%", "×"]
 _UNITS = {
@@ -51,9 +52,10 @@ def typed_number(typed: str, field: str, most: float, unit: Unit | None = None) 
 
 
 def typed_count(typed: str, field: str, most: int) -> int:
-    value = typed_number(typed, field, most) or 0
+    text = _COUNTED.sub("", _plain(typed))
+    value = (typed_number(text, field, most) or 0) if _NUMBER.fullmatch(text) else None
     # To many people, 1.000 is a thousand.
-    if value != int(value) or re.fullmatch(r"\d+\.\d{3}", _plain(typed)):
+    if value is None or value != int(value) or re.fullmatch(r"\d+\.\d{3}", text):
         raise InputError(f"{field} is “{brief(typed, 20)}”. Type a whole number, such as 1,000.")
     return int(value)
 
@@ -72,9 +74,12 @@ def typed_tokens(typed: str, field: str, whole: int | None, whole_name: str) -> 
 
 
 def typed_rates(form: PriceForm, model: str) -> Rates:
+    window = typed_count(form.window, f"The context window of {model}", MOST_TOKENS)
+    if form.window.strip() and not window:
+        raise InputError(f"The context window of {model} must be above 0, or left empty.")
     return Rates(
         typed_number(form.input, f"The input price of {model}", _MOST_DOLLARS, "$"),
         typed_number(form.cached, f"The cached price of {model}", _MOST_DOLLARS, "$"),
         typed_number(form.output, f"The output price of {model}", _MOST_DOLLARS, "$"),
-        typed_count(form.window, f"The context window of {model}", MOST_TOKENS) or None,
+        window or None,
     )

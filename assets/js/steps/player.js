@@ -187,7 +187,13 @@ export class Player {
     const takesKeys = "textarea, select, input:not([type=checkbox]), .tv-popup *";
     const isTyping =
       target instanceof Element && target.matches(takesKeys) && target !== this.#slider;
-    if (isTyping || event.altKey || event.ctrlKey || event.metaKey || !this.#scene) return;
+    // A one-line field has no use for a clicker's keys.
+    const isClicker =
+      key.startsWith("Page") &&
+      target instanceof Element &&
+      target.matches("input:not(.tv-popup *)");
+    if ((isTyping && !isClicker) || event.altKey || event.ctrlKey || event.metaKey || !this.#scene)
+      return;
     // A presenter's clicker sends PageUp and PageDown, which a scrolling text needs for itself.
     if (key.startsWith("Page") && target instanceof Element && target.matches(".tv-scrolls"))
       return;

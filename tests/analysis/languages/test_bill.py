@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from decimal import Decimal
 
 import openpyxl
@@ -75,6 +76,21 @@ def test_an_unticked_column_is_never_billed(mix):
     report, book = handed_over(page)
     assert [row[4] for row in book["Bill"].values] == ["name", "English", "French"]
     assert ("Unticked, and so not billed: German." in report) == bool(mix)
+
+
+def test_an_unticked_language_may_be_missing_from_the_next_upload():
+    page = own_views(unticked=["hin_Deva"], mix=mix_of(eng_Latn=40, fra_Latn=40, hin_Deva=20))
+    assert "costs $3,700 a month" in page.panel("bill").finding
+
+
+def test_the_rows_of_an_estimate_add_up_to_both_ends_of_its_total():
+    estimated = next(model.key for model in models().values() if model.maker and is_priced(model))
+    mix = mix_of(eng_Latn=20, deu_Latn=20, hin_Deva=20, jpn_Jpan=20, zho_Hans=20)
+    html = views(model=estimated, mix=mix).panel("bill").html
+    rows = [re.findall(r"<t[dh][^>]*>(.*?)</t[dh]>", row) for row in html.split("<tr")[2:]]
+    costs = [[int(re.sub(r"\D", "", end)) for end in row[5].split(" to ")] for row in rows]
+    for end in (0, -1):
+        assert sum(cost[end] for cost in costs[:-1]) == pytest.approx(costs[-1][end], abs=2)
 
 
 def test_a_mix_with_a_language_that_the_text_lacks_has_no_bill_but_a_report():

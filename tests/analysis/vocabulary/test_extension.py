@@ -150,6 +150,7 @@ def test_own_terms_are_counted_whole_or_left_out_with_the_reason():
     assert [term.text for term in listed.terms] == ["atrial", "fibrillation", "hba1c"]
     assert listed.phrases == ["atrial fibrillation"]
     assert listed.left_out == {"each is one token already": ["cat"], "it cannot spell them": ["🦊"]}
+    assert extension.listed_terms(engine("bert-base-uncased"), ["C++"], text).phrases == ["C++"]
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,8 @@ class Scene:
     reference: Language
     codes: list[str]
     """The reference is among them."""
+    unticked: Sequence[str] = ()
+    """Those that the user has left out, of this text or of an earlier one."""
 
     @classmethod
     def of(cls, study: Study, reference: str | None, codes: Sequence[str] | None) -> "Scene":

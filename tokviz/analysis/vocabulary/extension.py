@@ -184,7 +184,7 @@ def _as_words(engine: Engine, typed: str) -> list[str]:
     """Only an added token can reach from one word into the next."""
     if not engine.keeps_spaces:
         words = [word.text for word in engine.workings.words(typed, parse_special=False)]
-        return [word for word in words if any(map(str.isalnum, word))] or [typed]
+        return words or [typed]
     return [f" {word}" for word in ([typed] if takes_added_tokens(engine) else typed.split())]
 
 

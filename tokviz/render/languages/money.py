@@ -20,7 +20,7 @@ from tokviz.render.tables import Shown, table_html
 
 
 def _by_language(quote: Quote) -> list[Sequence[Line]]:
-    """Each language's line in each proxy's bill."""
+    """Each language's line in each proxy's bill, from the cheapest bill to the dearest."""
     return list(zip(*(bill.lines for bill in quote.bills), strict=True))
 
 
@@ -96,7 +96,7 @@ def _lines_html(quote: Quote, reference: str, work: Workload) -> str:
         "Premium": "It applies to the input and the output, and not to the fixed tokens",
         "Tokens in": "In each request, the fixed ones included",
         "Tokens out": "In each reply",
-        "Cost": "In a month",
+        "Cost": "In a month. A range runs from the proxy with the lowest total to the highest",
         "Surcharge": f"Beyond what the same requests cost in {reference}",
         "Window left": f"The text that fits beside the fixed tokens, as tokens of {reference}",
     }
@@ -123,7 +123,7 @@ def _room(quote: Quote, lines: Sequence[Line]) -> str:
         return "not known"
     if not all(line.fits for line in lines):
         return "request too long"
-    share = span((room / window for room in rooms), percent)
+    share = span(sorted(room / window for room in (rooms[0], rooms[-1])), percent)
     return share if quote.model.maker else f"{span(rooms, _whole)} ({share})"
 
 
@@ -132,7 +132,9 @@ def _chart(quote: Quote, reference: str) -> charts.Figure:
     names = [lines[0].portion.language.name for lines in groups]
     texts = [amounts((line.cost for line in lines), quote) for lines in groups]
     plain = [float(lines[0].cost - lines[0].surcharge) for lines in groups]
-    low, high = ([float(end(e.cost for e in lines)) for lines in groups] for end in (min, max))
+    low, high = (
+        [float(end(lines[0].cost, lines[-1].cost)) for lines in groups] for end in (min, max)
+    )
 
     def bars(name: str, values: list[float], colour: str, hatching: str = "") -> charts.Figure:
         return {

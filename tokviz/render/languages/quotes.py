@@ -12,7 +12,8 @@ _N = TypeVar("_N", Decimal, float)
 
 
 def span(values: Iterable[_N], show: Callable[[_N], str]) -> str:
-    ordered = sorted(values)
+    """From the first to the last, which are those of a quote's cheapest bill and its dearest."""
+    ordered = list(values)
     return " to ".join(dict.fromkeys([show(ordered[0]), show(ordered[-1])]))
 
 

@@ -172,9 +172,9 @@ def _controls(views: Views) -> Answer:
 
 
 def _why_not_billed(scene: Scene, code: str) -> str:
-    if code not in scene.study.languages:
-        return "not in this text"
-    return "unticked" if forms.is_unticked(scene, code) else ""
+    if forms.is_unticked(scene, code):
+        return "unticked"
+    return "" if code in scene.study.languages else "not in this text"
 
 
 def _download_offer(views: Views, missing: list[str]) -> OfferError:

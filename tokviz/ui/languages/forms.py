@@ -56,16 +56,18 @@ def shares(scene: Scene, rows: list[MixRow]) -> dict[str, float]:
 
 def is_unticked(scene: Scene, code: str) -> bool:
     """On FLORES-200, the ticks only choose what the charts show."""
-    return bool(scene.study.own) and code in scene.study.languages and code not in scene.codes
+    is_offered = code in scene.study.languages or code in scene.unticked
+    return bool(scene.study.own) and is_offered and code not in scene.codes
 
 
 def why_unbillable(scene: Scene, shares: Mapping[str, float]) -> str:
-    if lacking := [language_name(scene, c) for c in shares if c not in scene.study.languages]:
+    billed = [code for code in shares if not is_unticked(scene, code)]
+    if lacking := [language_name(scene, c) for c in billed if c not in scene.study.languages]:
         return (
             f"The mix has {listing(lacking, 6)}, which {scene.study.title} lacks. "
             "Change the mix on the Bill tab, or use another text."
         )
-    if all(is_unticked(scene, code) for code in shares):
+    if not billed:
         ticked = "ticked " if shares else ""
         return f"The language mix is empty. Give at least one {ticked}language a share."
     return ""

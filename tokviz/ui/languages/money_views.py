@@ -84,7 +84,7 @@ class MoneyViews:
         if self.model.maker or self.model.tokenizers == (self._tokenizer,):
             return ""
         title = self.scene.study.title_of(self._tokenizer)
-        return f"The other tabs are under {title}’s tokenizer, so their premiums differ."
+        return f"Outside the bill, premiums are under {title}’s tokenizer, and so differ."
 
     @property
     def model(self) -> Model:

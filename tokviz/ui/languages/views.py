@@ -29,7 +29,7 @@ class Views:
         codes = choices.languages
         if codes is None and study.own:
             codes = [code for code in study.languages if code not in choices.unticked]
-        self.scene = Scene.of(study, choices.reference, codes)
+        self.scene = replace(Scene.of(study, choices.reference, codes), unticked=choices.unticked)
         self.choices = choices
         self.tokenizer = shelf_key(choices.tokenizer)
         self.generations = [shelf_key(choices.before), shelf_key(choices.after)]

@@ -73,7 +73,7 @@ async def corpus(errand: Errand) -> Domain:
 def _offer(domain: Domain, action: str) -> OfferError | None:
     if domain.training_bytes <= _QUICK_BYTES:
         return None
-    text = "It goes on while you use other pages, until it ends or you cancel it."
+    text = "Once started, it goes on while you use other pages, until it ends or you cancel it."
     return OfferError(
         f"Ready to train on {megabytes(domain.training_bytes)} of {domain.title}",
         " ".join([text, *domain.notes]),
