@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks.report import report
 from benchmarks.sample import prose
-from benchmarks.spans import LINEAR, best_seconds
+from benchmarks.spans import LINEAR, median_seconds
 from tokviz._limits import MB
 from tokviz.analysis.chunks.boundaries import Unit
 from tokviz.analysis.chunks.cutting import Plan, chunk_text
@@ -30,11 +30,11 @@ def _text(language: str, size: int) -> str:
 
 
 def run() -> None:
-    print("Chunks of 512 tokens that overlap by 64 (best of 3; one run at 10 MB)")
+    print("Chunks of 512 tokens that overlap by 64 (median of 3)")
     for name, language, unit in _RUNS:
         cut = partial(chunk_text, load_named(name), plan=Plan(512, 64, unit))
-        one = best_seconds(partial(cut, _text(language, MB)), 3)
-        ten = best_seconds(partial(cut, _text(language, 10 * MB)), 1)
+        one = median_seconds(partial(cut, _text(language, MB)), 3)
+        ten = median_seconds(partial(cut, _text(language, 10 * MB)), 3)
         figure = f"{one:.2f} s; 10 MB {ten:.1f} s, {ten / one:.1f}×"
         is_met = one <= 2 and ten / one <= LINEAR
         report(f"{name}, 1 MB {language}, {unit}", figure, f"2 s; {LINEAR}×", met=is_met)

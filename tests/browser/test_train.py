@@ -36,7 +36,8 @@ class TrainPage(ExplorePage):
 @pytest.fixture
 def trainer(new_tab, server):
     def visit(motion="no-preference", **query):
-        app = new_tab(TrainPage, reduced_motion=motion)
+        app = new_tab(TrainPage)
+        app.page.emulate_media(reduced_motion=motion)
         return app.follow(f"{server.url}/train?{urlencode(query)}")
 
     return visit
