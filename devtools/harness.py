@@ -43,6 +43,11 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def running_server(
     command: Sequence[str] = TOKVIZ,
@@ -67,7 +72,8 @@ def running_server(
             )
         try:
             deadline = time.monotonic() + _START_SECONDS
-            while b"tokviz is at" not in log.read_bytes():
+            # The greeting comes a moment before the server listens.
+            while b"tokviz is at" not in log.read_bytes() or not _is_listening(port):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
                 time.sleep(0.02)
