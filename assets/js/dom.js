@@ -148,3 +148,6 @@ export const megabytes = (bytes) => `${NUMBER.format(Math.round(bytes / 1e5) / 1
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** `crypto.randomUUID` would need HTTPS. */
+export const randomSecret = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

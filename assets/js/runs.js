@@ -6,9 +6,6 @@ import { button } from "./dom.js";
 
 /** @typedef {{id: string, title: string}} Run */
 
-/** A secret by which the server knows this tab's runs. `randomUUID` would need HTTPS. */
-export const newTabKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
 export class RunNotices {
   /** The id of the run whose progress is on screen, or nothing for other work. */
   inView = "";

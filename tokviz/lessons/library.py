@@ -35,12 +35,10 @@ class Library(NamedTuple):
 @lru_cache(maxsize=256)
 def _read(path: Path, version: tuple[int, int]) -> tuple[Lesson, list[str]]:
     """The lesson, and a mistake in it that still lets it open."""
-    lesson = read_lesson(path, strict=False)
     try:
-        read_lesson(path)
+        return read_lesson(path), []
     except InputError as error:
-        return lesson, [str(error)]
-    return lesson, []
+        return read_lesson(path, strict=False), [str(error)]
 
 
 def _files(folder: Path) -> Iterator[Path]:

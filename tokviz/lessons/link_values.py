@@ -119,8 +119,7 @@ def _choices(page: str, name: str, value: str) -> Collection[str]:
             is_known = not value or value.startswith("custom:") or catalogue.find(value)
             return () if is_known else [*models()]
         case "chat", "template":
-            lenders = (e.name for e in catalogue.listed() if e.chat not in (None, "openai"))
-            return ["", "pasted", *lenders]
+            return ["", "pasted", *(entry.name for entry in catalogue.template_lenders())]
         case "train", "corpus":
             return [each["key"] for each in tomllib.loads(read_asset("corpora.toml"))["corpus"]]
     fixed: dict[tuple[str, str], Collection[str]] = {

@@ -84,6 +84,11 @@ def listed() -> list[Entry]:
     return [entry for entry in entries().values() if entry.listed]
 
 
+def template_lenders() -> list[Entry]:
+    """Those whose chat template another tokenizer can be counted with."""
+    return [entry for entry in listed() if entry.chat not in (None, "openai")]
+
+
 def find(name: str) -> Entry | None:
     """The entry for a tokenizer's name, a model's name, or the entry's own Hub repository."""
     name = base_model(name)

@@ -9,6 +9,7 @@ from tokviz._limits import MAX_TOKENIZER_BYTES
 from tokviz.errors import TokenizerError, TokvizError, brief
 from tokviz.files import settings
 from tokviz.files.download import Progress, atomic_write, no_progress
+from tokviz.files.paths import typed_path
 from tokviz.files.remote import HUB_REPO, MissingFileError, RemoteFile
 from tokviz.files.text import read_bytes
 from tokviz.tokenizers import baselines, catalogue, conversion, vendors
@@ -56,9 +57,9 @@ def load_named(
 
 def as_path(name: str | Path) -> Path | None:
     """The file or folder that a name stands for. One that exists comes before any model."""
-    # These functions of `os.path` never raise, where those of `Path` do for "~name" or a long name.
+    # `Path.exists` raises for a name that is too long.
     exists = os.path.exists(name)  # noqa: PTH110
-    path = Path(name if exists else os.path.expanduser(name))  # noqa: PTH111
+    path = typed_path(name)
     if isinstance(name, Path) or name.startswith((".", "/", "~")):
         return path
     if not exists:

@@ -20,7 +20,7 @@ from tokviz.render.markup import TABLE_HEAD
 from tokviz.render.savings import SAVINGS_HEAD
 from tokviz.render.scoreboard import COLUMNS
 from tokviz.render.templates import fill_template
-from tokviz.tokenizers.catalogue import DEFAULT, entries, listed
+from tokviz.tokenizers.catalogue import DEFAULT, entries, listed, template_lenders
 from tokviz.tokenizers.models import makers, models
 from tokviz.ui.desks.languages import language_row
 from tokviz.ui.messages.languages import LanguagesSource
@@ -179,11 +179,10 @@ def _numbers() -> Parts:
 
 def _chat() -> Parts:
     offers = _table("requests")
-    lenders = [e for e in listed() if e.chat not in (None, "openai")]
     data = {
         "examples": offers["request"],
         "sampleTemplate": offers["template"],
-        "lenders": [[entry.name, entry.title] for entry in lenders],
+        "lenders": [[entry.name, entry.title] for entry in template_lenders()],
     }
     return _parts("chat", ["figures", "panel"], {**data, "plotly": ""})
 

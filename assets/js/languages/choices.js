@@ -1,8 +1,8 @@
 // Everything that the user has chosen, as it is stored, asked of the server, and put in a link.
 
+import { randomSecret } from "../dom.js";
 import { take } from "../link.js";
 import { NOTHING_REPLACED } from "../replaced.js";
-import { newTabKey } from "../runs.js";
 
 /** @import {LinkParts} from "../link.js" */
 /** @import {LanguagesConfig, Money, Picks} from "./types" */
@@ -57,7 +57,8 @@ export const opening = ({ defaults }) => ({
   isTyping: true,
   sentences: "phrasebook",
   picks: { flores: NO_PICKS, own: NO_PICKS },
-  tab: newTabKey(),
+  // The server knows this tab's runs by it.
+  tab: randomSecret(),
   replaced: NOTHING_REPLACED,
 });
 

@@ -2,6 +2,7 @@
 // the user removes them, and sends one again when the server has let it go.
 
 import { inDatabase } from "../database.js";
+import { randomSecret } from "../dom.js";
 import { request, upload } from "../server.js";
 
 /** @import {Config, TokenizerInfo} from "../protocol" */
@@ -81,7 +82,7 @@ export async function addOwn(config, store, file) {
   for (let copy = 2; taken.has(name.toLowerCase()); copy += 1) name = `${stem} (${copy})`;
   const own = {
     file,
-    secret: crypto.getRandomValues(new Uint32Array(4)).join(""),
+    secret: randomSecret(),
     added: Date.now(),
   };
   const info = await send(config, own, name);

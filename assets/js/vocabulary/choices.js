@@ -1,9 +1,9 @@
 // What the user has chosen on the Vocabulary page, as it is stored and as it is put in a link.
 
+import { randomSecret } from "../dom.js";
 import { fieldsForLink, fieldsFromLink } from "../fields.js";
 import { take } from "../link.js";
 import { NOTHING_REPLACED } from "../replaced.js";
-import { newTabKey } from "../runs.js";
 
 /** @import {Upload} from "../files-upload.js" */
 
@@ -41,7 +41,8 @@ export const OPENING = {
   kept: "",
   corpus: /** @type {Upload | null} */ (null),
   translations: /** @type {Upload | null} */ (null),
-  tab: newTabKey(),
+  // The server knows this tab's runs by it.
+  tab: randomSecret(),
   replaced: NOTHING_REPLACED,
 };
 

@@ -31,10 +31,9 @@ class Pricing:
         # genai-prices knows OpenAI's models by many more names than the list has.
         found = catalogue.find(base)
         by_name = Model(self._named, self._named, ("openai", self._named), (tokenizer,))
-        window = tariff(replace(by_name, prices=("openai", base))).window
-        by_name = replace(by_name, window=window)
         if found and found.name == tokenizer and self._named not in models() and is_priced(by_name):
-            listed.insert(0, by_name)
+            window = tariff(replace(by_name, prices=("openai", base))).window
+            listed.insert(0, replace(by_name, window=window))
         self._offered = {model.key: model for model in (*listed, own)}
         entry = catalogue.entries().get(tokenizer)
         namesakes = [model.key for model in listed if entry and model.title == entry.title]
