@@ -1,4 +1,5 @@
 import asyncio
+import operator
 import os
 import sys
 import time
@@ -29,6 +30,14 @@ def test_a_worker_is_reused_and_its_errors_come_back():
             await runner.run(parse_ids, "x")
         assert await runner.run(print, "noise") is None
         assert await runner.run(os.getpid) == pid != os.getpid()
+
+    with_runner(scenario)
+
+
+def test_a_thread_can_wait_for_a_job():
+    async def scenario(runner, pid):
+        in_worker = runner.for_thread(operator.call)
+        assert await asyncio.to_thread(in_worker, os.getpid) == pid
 
     with_runner(scenario)
 

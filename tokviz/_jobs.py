@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 from tokviz._threads import in_waiting_thread
 from tokviz._worker import GONE, Status, Worker, out_of_memory, out_of_time
 
+_A = TypeVar("_A")
 _T = TypeVar("_T")
 
 TIME_LIMIT_SECONDS = 120.0
@@ -50,6 +51,15 @@ class JobRunner:
         if not succeeded:
             raise value
         return cast(_T, value)
+
+    def for_thread(self, function: Callable[[_A], _T]) -> Callable[[_A], _T]:
+        """The function as a job that another thread can start and wait for."""
+        loop = asyncio.get_running_loop()
+
+        def call(argument: _A) -> _T:
+            return asyncio.run_coroutine_threadsafe(self.run(function, argument), loop).result()
+
+        return call
 
     def close(self) -> None:
         for worker in list(self._idle):

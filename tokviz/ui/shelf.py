@@ -5,7 +5,6 @@ import hmac
 import json
 import secrets
 from base64 import urlsafe_b64encode
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -119,16 +118,11 @@ class Shelf:
         return held
 
     async def _load(self, key: str) -> Held:
-        loop = asyncio.get_running_loop()
-
         def report(name: str, done: int, total: int | None) -> None:
             self._progress[key] = (done, total)
 
-        def convert(files: Mapping[str, bytes]) -> bytes:
-            # In a worker, so that transformers never takes the server's memory.
-            job = self._jobs.run(conversion.convert, files)
-            return asyncio.run_coroutine_threadsafe(job, loop).result()
-
+        # In a worker, so that transformers never takes the server's memory.
+        convert = self._jobs.for_thread(conversion.convert)
         try:
             engine = await in_waiting_thread(load_named, key, report, convert)
             await asyncio.to_thread(_look_inside, engine)

@@ -1,10 +1,7 @@
 """The models that the server holds for the Glitch page."""
 
-import asyncio
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from cachetools import TTLCache
 
@@ -38,14 +35,8 @@ class Subjects:
         return self._ready.get(source.key)
 
     async def plan(self, source: Source) -> Plan:
-        loop = asyncio.get_running_loop()
-
-        def read_tying(config: Mapping[str, Any]) -> bool | None:
-            # In a worker, so that transformers never takes the server's memory.
-            job = self._jobs.run(declared_tying, config)
-            return asyncio.run_coroutine_threadsafe(job, loop).result()
-
-        look = partial(source.hub.plan, read_tying=read_tying)
+        # In a worker, so that transformers never takes the server's memory.
+        look = partial(source.hub.plan, read_tying=self._jobs.for_thread(declared_tying))
         plan = self._plans.get(source.key) or await in_waiting_thread(look)
         self._plans[source.key] = plan
         return plan
