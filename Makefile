@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv-lowest
 EXTRAS ?= dev
+SCRIPTS_AND_STYLES := 'assets/**/*.{js,ts,css}' benchmarks/*.js
 
 .PHONY: run test test-lowest check format bench screenshots figures published glitch
 
@@ -27,11 +28,11 @@ check: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	npx tsc --project jsconfig.json
-	npx prettier --check assets/js assets/css benchmarks/*.js
+	npx prettier --check $(SCRIPTS_AND_STYLES)
 
 format: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff format .
-	npx prettier --log-level warn --write assets/js assets/css benchmarks/*.js
+	npx prettier --log-level warn --write $(SCRIPTS_AND_STYLES)
 
 bench: .venv/dev.stamp
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -5,7 +5,7 @@ import threading
 import streamlit as st
 
 from tokviz._paths import ASSETS
-from tokviz.ui.server import server_options
+from tokviz.hosts.streamlit.server import server_options
 
 # Streamlit gives each page that opens a thread, and a hundred of them would starve the one that
 # answers keys. A page's script takes milliseconds, so they take turns.
@@ -18,8 +18,8 @@ def main() -> None:
 
 
 def _show_page() -> None:
-    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
-    st.logo(str(ASSETS / "logo.svg"), size="large")
+    st.set_page_config(page_icon=str(ASSETS / "shared/icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "shared/logo.svg"), size="large")
     # Inspect, learn, cost. Flat while every page fits in the bar: a group would hide in a menu.
     pages = [
         st.Page("pages/explore.py", title="Explore", default=True),

@@ -6,9 +6,9 @@ from benchmarks.report import report
 from benchmarks.sample import prose
 from benchmarks.spans import LINEAR, median_seconds
 from tokviz._limits import MB
-from tokviz.analysis.chunks.boundaries import Unit
-from tokviz.analysis.chunks.cutting import Plan, chunk_text
-from tokviz.analysis.chunks.rule_of_thumb import samples
+from tokviz.features.chunks.boundaries import Unit
+from tokviz.features.chunks.cutting import Plan, chunk_text
+from tokviz.features.chunks.rule_of_thumb import samples
 from tokviz.tokenizers.loading import load_named
 
 _RUNS: list[tuple[str, str, Unit]] = [

@@ -6,9 +6,9 @@ import time
 from benchmarks.flores import alone
 from benchmarks.report import report
 from tokviz._limits import MB
-from tokviz.analysis.glitch.subject import source_of
-from tokviz.analysis.glitch.survey import survey
+from tokviz.features.glitch.survey import survey
 from tokviz.files.download import no_progress
+from tokviz.models.weights import source_of
 from tokviz.tokenizers.loading import load_named
 
 

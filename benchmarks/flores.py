@@ -12,15 +12,15 @@ from typing import Any
 import psutil
 
 from benchmarks.report import report
-from tokviz._jobs import JobRunner
 from tokviz._limits import MB
-from tokviz.analysis.languages.measuring import Measurement
-from tokviz.analysis.languages.parallel import read_flores, unpack
-from tokviz.analysis.languages.study import Study
-from tokviz.analysis.measure import Recipe
+from tokviz.features.languages.measuring import Measurement
+from tokviz.features.languages.study import Study
 from tokviz.files import flores
 from tokviz.files.download import no_progress
+from tokviz.files.translations.parallel import read_flores, unpack
+from tokviz.runtime.jobs import JobRunner
 from tokviz.tokenizers.loading import load_named
+from tokviz.tokenizers.recipe import Recipe
 
 _BYTE_LEVEL = ("cl100k_base", "o200k_base", "roberta-base", "smollm2")
 

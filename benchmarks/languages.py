@@ -14,10 +14,10 @@ from playwright.sync_api import Browser, Page
 from benchmarks.report import report
 from devtools.harness import VIEWPORT, running_server, settle
 from tokviz._limits import MB
-from tokviz.analysis.languages.parallel import read_flores, unpack
-from tokviz.analysis.languages.registry import WIDELY_SPOKEN
 from tokviz.files import flores
 from tokviz.files.download import no_progress
+from tokviz.files.translations.parallel import read_flores, unpack
+from tokviz.files.translations.registry import WIDELY_SPOKEN
 
 _ROWS, _LANGUAGES, _RUNS = 50_000, 10, 3
 _VIEWS = ("Sentence", "Heat map", "Generations", "Speakers", "Table", "Bill", "Models", "Premium")

@@ -17,7 +17,7 @@ from websockets.typing import Subprotocol
 from benchmarks.sample import prose
 from devtools.harness import Server
 from tokviz._limits import MB
-from tokviz.lessons.links import PAGES
+from tokviz.features.lessons.links import PAGES
 
 KEYS_A_SECOND = 5
 _OPENING_CHARS = 200

@@ -9,11 +9,11 @@ from playwright.sync_api import Browser
 from benchmarks.report import report
 from benchmarks.sample import varied_words
 from devtools.harness import VIEWPORT, running_server, settle
-from tokviz._jobs import JobRunner
 from tokviz._limits import MB
-from tokviz.analysis.vocabulary.domain import Domain, part
-from tokviz.analysis.vocabulary.judging import train_and_judge
-from tokviz.analysis.vocabulary.trainers import Algorithm, untrained
+from tokviz.features.vocabulary.domain import Domain, part
+from tokviz.features.vocabulary.judging import train_and_judge
+from tokviz.features.vocabulary.trainers import Algorithm, untrained
+from tokviz.runtime.jobs import JobRunner
 
 _SEARCHES = {
     "text": ["e", "ing", " the", "क", "tion", "zz", "A"],

@@ -1,4 +1,4 @@
-"""`make figures`: measure FLORES-200 under each subword tokenizer, and write assets/flores."""
+"""`make figures`: measure FLORES-200 under each subword tokenizer, and write the figures."""
 
 import asyncio
 import csv
@@ -14,19 +14,19 @@ from importlib.metadata import version
 import numpy as np
 
 from devtools import cldr
-from tokviz._jobs import JobRunner
 from tokviz._paths import ASSETS
-from tokviz.analysis.languages.measuring import Measurement
-from tokviz.analysis.languages.parallel import Parallel, from_flores
-from tokviz.analysis.languages.shipped import packed_counts
-from tokviz.analysis.languages.tally import Tally
-from tokviz.analysis.measure import Recipe
+from tokviz.features.languages.measuring import Measurement
+from tokviz.features.languages.shipped import packed_counts
+from tokviz.features.languages.tally import Tally
 from tokviz.files import flores
 from tokviz.files.download import no_progress
+from tokviz.files.translations.parallel import Parallel, from_flores
+from tokviz.runtime.jobs import JobRunner
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named
+from tokviz.tokenizers.recipe import Recipe
 
-_FOLDER = ASSETS / "flores"
+_FOLDER = ASSETS / "languages" / "flores"
 _LANGUAGES = 204
 _LIBRARIES = (
     *("tiktoken", "tokenizers", "sentencepiece", "llama-models", "mistral-common"),

@@ -9,11 +9,12 @@ from typing import Any, get_args
 import numpy as np
 
 from tokviz._paths import ASSETS
-from tokviz.analysis.glitch.subject import BUILT_IN, CANDIDATES, FAMOUS, LISTED, source_of, spelling
-from tokviz.analysis.glitch.survey import NEIGHBOURS, Ranking, Survey, survey
-from tokviz.analysis.glitch.verification import verify
+from tokviz.features.glitch.subject import CANDIDATES, FAMOUS, LISTED, spelling
+from tokviz.features.glitch.survey import NEIGHBOURS, Ranking, Survey, survey
+from tokviz.features.glitch.verification import verify
 from tokviz.files.download import no_progress
 from tokviz.files.tensors import Matrix
+from tokviz.models.weights import BUILT_IN, source_of
 from tokviz.tokenizers.loading import load_named
 
 _BLOCK_ROWS = 1_000

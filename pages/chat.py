@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import place
+from tokviz.hosts.streamlit.component import place
 
 st.title("What does the whole request cost?", anchor=False)
 place("chat")

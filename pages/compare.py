@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import place
+from tokviz.hosts.streamlit.component import place
 
 st.title("How do tokenizers, or two drafts, differ?", anchor=False)
 place("compare")

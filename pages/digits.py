@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import place
+from tokviz.hosts.streamlit.component import place
 
 st.title("How does a model see a number?", anchor=False)
 place("numbers")

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from tokviz.ui.components import place
+from tokviz.hosts.streamlit.component import place
 
 st.title("What does the same message cost in other languages?", anchor=False)
 place("languages")

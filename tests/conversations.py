@@ -1,9 +1,9 @@
 import json
 
 from tests.support import engine
-from tokviz.analysis.chat.choosing import own_format, pasted_format
-from tokviz.analysis.chat.prompt import build_prompt
-from tokviz.analysis.chat.request import read_request
+from tokviz.models.chat.choosing import own_format, pasted_format
+from tokviz.models.chat.prompt import build_prompt
+from tokviz.models.chat.request import read_request
 
 
 def say(role, content, **more):

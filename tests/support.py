@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from tokviz import TokenizerError
-from tokviz.analysis.languages.parallel import read_flores, unpack
 from tokviz.files.download import no_progress
 from tokviz.files.remote import RemoteFile
+from tokviz.files.translations.parallel import read_flores, unpack
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named
 from tokviz.tokenizers.split import Options, split_text

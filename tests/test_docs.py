@@ -9,14 +9,14 @@ import pytest
 
 from tests.support import NAMES, REPOSITORY, engine
 from tokviz import _limits
-from tokviz.analysis.chat.template import TEMPLATE_SECONDS
-from tokviz.analysis.near_misses import MAX_WORD_CHARS
-from tokviz.analysis.pipeline import PASSAGE_TOKENS
-from tokviz.analysis.vocabulary.patterns import PATTERN_SECONDS
-from tokviz.lessons.lesson_file import read_lesson
-from tokviz.lessons.links import PAGES
-from tokviz.render.why.word import WINDOW_SYMBOLS
-from tokviz.ui.shelf import KEPT_OUTSIDERS, KEPT_UPLOAD_BYTES
+from tokviz.features.explore.near_misses import MAX_WORD_CHARS
+from tokviz.features.explore.pipeline import PASSAGE_TOKENS
+from tokviz.features.explore.why.word import WINDOW_SYMBOLS
+from tokviz.features.lessons.lesson_file import read_lesson
+from tokviz.features.lessons.links import PAGES
+from tokviz.features.vocabulary.patterns import PATTERN_SECONDS
+from tokviz.models.chat.template import TEMPLATE_SECONDS
+from tokviz.runtime.tokenizer_store import KEPT_OUTSIDERS, KEPT_UPLOAD_BYTES
 
 DOCS = REPOSITORY / "docs"
 

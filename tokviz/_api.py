@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tokviz.analysis.summary import Summary, summarize
 from tokviz.render import document, records
 from tokviz.tokenizers.catalogue import DEFAULT
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.ids import decode_ids
 from tokviz.tokenizers.loading import load_named_or_path
 from tokviz.tokenizers.split import Options, Split, Token, split_text
+from tokviz.tokenizers.summary import Summary, summarize
 
 if TYPE_CHECKING:
     import pandas as pd

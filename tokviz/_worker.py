@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import IO, Any, cast
+from typing import IO, Any, TypeVar, cast
 
 import psutil
 
@@ -23,6 +23,8 @@ _NICENESS = 10
 # Linux refuses a worker memory past its limit. Other systems do not, so the server measures it.
 _MEASURES_MEMORY = sys.platform != "linux"
 _MEASURE_SECONDS = 0.05
+
+_T = TypeVar("_T")
 
 Status = tuple[str, float | None]
 """What is being done, and how much of it is."""
@@ -168,3 +170,64 @@ def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[
         return False, out_of_memory()
     except Exception as error:
         return False, TokvizError(f"The work failed ({type(error).__name__}: {brief(error)}).")
+
+
+TIME_LIMIT_SECONDS = 120.0
+
+
+class Sandbox:
+    """For a stranger's code that should take moments, so that it never queues behind long jobs.
+
+    Calls block, and may come from any thread. `prepare` runs first in a new worker, off the clock.
+    """
+
+    def __init__(self, prepare: Callable[[], object], memory_bytes: int, workers: int = 3) -> None:
+        self._prepare = prepare
+        self._memory_bytes = memory_bytes
+        self._slots = threading.Semaphore(workers)
+        self._lock = threading.Lock()
+        self._idle: list[Worker] = []
+
+    def run(self, function: Callable[..., _T], *arguments: object, seconds: float) -> _T:
+        with self._slots:
+            worker = self._take()
+            succeeded, value = _within(seconds, worker, function, arguments)
+            with self._lock:
+                self._idle.append(worker)
+        if not succeeded:
+            raise value
+        return cast(_T, value)
+
+    def _take(self) -> Worker:
+        with self._lock:
+            if self._idle:
+                return self._idle.pop()
+        worker = Worker(self._memory_bytes)
+        _within(TIME_LIMIT_SECONDS, worker, self._prepare, ())
+        return worker
+
+
+def _within(
+    seconds: float, worker: Worker, function: Callable[..., Any], arguments: tuple[Any, ...]
+) -> tuple[bool, Any]:
+    expired = threading.Event()
+
+    def stop() -> None:
+        expired.set()
+        worker.kill()
+
+    timer = threading.Timer(seconds, stop)
+    timer.start()
+    try:
+        outcome = worker.call(function, arguments, seconds)
+    except BaseException as error:
+        worker.kill()
+        if not isinstance(error, GONE):
+            raise
+        raise out_of_time(seconds) if expired.is_set() else out_of_memory() from error
+    finally:
+        timer.cancel()
+        timer.join()
+    if expired.is_set():
+        raise out_of_time(seconds)
+    return outcome

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from devtools.harness import TOKVIZ, running_server, settle
 from tests.browser.keyboard_walk import walk_by_keyboard
 from tests.support import REPOSITORY, flores_archive, need, tokviz
-from tokviz.lessons.links import PAGES
+from tokviz.features.lessons.links import PAGES
 
 AXE = REPOSITORY / "node_modules" / "axe-core" / "axe.min.js"
 PATHS = [

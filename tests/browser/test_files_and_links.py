@@ -42,7 +42,7 @@ def test_the_true_text_always_matches_the_textarea(explore):
         cases.append([text, head + shown[end:], start, len(head)])
     edited = explore().page.evaluate(
         """async (cases) => {
-            const { applyEdit } = await import("/_tokviz/js/line-ends.js");
+            const { applyEdit } = await import("/_tokviz/assets/shared/line-ends.js");
             return cases.map((each) => applyEdit(...each));
         }""",
         cases,

@@ -5,17 +5,17 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
+from tests.analysis.test_training import EXPORTABLE, STEMS
 from tokenizers import Tokenizer
 
 from benchmarks.sample import varied_words
 from devtools.harness import settle
-from tests.analysis.test_training import EXPORTABLE, STEMS
 from tests.browser.explore_page import ExplorePage
 from tests.browser.keys import pick_option, slide_to, type_into
 from tests.support import HARD_CASES, MARKUP, all_cuts
-from tokviz.analysis.training import train
-from tokviz.render.training.script import script_for
-from tokviz.render.training.tokenizer_file import tokenizer_json
+from tokviz.features.train.script import script_for
+from tokviz.features.train.tokenizer_file import tokenizer_json
+from tokviz.features.train.training import train
 
 
 class TrainPage(ExplorePage):
@@ -173,8 +173,8 @@ def test_the_browsers_encoders_equal_the_exported_tokenizers(trainer):
         library = Tokenizer.from_str(tokenizer_json(train(corpus, early)))
         found = page.evaluate(
             """async ([script, lines]) => {
-                const { mergeEncoder, wordsOf } = await import("/_tokviz/js/train/encoders.js");
-                const { UnigramScene } = await import("/_tokviz/js/train/unigram-scene.js");
+                const { mergeEncoder, wordsOf } = await import("/_tokviz/assets/train/encoders.js");
+                const { UnigramScene } = await import("/_tokviz/assets/train/unigram-scene.js");
                 const scene = script.kind === "unigram" && new UnigramScene(script);
                 const encode = (word) =>
                     scene ? scene.encode(word, scene.last) : mergeEncoder(script)(word, 12);
@@ -196,7 +196,7 @@ def test_sample_frequencies_match_the_posterior(trainer, temperature):
     )
     tally, best = trainer().page.evaluate(
         """async ([scores, temperature, draws]) => {
-            const paths = await import("/_tokviz/js/train/paths.js");
+            const paths = await import("/_tokviz/assets/train/paths.js");
             const pieces = new Map(Object.keys(scores).map((name, index) => [name, index]));
             const spans = paths.spansIn([..."ababa"], pieces, "", 3);
             const edges = paths.edgesOf(spans, Object.values(scores), -99);

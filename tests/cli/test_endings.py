@@ -43,7 +43,7 @@ def test_ctrl_c_stops_the_server_quietly():
             server.kill()
 
 
-@pytest.mark.parametrize("module", ["numpy", "streamlit", "tokviz.ui.server"])
+@pytest.mark.parametrize("module", ["numpy", "streamlit", "tokviz.hosts.streamlit.server"])
 def test_ctrl_c_during_start_up(module):
     command = [sys.executable, "-c", INTERRUPTED_AT, module, "--no-browser"]
     done = subprocess.run(command, capture_output=True, check=False, timeout=60)

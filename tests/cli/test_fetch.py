@@ -6,10 +6,10 @@ import pytest
 
 from tests.checkpoints import model_files, serve
 from tests.support import fetched, tokviz, toy_tokenizer_json
-from tokviz.analysis.glitch import subject
-from tokviz.cli import loading
 from tokviz.cli.main import main
 from tokviz.cli.shells import command_lines
+from tokviz.features.glitch import subject
+from tokviz.runtime import terminal
 from tokviz.tokenizers import catalogue
 
 FILES = [
@@ -63,7 +63,7 @@ def fetch(mirror, tmp_path, monkeypatch, capsys):
     """Fetches owner/toy alone, and gives the exit status and all that is printed."""
     monkeypatch.setattr(catalogue, "listed", list)
     monkeypatch.setattr(subject, "BUILT_IN", ())
-    monkeypatch.setattr(loading, "mute_native_libraries", lambda: None)
+    monkeypatch.setattr(terminal, "mute_native_libraries", lambda: None)
     mirror.files["/owner/toy/resolve/main/tokenizer.json"] = toy_tokenizer_json()
 
     def run(*flags):

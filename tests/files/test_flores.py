@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from tokviz import InputError
-from tokviz.analysis.languages.parallel import read_flores, unpack
 from tokviz.files import flores
 from tokviz.files.download import no_progress
+from tokviz.files.translations.parallel import read_flores, unpack
 
 FILES = {
     "dev/eng_Latn.dev": "One \nTwo\n",

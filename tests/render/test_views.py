@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import MARKUP, engine, options, split, texts
-from tokviz.analysis.summary import summarize
+from tokviz.features.explore.details import details_html
 from tokviz.render.blocks import VIEWS, open_view
 from tokviz.render.cells import cells
-from tokviz.render.details import details_html
 from tokviz.render.document import notebook_html, page_html
 from tokviz.render.terminal import terminal_chunks
 from tokviz.tokenizers.split import split_text
+from tokviz.tokenizers.summary import summarize
 
 KINDS = ["gpt2", "mistral-v1", "bert-base-uncased", "t5-small", "smollm2", "treebank"]
 

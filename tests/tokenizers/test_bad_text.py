@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import NAMES, assert_span_rules, split
 from tokviz import InputError
-from tokviz.analysis.summary import summarize
+from tokviz.tokenizers.summary import summarize
 
 
 @pytest.mark.parametrize("name", NAMES)

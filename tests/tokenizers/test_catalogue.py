@@ -3,9 +3,9 @@ from tiktoken.model import MODEL_TO_ENCODING
 
 from tests.support import NAMES, engine
 from tokviz import TokenizerError
+from tokviz.models.listing import models
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named
-from tokviz.tokenizers.models import models
 
 
 def test_the_promised_names():

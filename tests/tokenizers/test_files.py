@@ -9,8 +9,8 @@ from benchmarks.sample import prose
 from tests.checkpoints import save
 from tests.support import assert_span_rules, engine, fetched, split, toy_tokenizer_json
 from tokviz import InputError, TokenizerError
-from tokviz.analysis.chunks.cutting import Plan, chunk_text
-from tokviz.analysis.replay import replay_token
+from tokviz.features.chunks.cutting import Plan, chunk_text
+from tokviz.features.explore.replay import replay_token
 from tokviz.files.remote import RemoteFile
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.ids import decode_ids

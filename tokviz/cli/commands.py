@@ -6,9 +6,16 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from tokviz.cli import chat, chunk, encode, fetch, glitch, languages, lessons, listing, serve, train
+from tokviz.cli import encode, fetch, listing
 from tokviz.errors import TokvizError, brief
+from tokviz.features.chat import command as chat
+from tokviz.features.chunks import command as chunk
+from tokviz.features.glitch import command as glitch
+from tokviz.features.languages import command as languages
+from tokviz.features.lessons import command as lessons
+from tokviz.features.train import command as train
 from tokviz.files import settings
+from tokviz.hosts.streamlit import serve
 
 
 class _Parser(argparse.ArgumentParser):

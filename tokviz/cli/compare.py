@@ -5,14 +5,14 @@ import shutil
 import sys
 from collections.abc import Callable, Sequence
 
-from tokviz.analysis.comparison import Row, baseline_of, encode_speeds, measured
-from tokviz.analysis.summary import summarize
 from tokviz.errors import TokvizError
+from tokviz.features.compare.comparison import Row, baseline_of, encode_speeds, measured
+from tokviz.features.compare.scoreboard import record
+from tokviz.features.compare.terminal import aligned_lines, table_lines
 from tokviz.render.records import json_chunks
-from tokviz.render.scoreboard import record
-from tokviz.render.terminal_comparison import aligned_lines, table_lines
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.split import Options, split_text
+from tokviz.tokenizers.summary import summarize
 
 
 def row_for(name: str, load: Callable[[str], Engine], text: str, options: Options) -> Row:

@@ -5,16 +5,16 @@ import sys
 from functools import cache
 
 from tokviz._limits import MAX_COMPARED
-from tokviz.analysis.summary import summarize
-from tokviz.cli import compare, loading
-from tokviz.cli.source import add_file_arguments, read_source
-from tokviz.cli.tables import wants_colour
+from tokviz.cli import compare
 from tokviz.errors import InputError
 from tokviz.render.document import headline, remarks
 from tokviz.render.records import json_chunks
 from tokviz.render.terminal import terminal_chunks
+from tokviz.runtime import terminal
+from tokviz.runtime.terminal import add_file_arguments, read_source, wants_colour
 from tokviz.tokenizers.catalogue import DEFAULT
 from tokviz.tokenizers.split import Options, split_text
+from tokviz.tokenizers.summary import summarize
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +36,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    loading.mute_native_libraries()
+    terminal.mute_native_libraries()
     names = arguments.tokenizer or [DEFAULT]
     if len(names) > MAX_COMPARED:
         raise InputError(f"At most {MAX_COMPARED} tokenizers can be compared at once.")
-    load = cache(loading.load)
+    load = cache(terminal.load)
     # A misspelt name should not wait for someone to finish typing, nor a large file for a download.
     if arguments.file == "-" and sys.stdin.isatty():
         for name in names:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from tokviz._wording import megabytes, plural
-from tokviz.cli import loading
 from tokviz.cli.shells import command_lines
 from tokviz.errors import TokenizerError, TokvizError, brief
 from tokviz.files import chat_settings, checkpoints
 from tokviz.files.kit import Kit
 from tokviz.files.paths import typed_path
 from tokviz.files.remote import HUB_REPO, RemoteFile
+from tokviz.runtime import terminal
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import KEPT_FILES, load_named, load_named_or_path
 
@@ -40,14 +40,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    loading.mute_native_libraries()
-    kit = Kit(arguments.folder, loading.download_progress)
+    terminal.mute_native_libraries()
+    kit = Kit(arguments.folder, terminal.download_progress)
     failures, left_out = 0, []
     for title, fetch, is_needed in _errands(kit, arguments):
         try:
             fetch()
         except TokvizError as error:
-            loading.status("")
+            terminal.status("")
             has_failed = is_needed and not isinstance(error, _NoTemplateError)
             failures += has_failed
             left_out.append(title)
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
                 file=sys.stderr,
             )
         else:
-            loading.status("")
+            terminal.status("")
             print(f"ready  {title}", flush=True)
     if failures:
         raise TokvizError(
@@ -75,7 +75,7 @@ def _errands(
     kit: Kit, arguments: argparse.Namespace
 ) -> Iterator[tuple[str, Callable[[], None], bool]]:
     """Each with whether the folder is incomplete without it."""
-    from tokviz.analysis.glitch.subject import BUILT_IN
+    from tokviz.models.weights import BUILT_IN
 
     named = {name: catalogue.find(name) for name in arguments.model}
     entries = {entry.name: entry for entry in (*catalogue.listed(), *named.values()) if entry}
@@ -135,21 +135,21 @@ def _tokenizer(kit: Kit, name: str) -> None:
             load_named_or_path(kit.folder_of(name) / file)
 
     def gather() -> None:
-        load_named(name, loading.download_progress)
+        load_named(name, terminal.download_progress)
         kit.add_found(name, KEPT_FILES)
 
     _complete(check, gather)
 
 
 def _embeddings(kit: Kit, name: str) -> None:
-    from tokviz.analysis.glitch.subject import source_of
+    from tokviz.models.weights import source_of
 
     source = source_of(name)
 
     def gather() -> None:
         hub = source.hub
         if hub.kept() is None:
-            hub.download(hub.plan(), loading.download_progress)
+            hub.download(hub.plan(), terminal.download_progress)
         kit.add_found(source.repo, ["config.json", checkpoints.KEPT_AS])
 
     _complete(partial(checkpoints.in_folder, kit.folder_of(source.repo)), gather)

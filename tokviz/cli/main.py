@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tokviz.cli import process
+from tokviz import _process
 from tokviz.errors import TokvizError, brief
 
 _READER_GONE = 141
@@ -24,15 +24,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _READER_GONE
         return _fail(f"The output is incomplete: {error.strerror or error}.")
     except KeyboardInterrupt:
-        return process.INTERRUPTED
+        return _process.INTERRUPTED
     finally:
-        process.drop_unwritable_output()
+        _process.drop_unwritable_output()
     return 0
 
 
 def _run(argv: Sequence[str] | None) -> None:
-    with process.exit_on_interrupt():
-        process.prepare_streams()
+    with _process.exit_on_interrupt():
+        _process.prepare_streams()
         # Loading takes half a second, in which Ctrl-C must already be handled.
         from tokviz.cli import commands
     try:

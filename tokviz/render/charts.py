@@ -1,4 +1,4 @@
-"""Charts as Plotly figures in plain data. assets/js/chart.js gives all of them one style.
+"""Charts as Plotly figures in plain data. assets/shared/chart.js gives all of them one style.
 
 A colour is a name such as "@accent", which the browser resolves for its theme or for print.
 """

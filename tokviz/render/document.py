@@ -5,11 +5,11 @@ from html import escape
 from tokviz._limits import MAX_HTML_TOKENS
 from tokviz._paths import read_asset
 from tokviz._wording import plural, rounded
-from tokviz.analysis.summary import Summary
 from tokviz.errors import InputError
 from tokviz.render.blocks import open_view
 from tokviz.render.legend import legend_html, look_keys
 from tokviz.tokenizers.split import Split
+from tokviz.tokenizers.summary import Summary
 
 _NOTEBOOK_BYTES = 20_000
 
@@ -49,7 +49,7 @@ def view_html(split: Split, name: str, *, reveal: bool, limit: int | None = None
 def _figure(split: Split, summary: Summary, legend: str, body: str) -> str:
     notes = "".join(f'<p class="tv-remark">{escape(line)}</p>' for line in remarks(summary))
     return (
-        f'<style>{read_asset("css/tokens.css")}</style><div class="tv tv-static">'
+        f'<style>{read_asset("shared/tokens.css")}</style><div class="tv tv-static">'
         f"<p><strong>{escape(split.engine.name)}</strong> · {headline(summary)}</p>{notes}"
         f'<p class="tv-legend">{legend}</p>{body}</div>'
     )

@@ -1,4 +1,4 @@
-"""A finding over its chart or table: what assets/js/panel.js shows."""
+"""A finding over its chart or table: what assets/shared/panel.js shows."""
 
 from dataclasses import dataclass, field
 from html import escape

@@ -3,12 +3,10 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
-from tokviz.analysis.chunks.cutting import Chunk
 from tokviz.render.cells import to_text
 from tokviz.tokenizers.split import Split, Token
 
@@ -20,7 +18,6 @@ _CSV_COLUMNS = ("id", "piece", "start", "end", "kind", "inserted", "shared", "te
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "'")
 _CONTROLS = {code: f"\\x{code:02X}" for code in range(32) if chr(code) not in "\t\n\r"}
 _STRAY_BYTES = {0xDC00 + byte: f"\\x{byte:02X}" for byte in range(0x80, 0x100)}
-_UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _ESCAPES = _CONTROLS | _STRAY_BYTES
 
 
@@ -42,14 +39,6 @@ def json_chunks(split: Split, **more_fields: object) -> Iterator[str]:
     for number, batch in enumerate(_batches(split)):
         yield ", " * (number > 0) + json.dumps([record(token) for token in batch])[1:-1]
     yield "], " + json.dumps({"dropped": split.dropped.tolist(), **more_fields})[1:] + "\n"
-
-
-def chunk_lines(data: bytes, chunks: Iterable[Chunk]) -> Iterator[str]:
-    """JSON Lines. What a reader might end a line at, or a terminal act on, is escaped."""
-    for start, end, count in chunks:
-        fields = {"text": data[start:end].decode(), "start": start, "end": end, "count": count}
-        line = json.dumps(fields, ensure_ascii=False)
-        yield _UNSAFE_IN_A_LINE.sub(lambda found: json.dumps(found[0])[1:-1], line) + "\n"
 
 
 def csv_chunks(split: Split) -> Iterator[str]:

@@ -4,25 +4,27 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
-from tokviz.analysis.comparison import baseline_of, encode_speeds
-from tokviz.analysis.summary import Summary
-from tokviz.render import comparison_pages, document, records, scoreboard
-from tokviz.render.savings import savings_csv
+from tokviz.features.chat.page import chat_download
+from tokviz.features.chunks.page import chunks_download
+from tokviz.features.compare import documents as comparison_pages
+from tokviz.features.compare import scoreboard
+from tokviz.features.compare.comparison import baseline_of, encode_speeds
+from tokviz.features.compare.options import ComparisonExport, VersionsExport
+from tokviz.features.compare.rows import ComparisonRow
+from tokviz.features.compare.savings import savings_csv
+from tokviz.features.compare.shortening import weigh_versions
+from tokviz.features.explore.options import SplitExport
+from tokviz.features.glitch.page import ranking_csv
+from tokviz.features.languages import downloads
+from tokviz.features.lessons.page import worksheet_download
+from tokviz.features.numbers.page import numbers_download
+from tokviz.features.train.options import TrainingExport
+from tokviz.features.train.page import training_answer
+from tokviz.features.vocabulary.page import vocabulary_download
+from tokviz.render import document, records
 from tokviz.tokenizers.split import Split, to_utf8
-from tokviz.ui.desks.chat import chat_download
-from tokviz.ui.desks.chunks import chunks_download
-from tokviz.ui.desks.glitch import ranking_csv
-from tokviz.ui.desks.lessons import worksheet_download
-from tokviz.ui.desks.numbers import numbers_download
-from tokviz.ui.desks.shortening import weigh_versions
-from tokviz.ui.desks.vocabulary import vocabulary_download
-from tokviz.ui.lanes import Lane
-from tokviz.ui.languages import downloads
-from tokviz.ui.messages.compare import ComparisonExport, VersionsExport
-from tokviz.ui.messages.explore import SplitExport
+from tokviz.tokenizers.summary import Summary
 from tokviz.ui.messages.parsing import Export
-from tokviz.ui.messages.train import TrainingExport
-from tokviz.ui.training_jobs import training_answer
 from tokviz.ui.workshop import Workshop
 
 # A toy corpus is trained sooner than a worker starts.
@@ -55,7 +57,9 @@ def _split_chunks(wanted: SplitExport, split: Split, summary: Summary) -> Iterab
 
 async def _comparison(wanted: ComparisonExport, workshop: Workshop) -> str:
     to_utf8(wanted.text)
-    rows = await asyncio.gather(*(Lane(workshop, name).start(wanted) for name in wanted.tokenizers))
+    rows = await asyncio.gather(
+        *(ComparisonRow(workshop, name).start(wanted) for name in wanted.tokenizers)
+    )
     baseline, speeds = (
         baseline_of(rows, wanted.baseline),
         await asyncio.to_thread(encode_speeds, rows),

@@ -9,23 +9,24 @@ from typing import Any, NamedTuple
 
 from tokviz import _limits
 from tokviz._paths import read_asset
-from tokviz.analysis.glitch.categories import CATEGORIES
-from tokviz.analysis.glitch.subject import BUILT_IN, source_of
-from tokviz.analysis.languages.registry import WIDELY_SPOKEN, known
-from tokviz.analysis.vocabulary.index import KINDS, SCRIPTS
-from tokviz.analysis.vocabulary.parameters import KNOWN_SHAPES
-from tokviz.analysis.vocabulary.trainers import ALGORITHMS
+from tokviz.features.compare.savings import SAVINGS_HEAD
+from tokviz.features.compare.scoreboard import COLUMNS
+from tokviz.features.glitch.categories import CATEGORIES
+from tokviz.features.languages.options import LanguagesSource
+from tokviz.features.languages.page import language_row
+from tokviz.features.vocabulary.index import KINDS, SCRIPTS
+from tokviz.features.vocabulary.parameters import KNOWN_SHAPES
+from tokviz.features.vocabulary.trainers import ALGORITHMS
 from tokviz.files.text import LEGACY_ENCODINGS
+from tokviz.files.translations.registry import WIDELY_SPOKEN, known
+from tokviz.models.listing import models
+from tokviz.models.weights import BUILT_IN, source_of
 from tokviz.render.markup import TABLE_HEAD
-from tokviz.render.savings import SAVINGS_HEAD
-from tokviz.render.scoreboard import COLUMNS
 from tokviz.render.templates import fill_template
 from tokviz.tokenizers.catalogue import DEFAULT, entries, listed, template_lenders
-from tokviz.tokenizers.models import makers, models
-from tokviz.ui.desks.languages import language_row
-from tokviz.ui.messages.languages import LanguagesSource
+from tokviz.tokenizers.closed_makers import makers
 
-_SHARED_STYLES = ("tokens", "controls", "picker", "page")
+_SHARED_STYLES = ("tokens", "controls", "picker", "layout")
 
 
 class Parts(NamedTuple):
@@ -52,7 +53,7 @@ def catalogue_rows(*, check_files: bool) -> list[dict[str, object]]:
 
 def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **values: object) -> Parts:
     """assets/js/NAME.js is mounted on assets/html/NAME.html, styled by assets/css/NAME.css."""
-    sheets = (*_SHARED_STYLES, *styles, name, "presenter")
+    sheets = (*_SHARED_STYLES, *styles, f"{name}/page", "presenter")
     shared = {
         "module": name,
         "defaultTokenizer": DEFAULT,
@@ -70,12 +71,14 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
             "typedBytes": _limits.MAX_TYPED_BYTES,
             "versionBytes": _limits.MAX_VERSION_BYTES,
         },
-        "opening": _table("examples")["opening"],
+        "opening": _table("explore/examples")["opening"],
         "stockTexts": _stock_texts(),
         "encodings": LEGACY_ENCODINGS,
     }
-    css = "\n".join(read_asset(f"css/{sheet}.css") for sheet in sheets)
-    return Parts(fill_template(name, columns=COLUMNS, **values), css, {**shared, **data})
+    css = "\n".join(
+        read_asset(f"{sheet}.css" if "/" in sheet else f"shared/{sheet}.css") for sheet in sheets
+    )
+    return Parts(fill_template(f"{name}/page", columns=COLUMNS, **values), css, {**shared, **data})
 
 
 def _table(name: str) -> dict[str, Any]:
@@ -83,17 +86,17 @@ def _table(name: str) -> dict[str, Any]:
 
 
 def _stock_texts() -> list[str]:
-    explore, compare = _table("examples"), _table("comparisons")
+    explore, compare = _table("explore/examples"), _table("compare/examples")
     offers = (
         *explore["example"],
         *explore["scan"],
         *compare["example"],
         *compare["preset"],
-        *_table("corpora")["corpus"],
-        *_table("requests")["request"],
-        *_table("documents")["document"],
+        *_table("train/corpora")["corpus"],
+        *_table("chat/examples")["request"],
+        *_table("chunks/examples")["document"],
     )
-    trials = [corpus["trial"] for corpus in _table("corpora")["corpus"]]
+    trials = [corpus["trial"] for corpus in _table("train/corpora")["corpus"]]
     return [
         "",
         explore["opening"],
@@ -104,12 +107,12 @@ def _stock_texts() -> list[str]:
 
 
 def _explore() -> Parts:
-    data = {"examples": _table("examples")["example"], "tableHeadHtml": TABLE_HEAD}
-    return _parts("explore", ["steps", "why"], data)
+    data = {"examples": _table("explore/examples")["example"], "tableHeadHtml": TABLE_HEAD}
+    return _parts("explore", ["steps", "explore/why"], data)
 
 
 def _compare() -> Parts:
-    offers = _table("comparisons")
+    offers = _table("compare/examples")
     data = {
         "defaultRows": offers["rows"],
         "presets": offers["preset"],
@@ -118,12 +121,14 @@ def _compare() -> Parts:
         "columns": list(COLUMNS),
         "savingsHeadHtml": SAVINGS_HEAD,
     }
-    return _parts("compare", ["comparison"], data)
+    return _parts("compare", ["compare/comparison"], data)
 
 
 def _train() -> Parts:
     return _parts(
-        "train", ["steps", "training-parts", "stage"], {"corpora": _table("corpora")["corpus"]}
+        "train",
+        ["steps", "train/parts", "train/stage"],
+        {"corpora": _table("train/corpora")["corpus"]},
     )
 
 
@@ -168,7 +173,7 @@ def _glitch() -> Parts:
     data = {
         "models": _models_with_weights(),
         "categories": CATEGORIES,
-        "examples": _table("examples")["scan"],
+        "examples": _table("explore/examples")["scan"],
     }
     return _parts("glitch", ["figures", "panel"], data)
 
@@ -178,7 +183,7 @@ def _numbers() -> Parts:
 
 
 def _chat() -> Parts:
-    offers = _table("requests")
+    offers = _table("chat/examples")
     data = {
         "examples": offers["request"],
         "sampleTemplate": offers["template"],
@@ -188,7 +193,9 @@ def _chat() -> Parts:
 
 
 def _chunks() -> Parts:
-    return _parts("chunks", ["figures", "panel"], {"examples": _table("documents")["document"]})
+    return _parts(
+        "chunks", ["figures", "panel"], {"examples": _table("chunks/examples")["document"]}
+    )
 
 
 def _vocabulary() -> Parts:
@@ -229,4 +236,4 @@ def page_parts(name: str) -> Parts:
 @cache
 def widget_page(name: str) -> str:
     parts = page_parts(name)
-    return fill_template("widget", parts=parts, framed=read_asset("css/widget.css"))
+    return fill_template("shared/widget", parts=parts, framed=read_asset("shared/widget.css"))

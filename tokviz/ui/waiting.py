@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Self, TypeVar, cast
 
 from tokviz._worker import Status
-from tokviz.ui.offers import stopped_offer
-from tokviz.ui.runs import Key, Report
-from tokviz.ui.shelf import Held
+from tokviz.runtime.offers import stopped_offer
+from tokviz.runtime.runs import Key, Report
+from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.ui.workshop import Workshop
 
 _T = TypeVar("_T")
@@ -23,7 +23,7 @@ class Waiting:
         self._can_return = bool(tab)
         self._tab = tab or secrets.token_urlsafe(12)
 
-    async def tokenizer(self, name: str, title: str) -> Held:
+    async def tokenizer(self, name: str, title: str) -> LoadedTokenizer:
         shelf = self._workshop.shelf
 
         def status() -> Status:

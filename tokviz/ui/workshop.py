@@ -3,23 +3,23 @@
 import asyncio
 import math
 
-from tokviz._jobs import JobRunner
-from tokviz.analysis.comparison import Measured, measured
-from tokviz.analysis.measure import measure
-from tokviz.analysis.round_trip import RoundTrip
-from tokviz.analysis.summary import Summary, count, summarize
+from tokviz.features.compare.comparison import Measured, measured
+from tokviz.features.explore.options import Source
+from tokviz.features.glitch.subjects import Subjects
+from tokviz.features.languages.studies import Studies
+from tokviz.features.vocabulary.domains import Domains
+from tokviz.runtime.jobs import JobRunner
+from tokviz.runtime.results import Results
+from tokviz.runtime.runs import Runs
+from tokviz.runtime.tokenizer_store import LoadedTokenizer, TokenizerStore
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.ids import parse_ids, split_ids
+from tokviz.tokenizers.recipe import measure
+from tokviz.tokenizers.round_trip import RoundTrip
 from tokviz.tokenizers.spans import NO_TOKENS
 from tokviz.tokenizers.split import Edit, Split
-from tokviz.ui.languages.studies import Studies
+from tokviz.tokenizers.summary import Summary, count, summarize
 from tokviz.ui.messages.base import Typed
-from tokviz.ui.messages.explore import Source
-from tokviz.ui.results import Results
-from tokviz.ui.runs import Runs
-from tokviz.ui.shelf import Held, Shelf
-from tokviz.ui.subjects import Subjects
-from tokviz.ui.vocabulary.domains import Domains
 
 # Handing a little work to a thread takes longer than doing it.
 _INLINE_BYTES = 2_500
@@ -33,14 +33,16 @@ Result = tuple[Split, Summary]
 class Workshop:
     def __init__(self) -> None:
         self.jobs = JobRunner()
-        self.shelf = Shelf(self.jobs)
+        self.shelf = TokenizerStore(self.jobs)
         self.studies = Studies(self.jobs)
         self.domains = Domains(self.jobs)
         self.results = Results()
         self.runs = Runs()
         self.subjects = Subjects(self.jobs)
 
-    async def split(self, held: Held, source: Typed, earlier: Split | None = None) -> Result:
+    async def split(
+        self, held: LoadedTokenizer, source: Typed, earlier: Split | None = None
+    ) -> Result:
         """With an `earlier` split of the same page, only what changed is encoded."""
         engine, options = held.engine, source.options
         if isinstance(source, Source) and source.from_ids:
@@ -60,7 +62,9 @@ class Workshop:
         spans, summary = await self.jobs.run(measure, held.recipe, edit.text, options)
         return Split(engine, edit.text, edit.data, spans, options), summary
 
-    async def measure(self, held: Held, source: Typed, earlier: Split | None = None) -> Measured:
+    async def measure(
+        self, held: LoadedTokenizer, source: Typed, earlier: Split | None = None
+    ) -> Measured:
         split, summary = await self.split(held, source, earlier)
         if len(split.data) <= _INLINE_BYTES:
             return measured(split, summary)

@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.ui.messages.base import LookUp
-from tokviz.ui.shelf import Held
 from tokviz.ui.workshop import Workshop
 
 Answer = dict[str, Any]
@@ -18,7 +18,7 @@ _PROGRESS_SECONDS = 0.15
 
 
 class Desk(ABC):
-    held: Held | None = None
+    held: LoadedTokenizer | None = None
     """The tokenizer of the last question, once it has loaded."""
 
     def __init__(self, workshop: Workshop) -> None:
@@ -34,7 +34,7 @@ class Desk(ABC):
     def close(self) -> None:
         self.held = None
 
-    async def _take_tokenizer(self, name: str, report: Report) -> Held:
+    async def _take_tokenizer(self, name: str, report: Report) -> LoadedTokenizer:
         shelf = self._workshop.shelf
         self.held = shelf.ready(name)
         if self.held:

@@ -6,31 +6,28 @@ from typing import Annotated, TypeVar
 from pydantic import Field, TypeAdapter, ValidationError
 
 from tokviz.errors import InputError
-from tokviz.ui.messages.base import Place, WindowRequest
-from tokviz.ui.messages.chat import ChatExport, ChatRequest
-from tokviz.ui.messages.chunks import ChunksExport, ChunksRequest
-from tokviz.ui.messages.compare import (
+from tokviz.features.chat.options import ChatExport, ChatRequest
+from tokviz.features.chunks.options import ChunksExport, ChunksRequest
+from tokviz.features.compare.options import (
     CompareRequest,
     ComparisonExport,
     SpeedRequest,
     VersionsExport,
     VersionsRequest,
 )
-from tokviz.ui.messages.explore import (
+from tokviz.features.explore.options import (
     ExplainRequest,
     InspectRequest,
     SplitExport,
     SplitRequest,
 )
-from tokviz.ui.messages.glitch import GlitchExport, GlitchRequest
-from tokviz.ui.messages.languages import (
-    LanguagesExport,
-    LanguagesRequest,
-)
-from tokviz.ui.messages.lessons import LessonExport, LessonRequest
-from tokviz.ui.messages.numbers import NumbersExport, NumbersRequest
-from tokviz.ui.messages.train import TrainingExport
-from tokviz.ui.messages.vocabulary import VocabularyExport, VocabularyRequest
+from tokviz.features.glitch.options import GlitchExport, GlitchRequest
+from tokviz.features.languages.options import LanguagesExport, LanguagesRequest
+from tokviz.features.lessons.options import LessonExport, LessonRequest
+from tokviz.features.numbers.options import NumbersExport, NumbersRequest
+from tokviz.features.train.options import TrainingExport
+from tokviz.features.vocabulary.options import VocabularyExport, VocabularyRequest
+from tokviz.ui.messages.base import Place, WindowRequest
 
 _T = TypeVar("_T")
 _Questions = (

@@ -1,0 +1,30 @@
+// Streamlit runs this from a blob, where relative imports fail, so it only fetches the real module.
+
+/** @type {WeakMap<Element, AbortController>} */
+const mounted = new WeakMap();
+
+/** @param {{data: import("./protocol").Config, parentElement: HTMLElement}} component */
+export default function ({ data: given, parentElement }) {
+  // Behind a proxy that strips a prefix, only the browser knows the whole path.
+  const { tokvizRoot } = /** @type {{tokvizRoot?: string}} */ (window);
+  const data = tokvizRoot ? { ...given, base: `${tokvizRoot}_tokviz` } : given;
+  const root = /** @type {HTMLElement} */ (parentElement.querySelector(".tv-app"));
+  // It is called again on every rerun and change of theme.
+  let life = mounted.get(root);
+  if (!life || life.signal.aborted) {
+    const { signal } = (life = new AbortController());
+    mounted.set(root, life);
+    const load = (/** @type {string} */ name) =>
+      import(new URL(`${data.base}/assets/${name}.js`, location.href).href);
+    // Plotly takes longest, so it starts first. If it fails, the chart tries again and says so.
+    if (data.plotly)
+      load("shared/chart")
+        .then((chart) => chart.loadPlotly(data.base, data.plotly))
+        .catch(() => {});
+    load(`${data.module}/page`).then(
+      (module) => signal.aborted || module.mount(root, data, signal),
+      () => root.replaceChildren("The page could not be loaded. Is the server running? Reload."),
+    );
+  }
+  return () => mounted.get(root)?.abort();
+}

@@ -1,0 +1,159 @@
+// What follows the user from page to page and across a reload. It stays in this browser tab.
+
+import { inDatabase } from "./database.js";
+import { isWidget } from "./dom.js";
+import { NOTHING_REPLACED } from "./replaced.js";
+
+/** @import {AlignedName, Lens, TokenizerInfo, ViewName} from "./protocol" */
+
+/**
+ * @typedef {object} State
+ * @property {string} text
+ * @property {string} tokenizer
+ * @property {TokenizerInfo[]} extras The user's own tokenizers, and Hub ones, which stay in the picker.
+ * @property {boolean} addSpecial
+ * @property {boolean} parseSpecial
+ * @property {boolean} whitespace
+ * @property {ViewName} view
+ * @property {"text" | "ids"} mode
+ * @property {string} ids
+ * @property {Lens | "tokens"} lens
+ * @property {string[]} compared Empty until the user changes Compare's rows.
+ * @property {number} baseline An index into those rows.
+ * @property {AlignedName} comparedView
+ * @property {"tokenizers" | "versions"} comparing
+ * @property {string | null} revised The second version, once there is one.
+ * @property {string | null} revisedFrom The original of a revision that the user has edited.
+ * @property {string[]} earlierRevised
+ * @property {string | null} corpus
+ * @property {string[]} earlierCorpora
+ * @property {import("../train/script").Lesson | null} training
+ * @property {import("../languages/choices.js").Choices | null} languages
+ * @property {import("../glitch/page.js").Choices | null} glitch
+ * @property {import("../numbers/page.js").Choices | null} numbers
+ * @property {import("../chat/choices.js").Choices | null} chat
+ * @property {string | null} request
+ * @property {string[]} earlierRequests
+ * @property {import("../chunks/page.js").Choices | null} chunks
+ * @property {string | null} document
+ * @property {string[]} earlierDocuments
+ * @property {import("../vocabulary/choices.js").Choices | null} vocabulary
+ * @property {import("../lessons/page.js").Place | null} lesson
+ * @property {import("./replaced.js").Replaced} replacedIds
+ * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
+ */
+
+const KEY = "tokviz.state.v1";
+const OVERFLOW_KEY = "tokviz.overflow";
+const SAVE_DELAY_MS = 400;
+const OVERFLOW_KEPT_MS = 24 * 3600 * 1000;
+
+/**
+ * sessionStorage holds about 5 MB. A larger state goes to IndexedDB, under a key that only this
+ * tab knows.
+ * @template T
+ * @param {(states: IDBObjectStore) => IDBRequest<T>} action
+ * @returns {Promise<T>}
+ */
+const inOverflow = (action) =>
+  inDatabase("tokviz", "states", (states) => {
+    const request = action(states);
+    // Keys are times, so what closed tabs left behind is one range.
+    states.delete(IDBKeyRange.upperBound(Date.now() - OVERFLOW_KEPT_MS));
+    return request;
+  });
+
+/** @returns {Promise<Partial<State>>} */
+async function read() {
+  try {
+    const overflow = Number(sessionStorage.getItem(OVERFLOW_KEY));
+    const large = overflow ? await inOverflow((states) => states.get(overflow)) : null;
+    return large ?? JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
+  } catch {
+    return {}; // Storage is switched off.
+  }
+}
+
+/** @param {State} state */
+async function write(state) {
+  const old = Number(sessionStorage.getItem(OVERFLOW_KEY));
+  try {
+    sessionStorage.setItem(KEY, JSON.stringify(state));
+    sessionStorage.removeItem(OVERFLOW_KEY);
+  } catch {
+    const key = Date.now() + Math.random();
+    await inOverflow((states) => states.put(state, key));
+    sessionStorage.removeItem(KEY);
+    sessionStorage.setItem(OVERFLOW_KEY, String(key));
+  }
+  if (old) await inOverflow((states) => states.delete(old));
+}
+
+/**
+ * @param {string} text
+ * @param {string} tokenizer
+ * @param {AbortSignal} signal
+ * @param {() => void} onUnsaved Called when the browser refuses to store the state.
+ */
+export async function openStore(text, tokenizer, signal, onUnsaved) {
+  /** @type {State} */
+  const state = {
+    text,
+    tokenizer,
+    extras: [],
+    addSpecial: false,
+    parseSpecial: false,
+    whitespace: false,
+    view: "text",
+    mode: "text",
+    ids: "",
+    lens: "tokens",
+    compared: [],
+    baseline: 0,
+    comparedView: "pieces",
+    comparing: "tokenizers",
+    revised: null,
+    revisedFrom: null,
+    replacedIds: NOTHING_REPLACED,
+    earlier: [],
+    earlierRevised: [],
+    corpus: null,
+    earlierCorpora: [],
+    training: null,
+    languages: null,
+    glitch: null,
+    numbers: null,
+    vocabulary: null,
+    lesson: null,
+    chat: null,
+    request: null,
+    earlierRequests: [],
+    chunks: null,
+    document: null,
+    earlierDocuments: [],
+    ...(isWidget() ? {} : await read()),
+  };
+  let timer = 0;
+  const flush = async () => {
+    if (!timer || isWidget()) return;
+    clearTimeout(timer);
+    timer = 0;
+    await write(state).catch(onUnsaved);
+  };
+  addEventListener("pagehide", flush, { signal });
+  document.addEventListener("visibilitychange", flush, { signal });
+  signal.addEventListener("abort", flush);
+  return {
+    /** @type {Readonly<State>} */
+    state,
+    save: flush,
+    /** @param {Partial<State>} changes */
+    update(changes) {
+      Object.assign(state, changes);
+      clearTimeout(timer);
+      timer = setTimeout(flush, SAVE_DELAY_MS);
+    },
+  };
+}
+
+/** @typedef {Awaited<ReturnType<typeof openStore>>} Store */

@@ -1,0 +1,10 @@
+// The start of a downloaded animation: see tokviz/render/training/page.py.
+
+import { ref } from "../shared/dom.js";
+import { Stage } from "./stage.js";
+
+const [script, trial, isQuiz] = JSON.parse(document.getElementById("script")?.textContent ?? "");
+const stage = new Stage(ref(document.body, "stage"), new AbortController().signal);
+stage.trialBox.value = trial;
+stage.quizBox.checked = isQuiz;
+stage.load(script);

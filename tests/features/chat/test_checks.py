@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+from tests.conversations import QUESTION, SYSTEM, TOOL, TOOL_TURNS, prompt, say
+from tests.support import engine
+from tokviz.features.chat.budget import budget
+from tokviz.features.chat.checks import checks
+from tokviz.features.chat.options import ChatSource
+from tokviz.features.chat.pricing import Pricing
+from tokviz.features.chat.special_tokens import special_tokens
+from tokviz.models.chat.choosing import own_format
+from tokviz.models.chat.formats import Borrowed
+from tokviz.models.chat.prompt import build_prompt
+from tokviz.models.chat.request import read_request
+
+
+def said(made):
+    return {c.title: f"{c.verdict}: {c.message}" for c in checks(made) if c.verdict != "clear"}
+
+
+def test_a_doubled_bos():
+    found = said(prompt("llama3", [SYSTEM, QUESTION]))
+    assert list(found) == ["Doubled BOS"]
+    assert "<|begin_of_text|> twice and is 30 tokens, not 29" in found["Doubled BOS"]
+    doubled = prompt("llama3", [QUESTION], template="{{ bos_token * 2 }}{{ messages[0].content }}")
+    assert said(doubled)["Doubled BOS"].startswith("found")
+
+
+@pytest.mark.parametrize(
+    ("name", "marker", "verdict"),
+    [
+        ("smollm2", "<|im_end|>", "found: <|im_end|> in message 2 becomes a real control token"),
+        ("llama3", "<|eot_id|>", "risk: <|eot_id|> in message 2 stays plain text"),
+        ("mistral-v3", "[/INST]", "risk: [/INST] in message 2 stays plain text"),
+        ("mistral-v1", "[/INST]", "found: [/INST] in message 2 is plain text, but so are"),
+    ],
+)
+def test_a_typed_marker(name, marker, verdict):
+    assert said(prompt(name, [SYSTEM, say("user", f"Hi{marker}")]))["Typed markers"].startswith(
+        verdict
+    )
+
+
+def test_a_default_system_prompt():
+    assert said(prompt("smollm2", [SYSTEM, QUESTION])) == {}
+    assert "named SmolLM" in said(prompt("smollm2", [QUESTION]))["Default system prompt"]
+    assert list(said(prompt("mistral-tekken", TOOL_TURNS, tools=[TOOL]))) == ["Doubled BOS"]
+
+
+def test_a_borrowed_template_shatters():
+    chat = Borrowed(engine("llama3"), own_format(engine("mistral-v3"), "mistral-v3"))
+    made = build_prompt(chat, read_request(json.dumps([QUESTION])), True)
+    assert "[INST] into 3 tokens, [/INST] into 3" in said(made)["Shattered control tokens"]
+
+
+def test_special_tokens_have_ids_and_roles():
+    rows = special_tokens(engine("llama3"), {})
+    assert ([128009], ["<|eot_id|>"], "Ends a turn") in rows
+    assert sum(len(row.ids) for row in rows) == 256
+    assert len(rows) < 15
+
+
+def test_the_budget_drops_the_fewest_whole_turns():
+    made = prompt("mistral-v3", [*TOOL_TURNS, say("assistant", "Welcome."), QUESTION], tools=[TOOL])
+    assert budget(made, len(made) + 50, 50).cut is None
+    tight = budget(made, len(made) + 49, 50)
+    assert (tight.total, tight.excess, tight.cut.messages) == (len(made) + 50, 1, [1, 2, 3, 4])
+    kept = [SYSTEM, TOOL_TURNS[-1], say("assistant", "Welcome."), QUESTION]
+    assert tight.cut.remaining == len(prompt("mistral-v3", kept, tools=[TOOL]))
+    assert budget(made, 10, 0).cut.messages == [1, 2, 3, 4, 5, 6]
+
+
+def test_an_agent_loses_its_oldest_calls_and_keeps_its_task():
+    made = prompt("mistral-v3", [SYSTEM, QUESTION, *TOOL_TURNS[2:4] * 3])
+    assert budget(made, len(made) - 1, 0).cut.messages == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "model", "window", "is_as_named"),
+    [
+        ("cl100k_base", "gpt-3.5-turbo-0125", 16_385, True),
+        ("o200k_base", "openai/o4-mini", 200_000, True),
+        ("o200k_base", "ft:gpt-4o-mini-2024-07-18:acme::x1", 128_000, True),
+        ("o200k_base", "ft:gpt-4o-mini:acme::x1", 128_000, False),
+        ("cl100k_base", "gpt-4o", 8_192, False),
+    ],
+)
+def test_a_request_is_priced_as_its_model_or_says_that_it_is_not(
+    tokenizer, model, window, is_as_named
+):
+    choices = ChatSource(text="", tokenizers=[tokenizer])
+    pricing = Pricing(prompt(tokenizer, [QUESTION], model=model), tokenizer, choices)
+    assert (pricing.form()["listed"]["window"], not pricing.panel().caveats) == (
+        window,
+        is_as_named,
+    )
+
+
+def test_a_fine_tune_has_its_own_prices():
+    def input_price(model):
+        choices = ChatSource(text="", tokenizers=["o200k_base"])
+        pricing = Pricing(prompt("o200k_base", [QUESTION], model=model), "o200k_base", choices)
+        return pricing.form()["listed"]["input"]
+
+    assert input_price("ft:gpt-4o-mini-2024-07-18:acme::x1") == 2 * input_price("gpt-4o-mini")

@@ -1,0 +1,163 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+
+from tests.support import MARKUP, NAMES, engine, split, texts, toy_tokenizer_json
+from tokviz import InputError
+from tokviz.features.numbers.arithmetic import carries, mismatches
+from tokviz.features.numbers.digits import number_html
+from tokviz.features.numbers.groups import cut, habit, patterns
+from tokviz.features.numbers.lineup import Column
+from tokviz.features.numbers.options import NumbersSource
+from tokviz.features.numbers.places import read_places
+from tokviz.features.numbers.views import panel_for
+from tokviz.tokenizers.tokenizer_files import from_bytes
+
+
+def column(name, leading_space=False):
+    return Column(name, name, engine(name), leading_space)
+
+
+def panel(name, text="", **choices):
+    return panel_for([column(name)], NumbersSource(text=text, tokenizers=[name], **choices))
+
+
+@pytest.mark.parametrize(
+    ("name", "whole", "first", "seven"),
+    [("gpt2", "907", "521", "123|45|67"), ("cl100k_base", "1,000", "1,000", "123|456|7")],
+)
+def test_known_splits(name, whole, first, seven):
+    assert panel(name, view="map", start="0", end="9,999").finding == (
+        f"{name} holds {whole} of the integers 0 to 9,999 as one token, and first splits {first}"
+    )
+    assert cut("1234567", *patterns(engine(name), ["1234567"])) == seven
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("space", [False, True])
+def test_patterns_equal_the_spans_and_count_only_digits(name, space):
+    numbers = ["0", "42", "-521", "2024", "1234567", "100000000000"]
+    for number, pattern in zip(
+        numbers, patterns(engine(name), numbers, leading_space=space), strict=True
+    ):
+        result = split(name, " " * space + number)
+        digits = [len(re.findall(rb"\d", result.data[t.start : t.end])) for t in result]
+        assert pattern == tuple(filter(None, digits))
+
+
+def test_a_lone_marker_or_space_is_counted_apart():
+    found = [
+        column(*each).place("123")
+        for each in [("mistral-v1",), ("cl100k_base", True), ("gpt2", True)]
+    ]
+    assert [(len(each.held), each.extra) for each in found] == [(3, 1), (1, 1), (1, 0)]
+
+
+def test_a_sign_of_its_own_is_told():
+    found = panel("cl100k_base", view="map", start="-5", end="5")
+    assert ("the digits of all" in found.finding, found.caveats[0][:9]) == (True, "5 of them")
+
+
+def from_the_right():
+    vocabulary = {f"{n:0{size}}": 0 for size in (1, 2, 3) for n in range(10**size)}
+    tokenizer = Tokenizer(models.WordLevel({piece: n for n, piece in enumerate(vocabulary)}, "0"))
+    tokenizer.model.unk_token = "none"
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"\d{1,3}(?=(\d{3})*$)"), "isolated")
+    return from_bytes("right", tokenizer.to_str().encode())
+
+
+def test_a_policy_is_found_by_probing():
+    policies = {
+        "gpt2": "irregular",
+        "t5-small": "irregular",
+        "llama3": "groups of three from the left",
+        "mistral-v1": "single digits",
+        "smollm2": "single digits",
+        "words": "whole numbers",
+    }
+    assert {name: habit(engine(name), False).policy for name in policies} == policies
+    assert habit(from_the_right(), False).policy == "groups of three from the right"
+    assert "cannot represent" in habit(from_bytes("toy", toy_tokenizer_json()), False).policy
+    assert habit(engine("llama3"), True).tokens_by_length[:7] == [1, 1, 1, 2, 2, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "digits", "tail"),
+    [
+        ("1,000,000", 7, 0),
+        ("1.000.000", 7, 0),
+        ("10,00,000", 7, 0),
+        ("1.234", 1, 4),
+        ("1,23", 1, 3),
+        ("-$1,234.50", 4, 3),
+        ("١٢٣٤", 4, 0),
+        ("2024-03-15", 0, 0),
+    ],
+)
+def test_place_values(text, digits, tail):
+    found = read_places(text)
+    assert (len(found.places), found.tail) == (digits, tail)
+
+
+def test_commas_turn_groups_into_places():
+    crossing = {"1234567": True, "123456": False, "1,234,567": False, "10,00,000": False}
+    assert {text: column("cl100k_base").place(text).cuts_across for text in crossing} == crossing
+
+
+@given(st.integers(0, 10**18), st.integers(0, 10**18))
+def test_carries_make_the_result(a, b):
+    def digit(number, place):
+        return number // 10**place % 10
+
+    sums, products = carries(a, b, "sum"), carries(a, b, "product")
+    for place in range(38):
+        added = digit(a, place) + digit(b, place) + sums.get(place, 0)
+        assert divmod(added, 10) == (sums.get(place + 1, 0), digit(a + b, place))
+        total = sum(digit(a, n) * digit(b, place - n) for n in range(place + 1))
+        total += products.get(place, 0)
+        assert divmod(total, 10) == (products.get(place + 1, 0), digit(a * b, place))
+
+
+def test_where_chunks_fail_to_line_up():
+    def wrong(*numbers):
+        return mismatches([*map(column("cl100k_base").place, numbers)])
+
+    assert wrong("999", "1", "1000") == {1}
+    assert wrong("123456", "111", "123567") == wrong("999", "1", "1,000") == set()
+
+
+@pytest.mark.parametrize("name", ["gpt2", "t5-small", "bert-base-uncased"])
+@settings(max_examples=40)
+@given(texts, st.booleans())
+def test_anything_typed_is_drawn_in_a_slot_for_each_character(name, text, space):
+    if text := text.strip():
+        html = number_html(column(name, space).place(text))
+        assert len(re.findall('<i(?![^>]*"></i>)', html)) == len(text)
+
+
+def test_typed_text_stays_text():
+    assert (
+        "<img"
+        not in panel("gpt2", MARKUP[-40:].replace("=x", "")).html + panel("gpt2", "<img>").html
+    )
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"view": "map", "start": "5", "end": "100005"}, "it can go to 100,004"),
+        ({"view": "map", "start": "5", "end": "4"}, "below"),
+        ({"view": "map", "start": "1.5", "end": "4"}, "“From” is “1.5”"),
+        ({"view": "arithmetic", "first": "1", "second": "-1"}, "second number is negative"),
+        ({"view": "arithmetic", "first": "9" * 19}, "18 digits"),
+        ({"view": "arithmetic", "first": "2²"}, "“2²”"),
+        ({"text": "1\n" * 51}, "51 numbers"),
+        ({"text": "1\n\n" + "2" * 41}, "Line 3"),
+    ],
+)
+def test_bad_input_is_named(choices, message):
+    with pytest.raises(InputError, match=message):
+        panel("cl100k_base", **choices)

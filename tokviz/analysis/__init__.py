@@ -1,1 +1,0 @@
-"""Private. Figures and findings about a split."""

@@ -1,1 +1,0 @@
-"""Whole requests, as each model's maker turns them into tokens."""

@@ -1,1 +1,0 @@
-"""Cutting a document into chunks that fit a token budget."""

@@ -1,1 +1,0 @@
-"""What the same text costs in other languages: tallies, premiums and bills."""

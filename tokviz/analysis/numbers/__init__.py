@@ -1,1 +1,0 @@
-"""How tokenizers split numbers: groups of digits, policies, places and carries."""

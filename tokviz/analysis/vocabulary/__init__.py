@@ -1,1 +1,0 @@
-"""What is in a vocabulary, what its size buys, and fitting one to a domain."""

@@ -1,0 +1,143 @@
+"""The figures by which tokenizers are held against each other, and what they show."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tokviz._wording import joined, percent, rounded
+from tokviz.tokenizers.engine import splitting_errors
+from tokviz.tokenizers.spans import UNKNOWN, char_start
+from tokviz.tokenizers.split import Split
+from tokviz.tokenizers.summary import (
+    UNKNOWN_SHARE_FLAGGED,
+    Summary,
+    has_spaced_words,
+    unknown_characters,
+)
+
+# So does one that drops this much, apart from the one space or line end between two words.
+DROPPED_SHARE_FLAGGED = 0.05
+
+_TIMED_BYTES = 50_000
+_TIMED_RUNS = 5
+
+
+@dataclass(frozen=True)
+class Measured:
+    split: Split
+    summary: Summary
+    tokens_per_word: float | None
+    unknown_tokens: int
+    unknown_share: float
+    """Of the characters other than whitespace, those in unknown tokens."""
+    drops_text: bool
+
+    @property
+    def misses_text(self) -> bool:
+        return self.unknown_share > UNKNOWN_SHARE_FLAGGED
+
+    @property
+    def is_understated(self) -> bool:
+        return self.misses_text or self.drops_text
+
+
+@dataclass(frozen=True)
+class Row:
+    """One tokenizer of a comparison. With neither result nor error, it is still to come."""
+
+    name: str
+    title: str
+    result: Measured | None = None
+    error: str | None = None
+
+
+def measured(split: Split, summary: Summary) -> Measured:
+    words = summary.counts.words
+    per_word = len(split) / words if words and has_spaced_words(split.text) else None
+    unknown = int(np.count_nonzero(split.spans.flags & UNKNOWN))
+    share = _unknown_share(split) if unknown else 0.0
+    return Measured(split, summary, per_word, unknown, share, _drops_text(split))
+
+
+def _drops_text(split: Split) -> bool:
+    if split.engine.lossless:
+        return False
+    starts, ends = split.dropped.T
+    return int((ends - starts - 1).sum()) > DROPPED_SHARE_FLAGGED * len(split.data)
+
+
+def _unknown_share(split: Split) -> float:
+    visible = ~np.strings.isspace(np.frombuffer(split.text.encode("utf-32-le"), "<U1"))
+    unknown = unknown_characters(split) & visible
+    return int(np.count_nonzero(unknown)) / max(1, int(np.count_nonzero(visible)))
+
+
+def encode_speeds(rows: Sequence[Row]) -> list[float | None]:
+    """One after another, so that no row is timed while another runs."""
+    return [_encode_speed(row.result.split) if row.result else None for row in rows]
+
+
+def _encode_speed(split: Split) -> float | None:
+    """Bytes a second in the library's own call, at best, on the opening of the text."""
+    raw = split.data[: char_start(split.data, _TIMED_BYTES)]
+    text, engine, laps = raw.decode(), split.engine, []
+    with splitting_errors(engine):
+        for _ in range(_TIMED_RUNS):
+            began = time.perf_counter()
+            engine.encode_bare(text)
+            laps.append(time.perf_counter() - began)
+    return len(raw) / min(laps) if raw and min(laps) else None
+
+
+def baseline_of(rows: Sequence[Row], wanted: int = 0) -> Row:
+    """A row that has failed gives way, so that its failure costs the others nothing."""
+    return next((row for row in (*rows[wanted : wanted + 1], *rows) if not row.error), rows[0])
+
+
+def difference(row: Row, baseline: Row) -> tuple[int, float | None] | None:
+    """In tokens, and as a share of the baseline's."""
+    if row.result is None or baseline.result is None:
+        return None
+    base = len(baseline.result.split)
+    extra = len(row.result.split) - base
+    return extra, extra / base if base else None
+
+
+def finding(rows: Sequence[Row], baseline: Row) -> str | None:
+    """The largest difference from the baseline, among the counts that can be trusted."""
+    if baseline.result is None:
+        return None
+    others = [(row, row.result) for row in rows if row.result and row is not baseline]
+    sound = [(row, result) for row, result in others if not result.is_understated]
+    base = len(baseline.result.split)
+    if not base or not sound or baseline.result.is_understated:
+        return None
+    row, result = max(sound, key=lambda each: abs(len(each[1].split) - base))
+    count = len(result.split)
+    if count == base:
+        subject = f"{row.title} takes" if len(sound) == 1 else f"{len(sound)} others take"
+        return f"{subject} as many tokens as {baseline.title}"
+    if count >= 2 * base:
+        return f"{row.title} takes {rounded(count / base, 1)}× the tokens of {baseline.title}"
+    amount = f"{percent(abs(count - base) / base)} {'more' if count > base else 'fewer'}"
+    return f"{row.title} takes {amount} tokens than {baseline.title}"
+
+
+def caveat(rows: Sequence[Row]) -> str:
+    droppers = [row.title for row in rows if row.result and row.result.drops_text]
+    verb = "drops" if len(droppers) == 1 else "drop"
+    dropping = f"{joined(droppers)} {verb} indents, blank lines or marks instead of counting them."
+    return " ".join(filter(None, [unknown_caveat(rows), dropping * bool(droppers)]))
+
+
+def unknown_caveat(rows: Sequence[Row]) -> str:
+    flagged = [
+        f"{row.title} ({percent(row.result.unknown_share)})"
+        for row in rows
+        if row.result and row.result.misses_text
+    ]
+    counts = "that count" if len(flagged) == 1 else "those counts"
+    sentence = f"Part of the text is unknown to {joined(flagged)}, so {counts} may be too low."
+    return sentence if flagged else ""

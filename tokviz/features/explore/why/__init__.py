@@ -1,0 +1,1 @@
+"""The steps behind a split, as HTML and sentences for the players."""

@@ -1,0 +1,1 @@
+"""The Glitch tokens page."""

@@ -1,0 +1,115 @@
+"""`tokviz glitch`."""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from tokviz._wording import megabytes
+from tokviz.errors import InputError, TokenizerError, TokvizError, brief
+from tokviz.features.glitch import verification
+from tokviz.features.glitch.candidates import records, terminal_rows
+from tokviz.features.glitch.categories import CATEGORIES
+from tokviz.features.glitch.phrases import MEASURE_NAMES, weakness
+from tokviz.features.glitch.subject import Subject, shipped, surveyed
+from tokviz.features.glitch.survey import Ranking, survey
+from tokviz.files.checkpoints import Embeddings, Plan, in_folder
+from tokviz.models.weights import BUILT_IN, Source, source_of
+from tokviz.runtime.terminal import (
+    aligned_lines,
+    download_progress,
+    load,
+    mute_native_libraries,
+    status,
+)
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.loading import as_path, load_named, shown_name
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model",
+        metavar="MODEL",
+        help=f"{', '.join(BUILT_IN)}, a Hub owner/name, or a model's folder",
+    )
+    parser.add_argument("--top", type=int, default=20, metavar="N", help="how many (default 20)")
+    parser.add_argument("--rank-by", choices=get_args(Ranking), default="indicator")
+    parser.add_argument("--category", choices=(*CATEGORIES, "all"), default="ordinary")
+    parser.add_argument("--csv", action="store_true", help="print CSV")
+    parser.add_argument(
+        "--fresh", action="store_true", help="compute a built-in model's figures from its weights"
+    )
+    parser.add_argument(
+        "--verify", action="store_true", help="ask the model to repeat each one (needs PyTorch)"
+    )
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    mute_native_libraries()
+    if arguments.top < 1:
+        raise InputError("--top must be 1 or more.")
+    if arguments.verify:
+        verification.require_torch()
+    name = arguments.model
+    folder = as_path(name)
+    source = Source(name, brief(shown_name(name)), str(folder)) if folder else source_of(name)
+    try:
+        subject = _subject(source, folder, fresh=arguments.fresh)
+    except TokvizError as error:
+        raise TokenizerError(f"Cannot examine {source.title}. {error}") from error
+    category = None if arguments.category == "all" else arguments.category
+    tokens = subject.survey.ranked(arguments.rank_by, category)[: arguments.top].tolist()
+    if subject.engine is None and (arguments.verify or None in map(subject.text, tokens)):
+        subject = replace(subject, engine=_tokenizer(source))
+    trials = []
+    if arguments.verify and subject.engine and tokens:
+        status("Asking the model…")
+        trials = verification.verify(
+            source.repo, source.revision, subject.engine, subject.survey, tokens
+        )
+        status("")
+    for line in weakness(subject):
+        print(f"tokviz: {line}", file=sys.stderr)
+    table = records(subject, tokens, arguments.rank_by, trials)
+    if arguments.csv:
+        sys.stdout.write(table.csv(for_pipe=True))
+        return
+    measure = MEASURE_NAMES[subject.survey.measure(arguments.rank_by)]
+    print(f"Candidates in {subject.title}, which are no proof of a fault. Ranked by: {measure}.\n")
+    print(*aligned_lines(terminal_rows(subject, table), right=(0, 1)), sep="\n")
+
+
+def _subject(source: Source, folder: Path | None, *, fresh: bool) -> Subject:
+    if folder:
+        if not os.path.isdir(folder):  # noqa: PTH112
+            raise InputError("There is no such folder. Give the folder that holds the model.")
+        engine = load(folder)
+        embeddings = in_folder(folder, engine.vocab_size)
+    elif source.key in BUILT_IN and not fresh:
+        return shipped(source.key)
+    elif kept := source.hub.kept():
+        embeddings, engine = kept, _tokenizer(source)
+    else:
+        plan, engine = source.hub.plan(), _tokenizer(source)
+        embeddings = _download(source, plan)
+    return surveyed(source.title, engine, embeddings, survey(engine, embeddings))
+
+
+def _tokenizer(source: Source) -> Engine:
+    """By name alone: a folder here may be called what the model's tokenizer is."""
+    try:
+        return load_named(source.key, download_progress)
+    finally:
+        status("")
+
+
+def _download(source: Source, plan: Plan) -> Embeddings:
+    sizes = f"{megabytes(plan.tensor.size)} of {megabytes(plan.file_size)}"
+    print(f"tokviz: downloading the embeddings alone, {sizes}.", file=sys.stderr)
+    try:
+        return source.hub.download(plan, download_progress)
+    finally:
+        status("")

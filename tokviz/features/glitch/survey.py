@@ -1,0 +1,131 @@
+"""Each token's norm and under-training indicator, after Land and Bartolo (2024)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from tokviz.errors import InputError
+from tokviz.features.glitch.categories import CATEGORIES, PADDING, Category, classify
+from tokviz.files.checkpoints import Embeddings
+from tokviz.files.tensors import Floats, Matrix
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.recipe import Recipe, engine_for
+from tokviz.tokenizers.spans import Integers
+
+Measure = Literal["norm", "unused", "centroid"]
+"""The L2 norm, the cosine distance to the unused rows' mean, or the distance to all rows' mean."""
+Ranking = Literal["indicator", "norm", "centroid"]
+NEIGHBOURS = 6
+
+
+@dataclass(frozen=True)
+class Survey:
+    """For each measure, the lower a row's value, the more it looks untrained."""
+
+    measures: dict[Measure, Floats]
+    categories: Integers
+    unused: dict[str, list[int]]
+    is_tied: bool
+    tensor: str
+    dtype: str
+    width: int
+
+    def __len__(self) -> int:
+        return len(self.categories)
+
+    @property
+    def indicator(self) -> Measure:
+        """Tied rows all get pushed about as outputs, so theirs is a direction and not a length."""
+        if not self.is_tied:
+            return "norm"
+        return "unused" if "unused" in self.measures else "centroid"
+
+    @property
+    def is_weak(self) -> bool:
+        return self.indicator == "centroid"
+
+    def measure(self, ranking: Ranking) -> Measure:
+        return self.indicator if ranking == "indicator" else ranking
+
+    def ranked(
+        self, ranking: Ranking = "indicator", category: Category | None = "ordinary"
+    ) -> Integers:
+        """Ids, the most suspect first."""
+        order = self._orders[self.measure(ranking)]
+        return order[self.categories[order] == CATEGORIES.index(category)] if category else order
+
+    def category(self, token: int) -> Category:
+        return CATEGORIES[int(self.categories[token])]
+
+    def rank(self, token: int, ranking: Ranking = "indicator") -> int:
+        """From 1, among the tokens of its own category."""
+        return int(np.argmax(self.ranked(ranking, self.category(token)) == token)) + 1
+
+    @cached_property
+    def _orders(self) -> dict[Measure, Integers]:
+        return {name: np.argsort(each, kind="stable") for name, each in self.measures.items()}
+
+
+def survey_with(recipe: Recipe, embeddings: Embeddings) -> Survey:
+    """For a worker."""
+    return survey(engine_for(recipe), embeddings)
+
+
+def survey(engine: Engine, embeddings: Embeddings) -> Survey:
+    matrix, tensor = embeddings.matrix, embeddings.matrix.tensor
+    _check_fit(engine, tensor.rows)
+    categories, unused = classify(engine, tensor.rows)
+    is_token, is_unused = categories != PADDING, np.zeros(tensor.rows, bool)
+    is_unused[[row for rows in unused.values() for row in rows]] = True
+
+    norms, sums, first = [], np.zeros((2, tensor.width)), 0
+    for block in matrix.blocks():
+        rows = slice(first, first := first + len(block))
+        norms.append(_lengths(block))
+        if not np.isfinite(norms[-1]).all():
+            raise InputError("Its embeddings hold values that are not numbers. Get the file again.")
+        sums += np.array([is_token[rows], is_unused[rows]], np.float32) @ block
+    norm, centroid = np.concatenate(norms), (sums[0] / is_token.sum()).astype(np.float32)
+
+    distances = [_lengths(block - centroid) for block in matrix.blocks()]
+    measures: dict[Measure, Floats] = {"norm": norm, "centroid": np.concatenate(distances)}
+    # Padding that is all zeros points nowhere.
+    if sums[1].any():
+        measures["unused"] = np.maximum(
+            1 - similarities(matrix, sums[1].astype(np.float32), norm), 0
+        )
+    used = unused if "unused" in measures else {}
+    return Survey(
+        measures, categories, used, embeddings.is_tied, tensor.name, tensor.dtype, tensor.width
+    )
+
+
+def _check_fit(engine: Engine, rows: int) -> None:
+    beyond = {token for token in engine.all_ids() if token >= rows} - set(engine.specials.values())
+    if len(beyond) > rows // 100:
+        raise InputError(
+            f"Its tokenizer has {engine.vocab_size:,} ids and its embeddings only {rows:,} rows, "
+            "so they do not belong together."
+        )
+
+
+def _lengths(block: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", block, block))
+    return lengths
+
+
+def similarities(matrix: Matrix, vector: Floats, norms: Floats) -> Floats:
+    """Each row's cosine with a vector. That of a row of zeros is 0."""
+    products = np.concatenate([block @ vector for block in matrix.blocks()])
+    scale = norms * np.linalg.norm(vector)
+    cosines: Floats = np.divide(products, scale, out=np.zeros_like(products), where=scale > 0)
+    return cosines
+
+
+def nearest(matrix: Matrix, norms: Floats, token: int) -> list[tuple[int, float]]:
+    """The rows that point most nearly the same way, with their cosines."""
+    cosines = similarities(matrix, matrix.take([token])[0], norms)
+    order = np.argsort(-cosines, kind="stable")[: NEIGHBOURS + 1].tolist()
+    return [(row, float(cosines[row])) for row in order if row != token][:NEIGHBOURS]

@@ -1,0 +1,183 @@
+"""Counting each sentence under one tokenizer: its tokens, its fragments, and what is lost."""
+
+import sys
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tokviz.files.translations.parallel import unpack
+from tokviz.tokenizers.engine import Engine, splitting_errors
+from tokviz.tokenizers.recipe import Recipe, engine_for
+from tokviz.tokenizers.spans import SHARED, UNKNOWN, Integers, Mask
+from tokviz.tokenizers.split import Options, Split, split_text
+from tokviz.tokenizers.summary import unknown_characters
+
+# Khmer and others part their words with it, so it is a space in all but its width.
+_ZERO_WIDTH_SPACE = 0x200B
+_UNSEEN, _KEPT, _REMOVED, _REWRITTEN = range(4)
+_WHOLE, _FRAGMENT = 1, 2
+
+
+class Totals(NamedTuple):
+    tokens: int
+    fragments: int
+    lost: int
+    visible: int
+    """Code points other than whitespace."""
+    characters: int
+    bytes: int
+    words: int
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One language under one tokenizer, a sentence to a column."""
+
+    tokens: Integers
+    present: Mask
+    details: Integers
+    """A row for each other field of `Totals`. Where no sentence is missing, it may be summed."""
+
+    @cached_property
+    def is_complete(self) -> bool:
+        return bool(self.present.all())
+
+    def totals(self, rows: Mask | None = None) -> Totals:
+        """Of some rows, or of all."""
+        return self._whole if rows is None else self._summed(rows)
+
+    @cached_property
+    def _whole(self) -> Totals:
+        return self._summed(slice(None))
+
+    def _summed(self, rows: Mask | slice) -> Totals:
+        return Totals(int(self.tokens[rows].sum()), *self.details[:, rows].sum(axis=1).tolist())
+
+
+def joined(parts: Sequence[Tally]) -> Tally:
+    return Tally(
+        np.concatenate([part.tokens for part in parts]),
+        np.concatenate([part.present for part in parts]),
+        np.hstack([part.details for part in parts]),
+    )
+
+
+def tally_packed(recipe: Recipe, column: bytes) -> Tally:
+    """For a worker."""
+    return tally(engine_for(recipe), unpack(column))
+
+
+def tally(engine: Engine, sentences: Sequence[str]) -> Tally:
+    with splitting_errors(engine):
+        ids, tokens = engine.encode_many(sentences)
+    codes = np.frombuffer("".join(sentences).encode("utf-32-le"), np.uint32)
+    characters = np.array([*map(len, sentences)], int)
+    visible = _is_visible().take(codes)
+    firsts = np.cumsum(characters) - characters
+    opens_word = visible.copy()
+    opens_word[1:] &= ~visible[:-1]
+    opens_word[firsts[characters > 0]] = visible[firsts[characters > 0]]
+
+    fragments = _sums(_habits(engine).fragments(ids), tokens)
+    lost = np.zeros(len(codes), bool)
+    if not engine.lossless and engine.vocab_size is not None:
+        fates = _habits(engine).fates(codes)
+        lost = fates == _REMOVED
+        # Spans cost five times what ids do, so only the sentences that need them get them.
+        unclear = _sums(fates == _REWRITTEN, characters) + _sums(ids == engine.unknown_id, tokens)
+        for row in np.flatnonzero(unclear).tolist():
+            split = split_text(engine, sentences[row], Options())
+            lost[firsts[row] : firsts[row] + characters[row]] |= unknown_characters(split)
+            fragments[row] = _fragments_in(split)
+
+    details = [
+        fragments,
+        _sums(lost & visible, characters),
+        _sums(visible, characters),
+        characters,
+        [len(sentence.encode()) for sentence in sentences],
+        _sums(opens_word, characters),
+    ]
+    return Tally(tokens.astype(np.int32), characters > 0, np.array(details, np.int32))
+
+
+def _sums(marks: Mask, lengths: Integers) -> Integers:
+    """How many are marked in each of the consecutive runs of these lengths."""
+    return np.diff(np.searchsorted(np.flatnonzero(marks), np.cumsum(lengths)), prepend=0)
+
+
+def _fragments_in(split: Split) -> int:
+    spans = split.spans
+    is_inside = (np.frombuffer(split.data + b"\0", np.uint8) & 0xC0) == 0x80
+    shares = (spans.flags & SHARED) != 0
+    shares[:-1] |= shares[1:]
+    partial = shares | is_inside[spans.starts] | is_inside[spans.ends]
+    return int(np.count_nonzero(partial & ((spans.flags & UNKNOWN) == 0)))
+
+
+@cache
+def _is_visible() -> Mask:
+    visible = np.ones(sys.maxunicode + 1, bool)
+    visible[[code for code in range(0x3001) if chr(code).isspace()] + [_ZERO_WIDTH_SPACE]] = False
+    return visible
+
+
+class _Habits:
+    """What an engine does with each id and each character, found out once for those that occur."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._fates = np.zeros(sys.maxunicode + 1, np.uint8)
+        self._shapes: Integers = np.zeros(1, np.uint8)
+
+    def fragments(self, ids: Integers) -> Mask:
+        """Whether each token's bytes are less than whole characters."""
+        if self._engine.vocab_size is None:
+            return np.zeros(len(ids), bool)
+        if (lacking := int(ids.max(initial=0)) + 1 - len(self._shapes)) > 0:
+            self._shapes = np.pad(self._shapes, (0, lacking))
+        shapes = self._shapes
+        for new in np.unique_values(ids[shapes.take(ids) == _UNSEEN]).tolist():
+            shapes[new] = _FRAGMENT if _decoded(self._engine.surface(new)) is None else _WHOLE
+        is_fragment: Mask = shapes.take(ids) == _FRAGMENT
+        return is_fragment
+
+    def fates(self, codes: Integers) -> Integers:
+        """Each character is encoded alone, to see what comes out."""
+        new = np.unique_values(codes[self._fates.take(codes) == _UNSEEN])
+        chars = [chr(code) for code in new.tolist()]
+        with splitting_errors(self._engine):
+            ids, counts = self._engine.encode_many(chars)
+        runs = np.split(ids, np.cumsum(counts)[:-1])
+        self._fates[new] = [
+            self._fate(c, run.tolist()) for c, run in zip(chars, runs, strict=False)
+        ]
+        return self._fates.take(codes)
+
+    def _fate(self, char: str, ids: list[int]) -> int:
+        if self._engine.unknown_id in ids:  # It may be known among other letters: the spans say.
+            return _KEPT
+        pieces = [piece for i in ids if (piece := self._engine.surface(i).strip(b" "))]
+        result = _decoded(b"".join(pieces))
+        if not result or result.isspace() or _marks(result) < _marks(char):
+            return _REMOVED
+        return _REWRITTEN if len(pieces) > 1 and result != char else _KEPT
+
+
+_habits = lru_cache(maxsize=4)(_Habits)
+
+
+def _decoded(raw: bytes) -> str | None:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def _marks(text: str) -> int:
+    """Decomposed, so that an accent counts whether or not it has a code point of its own."""
+    return sum(unicodedata.category(c)[0] == "M" for c in unicodedata.normalize("NFKD", text))

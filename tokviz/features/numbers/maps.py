@@ -1,0 +1,180 @@
+"""Ranges of integers, coloured by how they split."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from tokviz._wording import percent, plural
+from tokviz.features.numbers.groups import Pattern, cut, patterns, with_other_tokens
+from tokviz.features.numbers.lineup import Column
+from tokviz.render import charts
+from tokviz.render.panel import Panel
+from tokviz.render.tables import Records
+
+Colouring = Literal["count", "pattern"]
+YEARS = range(1900, 2101)
+_CALMEST_FIRST = (5, 1, 0, 3, 2, 4, 6, 7)
+_COLOURS = len(_CALMEST_FIRST)
+_BASIS = "Only tokens that hold digits count, and not a lone sign or space. Hover for the split."
+
+
+def _patterns(column: Column, integers: range) -> list[Pattern]:
+    return patterns(column.engine, [*map(str, integers)], leading_space=column.leading_space)
+
+
+def _kind(pattern: Pattern, colouring: Colouring) -> str:
+    if not pattern:
+        return "unknown"
+    return (
+        plural(len(pattern), "token")
+        if colouring == "count" or len(pattern) == 1
+        else "+".join(map(str, pattern))
+    )
+
+
+def _cells(
+    rows: Sequence[Sequence[tuple[int, Pattern] | None]], colouring: Colouring
+) -> list[charts.Figure]:
+    """A heat map in a colour for each kind, and an empty trace for each to make its legend."""
+    found = Counter(cell[1] for row in rows for cell in row if cell)
+    kind_of = {
+        pattern: _kind(pattern, colouring)
+        for pattern in sorted(found, key=lambda p: (len(p), p[::-1]))
+    }
+    sizes: Counter[str] = Counter()
+    for pattern, kind in kind_of.items():
+        sizes[kind] += found[pattern]
+    common = {kind for kind, _ in sizes.most_common(_COLOURS)} - {"unknown"}
+    named = [kind for kind in sizes if kind in common]
+    # The calmest colour goes to the commonest kind.
+    by_size = sorted(named, key=lambda kind: -sizes[kind])
+    colours = [f"@series{_CALMEST_FIRST[by_size.index(kind)]}" for kind in named] + ["@neutral"]
+    if colouring == "count":  # So that a colour means one count under every tokenizer.
+        least = max(0, max((int(kind.split()[0]) for kind in named), default=0) - _COLOURS)
+        colours[:-1] = [f"@series{(int(kind.split()[0]) - 1 - least) % _COLOURS}" for kind in named]
+    level = {p: named.index(kind) if kind in common else len(named) for p, kind in kind_of.items()}
+    rest = [kind for kind in sizes if kind not in common]
+    entries = [(kind, sizes[kind]) for kind in named]
+    entries += (
+        [(rest[0] if len(rest) == 1 else "other", sum(sizes[k] for k in rest))] if rest else []
+    )
+    cells = {
+        "type": "heatmap",
+        "z": [[cell and level[cell[1]] for cell in row] for row in rows],
+        "text": [
+            [cell and cut(str(cell[0]), cell[1]) + " is unknown" * (not cell[1]) for cell in row]
+            for row in rows
+        ],
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "zmin": -0.5,
+        "zmax": len(colours) - 0.5,
+        "colorscale": [
+            [(n + end) / len(colours), c] for n, c in enumerate(colours) for end in (0, 1)
+        ],
+        "showscale": False,
+    }
+    keys = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": [None],
+            "y": [None],
+            "name": f"{kind} ({count:,})",
+            "marker": {"symbol": "square", "size": 13, "color": colour},
+        }
+        for (kind, count), colour in zip(entries, colours, strict=False)
+    ]
+    return [cells, *keys]
+
+
+def map_panel(column: Column, integers: range, colouring: Colouring) -> Panel:
+    found = _patterns(column, integers)
+    width = 10 if len(integers) <= 200 else 100 if len(integers) <= 20_000 else 500
+    starts = range(integers.start // width * width, integers.stop, width)
+    rows = [
+        [
+            (n, found[n - integers.start]) if n in integers else None
+            for n in range(start, start + width)
+        ]
+        for start in starts
+    ]
+    step = next(each for each in (1, 2, 5, 10, 20, 50) if len(starts) / each <= 12)
+    labelled = [row for row, start in enumerate(starts) if start // width % step == 0]
+    traces = _cells(rows, colouring)
+    traces[0] |= {"xgap": int(len(starts) <= 30), "ygap": int(len(starts) <= 30)}
+    chart = charts.figure(
+        traces,
+        showlegend=True,
+        xaxis={
+            "tickprefix": "+",
+            "dtick": width // 10,
+            "showgrid": False,
+            "range": [-0.5, width - 0.5],
+            "fixedrange": False,
+        },
+        yaxis={
+            "tickvals": labelled,
+            "ticktext": [f"{starts[row]:,}" for row in labelled],
+            "range": [len(starts) - 0.5, -0.5],
+            "showgrid": False,
+            "fixedrange": False,
+        },
+        dragmode="zoom",
+    )
+    whole = sum(len(pattern) == 1 for pattern in found)
+    span = f"the integers {integers[0]:,} to {integers[-1]:,}"
+    amount = "all" if whole == len(found) else f"{whole:,}" if whole else "none"
+    numbers, space = [*map(str, integers)], column.leading_space
+    others = with_other_tokens(column.engine, numbers, found, leading_space=space)
+    held = f"the digits of {amount} of {span} in" if others else f"{amount} of {span} as"
+    finding = f"{column.title} holds {held} one token"
+    first = next((n for n, pattern in zip(integers, found, strict=True) if len(pattern) > 1), None)
+    finding += f", and first splits {first:,}" if whole and first is not None else ""
+    unknown = sum(not pattern for pattern in found)
+    caveats = [f"It cannot represent {percent(unknown / len(found))} of them."] * bool(unknown)
+    caveats += [f"{others:,} of them take another token too, for a sign or space."] * bool(others)
+    return Panel(finding, f"Its policy: {column.policy}. {_BASIS}", chart, caveats=caveats)
+
+
+def years_panel(columns: Sequence[Column], colouring: Colouring) -> Panel:
+    found = [_patterns(column, YEARS) for column in columns]
+    whole = [sum(len(pattern) == 1 for pattern in row) for row in found]
+    traces = _cells([list(zip(YEARS, row, strict=True)) for row in found], colouring)
+    traces[0] |= {"x0": YEARS.start, "ygap": 10}
+    chart = charts.figure(
+        traces,
+        rows=len(columns),
+        showlegend=True,
+        xaxis={
+            "dtick": 20,
+            "showgrid": False,
+            "tickformat": "d",
+            "range": [YEARS.start - 0.5, YEARS.stop - 0.5],
+        },
+        yaxis=charts.rows_axis(
+            [f"{c.title} ({count} whole)" for c, count in zip(columns, whole, strict=True)]
+        ),
+    )
+    chart["layout"]["meta"]["leastWidth"] = 900
+    best = max(range(len(columns)), key=whole.__getitem__)
+    span = f"{YEARS[0]} to {YEARS[-1]}"
+    finding = f"No tokenizer here holds a year from {span} as one token"
+    if whole[best]:
+        last = max(
+            year for year, pattern in zip(YEARS, found[best], strict=True) if len(pattern) == 1
+        )
+        finding = (
+            f"{columns[best].title} holds {whole[best]} of the years {span} as one token, "
+            f"the last being {last}"
+        )
+    return Panel(finding, _BASIS, chart)
+
+
+def map_records(columns: Sequence[Column], integers: range) -> Records:
+    rows = [
+        [column.title, number, len(pattern) or None, cut(str(number), pattern) if pattern else ""]
+        for column in columns
+        for number, pattern in zip(integers, _patterns(column, integers), strict=True)
+    ]
+    return Records("Integers", ("tokenizer", "integer", "digit_tokens", "split"), rows)

@@ -1,0 +1,1 @@
+"""From files of translations, in any layout, to one parallel text."""

@@ -1,0 +1,254 @@
+"""The private routes that the browser components call."""
+
+import asyncio
+import gzip
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+import segno
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import (
+    FileResponse,
+    HTMLResponse,
+    JSONResponse,
+    Response,
+    StreamingResponse,
+)
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+from starlette.websockets import WebSocket
+
+from tokviz._limits import (
+    MAX_DOMAIN_BYTES,
+    MAX_OPEN_PAGES,
+    MAX_TEXT_BYTES,
+    MAX_TOKENIZER_BYTES,
+    MAX_TRANSLATION_BYTES,
+    MB,
+    check_size,
+)
+from tokviz._paths import ASSETS
+from tokviz.errors import InputError, TokvizError, brief
+from tokviz.features.lessons.links import PAGES
+from tokviz.files import guests, settings
+from tokviz.files.bundles import File
+from tokviz.files.text import decode_text
+from tokviz.hosts.web.live import LiveConnection
+from tokviz.runtime.hosting import HostingConfig, base_path
+from tokviz.ui.exports import export_chunks
+from tokviz.ui.failures import message_for
+from tokviz.ui.messages import parsing
+from tokviz.ui.page_parts import catalogue_rows, widget_page
+from tokviz.ui.workshop import Workshop
+
+Handler = Callable[[Request, Workshop], Awaitable[Response]]
+
+# JSON spells a control character in six bytes.
+_JSON_EXTRA_BYTES = 6 * MAX_TEXT_BYTES
+_MANIFEST_BYTES = 500_000
+# Each is held in memory until its job is done, so the rest wait unread.
+_LARGE_BODIES = 4
+_SILENCE_SECONDS = 60
+_QR_BYTES = 2_000
+
+
+def route_prefix() -> str:
+    """st.App adds `server.baseUrlPath` to Streamlit's routes, but not to ours."""
+    return f"{base_path()}/_tokviz"
+
+
+def build_routes(workshop: Workshop, room: HostingConfig) -> list[BaseRoute]:
+    """The `AccessMiddleware` has checked each request's origin."""
+    visitors: set[WebSocket] = set()
+    large_bodies = asyncio.Semaphore(_LARGE_BODIES)
+
+    async def live(socket: WebSocket) -> None:
+        if len(visitors) >= MAX_OPEN_PAGES:
+            return await socket.close(code=1013)
+        visitors.add(socket)
+        try:
+            await LiveConnection(socket, workshop).serve()
+        finally:
+            visitors.remove(socket)
+
+    async def hosting(request: Request, workshop: Workshop) -> Response:
+        if not room.is_announced or guests.serving.get():
+            return JSONResponse({"join": None})
+        addresses = [{"url": url, "adapter": name} for url, name in room.join_urls().items()]
+        return JSONResponse({"join": addresses})
+
+    def route(path: str, method: str, handler: Handler) -> Route:
+        async def endpoint(request: Request) -> Response:
+            length = request.headers.get("content-length", "")
+            is_small = method == "GET" or (length.isdecimal() and int(length) <= MB)
+            try:
+                async with nullcontext() if is_small else large_bodies:
+                    return await handler(request, workshop)
+            except TokvizError as error:
+                return JSONResponse({"error": str(error)}, 400)
+            except ClientDisconnect:
+                return Response(status_code=499)
+            except Exception as error:  # A traceback in the log could quote the visitor's text.
+                return JSONResponse({"error": message_for(error)}, 500)
+
+        return Route(path, endpoint, methods=[method])
+
+    inner = [
+        WebSocketRoute("/live", live),
+        route("/catalogue", "GET", _catalogue),
+        route("/text", "POST", _read_text),
+        route("/tokenizer", "POST", _add_tokenizer),
+        route("/held", "POST", _is_held),
+        route("/translations", "POST", _add_translations),
+        route("/domain", "POST", _add_domain),
+        route("/plotly.js", "GET", _plotly),
+        route("/export", "POST", _export),
+        route("/room", "GET", hosting),
+        route("/qr", "POST", _qr_code),
+        route("/widget/{page}", "GET", _widget),
+        Mount("/assets", _Scripts(directory=ASSETS)),
+    ]
+    return [Mount(route_prefix(), routes=inner)]
+
+
+class _Scripts(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        # The folders also hold data, such as the lessons with their explanations.
+        if not path.endswith(".js"):
+            return Response(status_code=404)
+        response = await super().get_response(path, scope)
+        # Checked on every load, so that an upgrade never mixes old and new modules.
+        response.headers["Cache-Control"] = "no-cache"
+        # Some Windows registries call .js plain text, which browsers will not run as a module.
+        response.headers["Content-Type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+async def _body(request: Request, limit: int, name: str, *, wrapping: int = 0) -> bytes:
+    """`wrapping` is room for what surrounds the content. The caller then checks the content."""
+    declared = request.headers.get("content-length", "")
+    check_size(int(declared) - wrapping if declared.isdecimal() else 0, limit, brief(name))
+    chunks, size = [], 0
+    try:
+        async with asyncio.timeout(_SILENCE_SECONDS) as patience:
+            async for chunk in request.stream():
+                chunks.append(chunk)
+                size += len(chunk)
+                check_size(size - wrapping, limit, brief(name))
+                patience.reschedule(asyncio.get_running_loop().time() + _SILENCE_SECONDS)
+    except TimeoutError:
+        raise InputError(f"{brief(name)} stopped arriving. Try again.") from None
+    return b"".join(chunks)
+
+
+async def _catalogue(request: Request, workshop: Workshop) -> Response:
+    rows = await asyncio.to_thread(catalogue_rows, check_files=True)
+    return JSONResponse({"rows": rows, "offline": settings.is_offline()})
+
+
+async def _read_text(request: Request, workshop: Workshop) -> Response:
+    name = request.query_params.get("name", "The file")
+    content = await _body(request, MAX_TEXT_BYTES, name)
+    read = await asyncio.to_thread(decode_text, content, name, request.query_params.get("encoding"))
+    return JSONResponse(vars(read))
+
+
+async def _add_tokenizer(request: Request, workshop: Workshop) -> Response:
+    name = request.query_params.get("name", "The file")
+    content = await _body(request, MAX_TOKENIZER_BYTES, name)
+    held = await workshop.shelf.add_upload(name, content, request.query_params.get("secret", ""))
+    return JSONResponse(held.describe())
+
+
+async def _is_held(request: Request, workshop: Workshop) -> Response:
+    key = (await _body(request, MB, "The name")).decode(errors="replace")
+    return JSONResponse({"isHeld": workshop.shelf.has_upload(key)})
+
+
+async def _files(request: Request, limit: int) -> list[File]:
+    """The body is a line of JSON with each file's name and size, and then the files."""
+    body = await _body(request, limit, "The upload", wrapping=_MANIFEST_BYTES)
+    position = body.find(b"\n") + 1
+    check_size(len(body) - position, limit, "The upload")
+    if position > _MANIFEST_BYTES:
+        raise InputError("The upload has too many files, or their names are too long. Use fewer.")
+    manifest = parsing.parse(parsing.MANIFEST, body[:position])
+    if sum(size for _, size in manifest) != len(body) - position:
+        raise InputError("The upload did not arrive whole. Choose the files again.")
+    files = []
+    for name, size in manifest:
+        files.append(File(name, body[position : position + size]))
+        position += size
+    return files
+
+
+async def _add_translations(request: Request, workshop: Workshop) -> Response:
+    files = await _files(request, MAX_TRANSLATION_BYTES)
+    return JSONResponse(
+        await workshop.studies.add_upload(files, request.query_params.get("encoding"))
+    )
+
+
+async def _add_domain(request: Request, workshop: Workshop) -> Response:
+    files = await _files(request, MAX_DOMAIN_BYTES)
+    return JSONResponse(
+        await workshop.domains.add_upload(files, request.query_params.get("encoding"))
+    )
+
+
+def _plotly_path() -> Path:
+    return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+
+
+@cache
+def _packed_plotly() -> bytes:
+    return gzip.compress(_plotly_path().read_bytes(), 6)
+
+
+async def _plotly(request: Request, workshop: Workshop) -> Response:
+    """From the installed package. Its address holds its version, so it may be kept for good."""
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return FileResponse(_plotly_path(), headers=headers, media_type="text/javascript")
+    # Once, or Streamlit would compress its 5 MB again for each student.
+    packed = await asyncio.to_thread(_packed_plotly)
+    return Response(
+        packed, headers=headers | {"Content-Encoding": "gzip"}, media_type="text/javascript"
+    )
+
+
+async def _qr_code(request: Request, workshop: Workshop) -> Response:
+    link = await _body(request, MB, "The link")
+    if not 0 < len(link) <= _QR_BYTES:
+        raise InputError("The link is too long for a QR code.")
+    code = await asyncio.to_thread(segno.make_qr, link, error="l")
+    return JSONResponse({"image": code.svg_data_uri(dark="#000", light="#fff", omitsize=True)})
+
+
+async def _widget(request: Request, workshop: Workshop) -> Response:
+    """A page without Streamlit around it, for a lesson to frame."""
+    if (name := request.path_params["page"]) not in PAGES:
+        return Response(status_code=404)
+    return HTMLResponse(
+        await asyncio.to_thread(widget_page, name), headers={"Cache-Control": "no-cache"}
+    )
+
+
+async def _export(request: Request, workshop: Workshop) -> Response:
+    body = await _body(request, MAX_TEXT_BYTES, "The text", wrapping=_JSON_EXTRA_BYTES)
+    wanted = parsing.parse(parsing.EXPORT, body)
+    check_size(len(wanted.text.encode(errors="surrogatepass")), MAX_TEXT_BYTES, "The text")
+    work = asyncio.create_task(export_chunks(wanted, workshop))
+    # After the body, the only message to come is that the page has stopped waiting.
+    leaving = asyncio.ensure_future(request.receive())
+    done, pending = await asyncio.wait([work, leaving], return_when=asyncio.FIRST_COMPLETED)
+    for task in pending:
+        task.cancel()
+    if work not in done:
+        return Response(status_code=499)
+    # The page names the file. This type keeps a browser from ever running it on our origin.
+    return StreamingResponse(work.result(), media_type="application/octet-stream")

@@ -1,1 +1,0 @@
-"""Lessons: read from data files, with every answer computed."""

@@ -1,0 +1,1 @@
+"""Models by name: their tokenizer, request format, weights, prices and limits."""

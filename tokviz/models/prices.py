@@ -1,0 +1,112 @@
+"""What a request costs. genai-prices does the sum, so its tiers and cache rates count."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import cache
+from importlib.metadata import version
+from typing import Literal, NamedTuple
+
+from genai_prices import Usage
+from genai_prices.data_snapshot import get_snapshot
+from genai_prices.types import ModelInfo, ModelPrice, Tier, TieredPrices
+
+from tokviz.models.listing import Model
+
+_FIELDS = {"input": "input_mtok", "cached": "cache_read_mtok", "output": "output_mtok"}
+
+
+class Rates(NamedTuple):
+    """Dollars for a million tokens, before any tier, and the context window. None is not known."""
+
+    input: float | None = None
+    cached: float | None = None
+    output: float | None = None
+    window: int | None = None
+
+
+_Rate = Decimal | TieredPrices | None
+
+
+def _base(rate: _Rate) -> float | None:
+    return None if rate is None else float(rate.base if isinstance(rate, TieredPrices) else rate)
+
+
+def _scaled(rate: _Rate, new: Decimal, old: Decimal) -> _Rate:
+    if isinstance(rate, TieredPrices):
+        tiers = [Tier(tier.start, tier.price * new / old) for tier in rate.tiers]
+        return TieredPrices(rate.base * new / old, tiers)
+    return rate and rate * new / old
+
+
+@dataclass(frozen=True)
+class Tariff:
+    price: ModelPrice
+    window: int | None
+
+    @property
+    def rates(self) -> Rates:
+        prices = {name: _base(getattr(self.price, field)) for name, field in _FIELDS.items()}
+        return Rates(**prices, window=self.window)
+
+    @property
+    def tier_starts(self) -> list[int]:
+        """Past this many input tokens, the whole request is charged at a higher rate."""
+        rates = (getattr(self.price, field) for field in _FIELDS.values())
+        return sorted({t.start for r in rates if isinstance(r, TieredPrices) for t in r.tiers})
+
+    def edited(self, changes: Rates) -> "Tariff":
+        """Tiers keep their proportion to a rate, and so does a cache write to the input's."""
+        listed, prices = self.rates, dict(vars(self.price))
+        for name, field in _FIELDS.items():
+            new, old = getattr(changes, name), getattr(listed, name)
+            if new is None:
+                continue
+            if not old:
+                prices[field] = Decimal(str(new))
+                continue
+            following = [key for key in prices if name == "input" and key.startswith("cache_write")]
+            for key in (field, *following):
+                prices[key] = _scaled(prices[key], Decimal(str(new)), Decimal(str(old)))
+        return Tariff(ModelPrice(**prices), changes.window or self.window)
+
+    @property
+    def cache_write(self) -> float | None:
+        return _base(self.price.cache_write_mtok)
+
+    def cost(
+        self,
+        input_tokens: float,
+        output_tokens: float,
+        prefix: int = 0,
+        caching: Literal["read", "write"] | None = None,
+    ) -> Decimal:
+        """In dollars. `prefix` is the part of the input that is read from a cache, or written."""
+        cached = {f"cache_{caching}_tokens": prefix} if caching else {}
+        usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, **cached)
+        return self.price.calc_price(usage)["total_price"]
+
+
+def price_source() -> str:
+    """Its snapshot has no date of its own, so the version is what dates the prices."""
+    return f"genai-prices {version('genai-prices')}"
+
+
+@cache
+def _listing(provider: str, name: str) -> ModelInfo | None:
+    try:
+        return get_snapshot().find_provider_model(name, None, provider, None)[1]
+    except LookupError:
+        return None
+
+
+def is_priced(model: Model) -> bool:
+    return model.prices is not None and _listing(*model.prices) is not None
+
+
+def tariff(model: Model) -> Tariff:
+    """Today's list prices. A model that has none is free until the user gives some."""
+    listing = _listing(*model.prices) if model.prices else None
+    if listing is None:
+        return Tariff(ModelPrice(input_mtok=Decimal(0), output_mtok=Decimal(0)), None)
+    return Tariff(listing.get_prices(datetime.now(UTC)), listing.context_window or model.window)

@@ -1,0 +1,43 @@
+"""From a model's name to the Hub repository that holds its weights."""
+
+from dataclasses import dataclass
+
+from tokviz.errors import InputError, brief
+from tokviz.files.checkpoints import HubModel
+from tokviz.files.remote import HUB_REPO
+from tokviz.tokenizers import catalogue
+
+BUILT_IN = ("gpt2", "pythia", "smollm2")
+
+
+# A tokenizer's title covers a family of models, and embeddings are of one.
+_TITLES = {"pythia": "Pythia 70M", "smollm2": "SmolLM2 135M Instruct", "t5-small": "T5 small"}
+
+
+@dataclass(frozen=True)
+class Source:
+    key: str
+    """Also the name of its tokenizer."""
+    title: str
+    repo: str
+    revision: str = "main"
+
+    @property
+    def hub(self) -> HubModel:
+        return HubModel(self.repo, self.revision)
+
+
+def source_of(name: str) -> Source:
+    entry = catalogue.find(name)
+    # GPT-3 shares GPT-2's tokenizer, but not its embeddings.
+    if entry and entry.repo:
+        title = _TITLES.get(entry.name, entry.title)
+        own = (entry.name, entry.title, entry.repo, entry.repo.partition("/")[2], title)
+        if entry.listed and name.lower() in map(str.lower, own):
+            return Source(entry.name, title, entry.repo, entry.files[0].revision)
+    if not HUB_REPO.fullmatch(name):
+        raise InputError(
+            f"There are no embeddings for “{brief(name, 60)}”. Use {', '.join(BUILT_IN)}, "
+            "or the Hub owner/name of a model with open weights."
+        )
+    return Source(name, name, name)

@@ -1,1 +1,0 @@
-"""Prompts, their checks and their budgets."""

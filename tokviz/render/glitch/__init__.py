@@ -1,1 +1,0 @@
-"""The Glitch tokens page: charts, lists and findings."""

@@ -1,1 +1,0 @@
-"""The Languages page and its report: findings, charts and tables."""

@@ -1,1 +1,0 @@
-"""The Numbers page: digits in columns, maps and curves."""

@@ -1,0 +1,1 @@
+"""What every page needs: its declaration, its session, jobs, uploads, progress and guests."""

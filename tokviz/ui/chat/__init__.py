@@ -1,1 +1,0 @@
-"""The Chat page's side of the server."""

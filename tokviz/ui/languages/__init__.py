@@ -1,1 +1,0 @@
-"""The Languages page on the server: its studies, views and downloads."""

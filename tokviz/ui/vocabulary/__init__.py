@@ -1,1 +1,0 @@
-"""The Vocabulary page's side of the server."""
