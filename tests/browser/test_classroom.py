@@ -6,11 +6,11 @@ import time
 import pytest
 import requests
 from playwright.sync_api import expect
-from tests.lessons.test_lessons import LESSON
 
 from devtools.harness import TOKVIZ, free_port, running_server
 from tests.browser.keys import type_into
 from tests.browser.panel_page import PanelPage
+from tests.features.lessons.test_lessons import LESSON
 from tests.support import REPOSITORY, toy_tokenizer_json
 
 

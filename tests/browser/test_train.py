@@ -5,13 +5,13 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
-from tests.analysis.test_training import EXPORTABLE, STEMS
 from tokenizers import Tokenizer
 
 from benchmarks.sample import varied_words
 from devtools.harness import settle
 from tests.browser.explore_page import ExplorePage
 from tests.browser.keys import pick_option, slide_to, type_into
+from tests.features.train.test_training import EXPORTABLE, STEMS
 from tests.support import HARD_CASES, MARKUP, all_cuts
 from tokviz.features.train.script import script_for
 from tokviz.features.train.tokenizer_file import tokenizer_json

@@ -1,6 +1,6 @@
 import pytest
-from tests.lessons.test_lessons import answers
 
+from tests.features.lessons.test_lessons import answers
 from tests.support import engine
 from tokviz.features.lessons.library import library
 from tokviz.features.lessons.marking import NumberKey, PairKey

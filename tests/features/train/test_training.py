@@ -20,7 +20,7 @@ from tokviz.tokenizers.byte_spelling import spell
 from tokviz.tokenizers.split import Options, split_text
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
-CORPORA = tomllib.loads((REPOSITORY / "assets" / "corpora.toml").read_text("utf-8"))["corpus"]
+CORPORA = tomllib.loads((REPOSITORY / "assets" / "train/corpora.toml").read_text("utf-8"))["corpus"]
 LOW, HUG, STEMS = (corpus["text"] for corpus in CORPORA[:3])
 ALGORITHMS = ["bpe", "wordpiece", "unigram"]
 RULES = ["whitespace", "gpt2", "sentencepiece"]
