@@ -186,7 +186,7 @@ def test_refusals_keep_their_own_words():
 @pytest.mark.parametrize("source", [FOR_EVER, "{{ 'a' * 3 * 10**9 }}", "{{ 'a' * 11 * 10**6 }}"])
 def test_a_runaway_template_is_stopped(source, monkeypatch):
     monkeypatch.setattr(template, "TEMPLATE_SECONDS", 1)
-    with pytest.raises(template.RunawayError):
+    with pytest.raises(template.TemplateLimitError):
         prompt("gpt2", TURNS, template=source)
 
 

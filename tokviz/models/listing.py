@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from tokviz._paths import read_asset
-from tokviz.tokenizers.closed_makers import Maker, makers
+from tokviz.tokenizers.model_names import Maker, makers
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,11 @@ part of a very long one. It is found from a position alone, without a pass over 
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, get_args
 
-from tokviz._parts import part_at
 from tokviz.render import markup
 from tokviz.render.cells import glyph_edges
 from tokviz.tokenizers.split import Split
@@ -25,6 +24,15 @@ _PART_TOKENS = 240
 _TABLE_ROWS = 8
 _ID_COLUMNS = 10  # As in the grid of tokens.css.
 _CHIP_COLUMNS = 7
+
+
+def part_at(position: int, size: int, cut: Callable[[int], int], origin: int = 0) -> range:
+    """Parts begin every `size` from `origin`, or a little earlier, where `cut` moves that place."""
+    nominal = position - (position - origin) % size
+    following = cut(nominal + size)
+    if position >= following:
+        return range(following, cut(nominal + 2 * size))
+    return range(cut(nominal), following)
 
 
 class View(ABC):

@@ -1,13 +1,11 @@
-"""A split as HTML that needs nothing else: no script, no server, no font."""
-
-from html import escape
+"""Turns a split into HTML for a notebook or a download, which needs no script, server or font."""
 
 from tokviz._limits import MAX_HTML_TOKENS
-from tokviz._paths import read_asset
 from tokviz._wording import plural, rounded
 from tokviz.errors import InputError
-from tokviz.render.blocks import open_view
+from tokviz.render.blocks import View, open_view
 from tokviz.render.legend import legend_html, look_keys
+from tokviz.render.templates import fill_template
 from tokviz.tokenizers.split import Split
 from tokviz.tokenizers.summary import Summary
 
@@ -34,50 +32,52 @@ def remarks(summary: Summary) -> list[str]:
     return lines
 
 
-def view_html(split: Split, name: str, *, reveal: bool, limit: int | None = None) -> str:
-    view = open_view(split, name, reveal=reveal, titles=True)
+def blocks_html(view: View, limit: int | None = None) -> str:
+    """Draws a whole view, or with `limit` only the blocks that begin before that byte."""
     parts = []
     for block in view.blocks_from(0):
         if limit is not None and block.start >= limit:
             parts.append(f'<p class="tv-remark">The first {block.start:,} bytes are shown.</p>')
             break
         parts.append(f'<div class="tv-block">{"".join(view.parts(block))}</div>')
-    look = "tv-text" if name == "text" else f"tv-chips tv-{name}"
-    return f'<div class="{look}">{"".join(parts)}</div>'
+    return "".join(parts)
 
 
-def _figure(split: Split, summary: Summary, legend: str, body: str) -> str:
-    notes = "".join(f'<p class="tv-remark">{escape(line)}</p>' for line in remarks(summary))
-    return (
-        f'<style>{read_asset("shared/tokens.css")}</style><div class="tv tv-static">'
-        f"<p><strong>{escape(split.engine.name)}</strong> · {headline(summary)}</p>{notes}"
-        f'<p class="tv-legend">{legend}</p>{body}</div>'
-    )
+def view_html(split: Split, name: str, *, reveal: bool, limit: int | None = None) -> str:
+    view = open_view(split, name, reveal=reveal, titles=True)
+    classes = "tv-text" if name == "text" else f"tv-chips tv-{name}"
+    return f'<div class="{classes}">{blocks_html(view, limit)}</div>'
 
 
 def notebook_html(split: Split, summary: Summary) -> str:
-    body = view_html(split, "text", reveal=False, limit=_NOTEBOOK_BYTES)
-    return _figure(split, summary, look_keys(split), body)
+    return fill_template(
+        "shared/split-figure",
+        **_caption(split, summary),
+        in_notebook=True,
+        legend_html=look_keys(split),
+        text_html=view_html(split, "text", reveal=False, limit=_NOTEBOOK_BYTES),
+    )
 
 
 def page_html(split: Split, summary: Summary, *, reveal: bool = False) -> str:
     check_page_size(len(split), "CSV or JSON")
-    body = view_html(split, "text", reveal=reveal) + "".join(
-        f"<h2>{title}</h2>{view_html(split, name, reveal=reveal)}"
-        for name, title in (("pieces", "Pieces"), ("ids", "Ids"))
+    return fill_template(
+        "shared/split-document",
+        **_caption(split, summary),
+        title=f"{plural(len(split), 'token')} under {split.engine.name}",
+        legend_html=legend_html(split),
+        text_html=view_html(split, "text", reveal=reveal),
+        pieces_html=view_html(split, "pieces", reveal=reveal),
+        ids_html=view_html(split, "ids", reveal=reveal),
     )
-    title = f"{plural(len(split), 'token')} under {split.engine.name}"
-    return standalone_page(title, _figure(split, summary, legend_html(split), body))
 
 
-def standalone_page(title: str, body: str, width: str = "60rem") -> str:
-    return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<meta name="color-scheme" content="light dark"><title>{escape(title)}</title></head>'
-        f'<body style="max-width:{width};margin:2rem auto;padding:0 1rem;font-family:system-ui">'
-        f"{body}</body></html>"
-    )
+def _caption(split: Split, summary: Summary) -> dict[str, object]:
+    return {
+        "tokenizer": split.engine.name,
+        "headline": headline(summary),
+        "remarks": remarks(summary),
+    }
 
 
 def check_page_size(tokens: int, instead: str) -> None:

@@ -15,7 +15,7 @@ from tokviz._paths import read_asset
 from tokviz.errors import TokenizerError
 from tokviz.files import guests
 from tokviz.files.remote import RemoteFile
-from tokviz.tokenizers.openai_names import base_model, encoding_of
+from tokviz.tokenizers.model_names import base_model, encoding_of
 
 DEFAULT = "cl100k_base"
 

@@ -14,9 +14,8 @@ from tokviz.files.remote import HUB_REPO, MissingFileError, RemoteFile
 from tokviz.files.text import read_bytes
 from tokviz.tokenizers import baselines, catalogue, conversion, vendors
 from tokviz.tokenizers.catalogue import Entry
-from tokviz.tokenizers.closed_makers import closed_maker
 from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.openai_names import base_model
+from tokviz.tokenizers.model_names import base_model, closed_maker
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
 Convert = Callable[[Mapping[str, bytes]], bytes]

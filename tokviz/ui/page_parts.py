@@ -24,7 +24,7 @@ from tokviz.models.weights import BUILT_IN, source_of
 from tokviz.render.markup import TABLE_HEAD
 from tokviz.render.templates import fill_template
 from tokviz.tokenizers.catalogue import DEFAULT, entries, listed, template_lenders
-from tokviz.tokenizers.closed_makers import makers
+from tokviz.tokenizers.model_names import makers
 
 _SHARED_STYLES = ("tokens", "controls", "picker", "layout")
 

@@ -10,7 +10,7 @@ from tokviz.features.chat.options import ChatSource
 from tokviz.features.chat.pricing import Pricing
 from tokviz.features.chat.special_tokens import special_tokens
 from tokviz.models.chat.choosing import own_format
-from tokviz.models.chat.formats import Borrowed
+from tokviz.models.chat.formats import BorrowedFormat
 from tokviz.models.chat.prompt import build_prompt
 from tokviz.models.chat.request import read_request
 
@@ -49,7 +49,7 @@ def test_a_default_system_prompt():
 
 
 def test_a_borrowed_template_shatters():
-    chat = Borrowed(engine("llama3"), own_format(engine("mistral-v3"), "mistral-v3"))
+    chat = BorrowedFormat(engine("llama3"), own_format(engine("mistral-v3"), "mistral-v3"))
     made = build_prompt(chat, read_request(json.dumps([QUESTION])), True)
     assert "[INST] into 3 tokens, [/INST] into 3" in said(made)["Shattered control tokens"]
 

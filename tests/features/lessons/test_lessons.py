@@ -1,5 +1,5 @@
 import re
-from html import escape
+from html import unescape
 
 import pytest
 
@@ -108,7 +108,7 @@ def test_a_worksheet_keeps_text_as_text_and_answers_for_the_key(tmp_path):
     )
     entry = library(tmp_path).entries["mine"]
     sheet, key = worksheet("mine", entry.lesson, answers(entry)).split("Answer key")
-    assert (escape(MARKUP) in sheet, "<img" in sheet) == (True, False)
+    assert (MARKUP in unescape(sheet), "<img" in sheet) == (True, False)
     assert ("29 tokens" in sheet, "29 tokens" in key) == (False, True)
 
 

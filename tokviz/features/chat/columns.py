@@ -14,7 +14,7 @@ from tokviz.features.chat.pricing import Pricing
 from tokviz.features.chat.special_tokens import special_tokens
 from tokviz.features.chat.transcript import account_html, notice_html, prompt_html
 from tokviz.models.chat.choosing import own_format, pasted_format
-from tokviz.models.chat.formats import Borrowed, ChatFormat, RefusalError
+from tokviz.models.chat.formats import BorrowedFormat, ChatFormat, RefusalError
 from tokviz.models.chat.prompt import Prompt, build_prompt
 from tokviz.models.chat.request import Request, read_request
 from tokviz.render.panel import Panel
@@ -35,7 +35,7 @@ class Column:
             lent = own_format(self.lender, self.lender.name)
             if lent is None or lent.is_estimate:
                 raise InputError(f"{self.lender.name} has no chat template to lend.")
-            return Borrowed(self.engine, lent)
+            return BorrowedFormat(self.engine, lent)
         own = own_format(self.engine, self.key)
         if self.choices.template == PASTED_TEMPLATE:
             if not self.choices.pasted.strip():

@@ -17,10 +17,10 @@ from tokviz.features.chat.options import (
 )
 from tokviz.features.chat.pricing import default_reserve
 from tokviz.models.chat.request import read_request
-from tokviz.models.chat.template import RunawayError
+from tokviz.models.chat.template import TemplateLimitError
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers import catalogue
-from tokviz.tokenizers.closed_makers import closed_maker
+from tokviz.tokenizers.model_names import closed_maker
 from tokviz.tokenizers.recipe import Recipe, engine_for
 from tokviz.ui.desks.base import Answer, Desk, Report
 from tokviz.ui.waiting import Waiting
@@ -72,12 +72,12 @@ class ChatDesk(Desk):
             is_in_thread = len(question.text) <= _THREAD_CHARS
             return column | await (asyncio.shield(work) if is_in_thread else work)
         except TokvizError as error:
-            if can_retry := isinstance(error, TokenizerError | RunawayError):
+            if can_retry := isinstance(error, TokenizerError | TemplateLimitError):
                 self._failures[key] = error
             return column | {"error": str(error), "canRetry": can_retry}
 
     def _note_failure(self, key: tuple[str, str, str], work: asyncio.Task[Any]) -> None:
-        if not work.cancelled() and isinstance(error := work.exception(), RunawayError):
+        if not work.cancelled() and isinstance(error := work.exception(), TemplateLimitError):
             self._failures[key] = error
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from tokviz._parts import part_at
+from tokviz.render.blocks import part_at
 from tokviz.tokenizers.engine import splitting_errors
 from tokviz.tokenizers.spans import ADDED, char_start
 from tokviz.tokenizers.split import Split

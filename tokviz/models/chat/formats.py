@@ -73,7 +73,7 @@ class TextFormat(ChatFormat):
         return split_text(self.engine, prompt, Options(parse_special=True))
 
 
-class Borrowed(TextFormat):
+class BorrowedFormat(TextFormat):
     """One model's format under another's tokenizer."""
 
     is_borrowed = True

@@ -19,7 +19,7 @@ TEMPLATE_MEMORY_BYTES = 2**30
 _READS_PARTS = re.compile(r"""\[['"]text['"]\]|\.text\b""")
 
 
-class RunawayError(InputError):
+class TemplateLimitError(InputError):
     """The template had to be stopped."""
 
 
@@ -48,7 +48,7 @@ def _rendered(source: str, messages: list[Json], variables: Json) -> str:
         raise RefusalError(f"The template {verb} this request: {brief(error, 300)}") from error
     (prompt,), _ = rendered
     if len(prompt) > MAX_TEXT_BYTES:
-        raise RunawayError(f"The template printed over {MAX_TEXT_BYTES // MB} MB, the limit.")
+        raise TemplateLimitError(f"The template printed over {MAX_TEXT_BYTES // MB} MB, the limit.")
     return str(prompt)
 
 
@@ -85,7 +85,7 @@ class Template(TextFormat):
         try:
             return _SANDBOX.run(_rendered, source, messages, variables, seconds=TEMPLATE_SECONDS)
         except ExhaustedError as error:
-            raise RunawayError(
+            raise TemplateLimitError(
                 f"The template was stopped: it ran for over {TEMPLATE_SECONDS} s or used too much "
                 "memory. It may loop for ever, or print without end."
             ) from error

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from tokviz._limits import MAX_STREAMED_TOKENS
-from tokviz._parts import part_at
 from tokviz.algorithms.streaming import Delivery, stream
+from tokviz.render.blocks import part_at
 from tokviz.render.markup import text_html
 from tokviz.render.spelling import token_chips
 from tokviz.tokenizers.engine import decoding_errors

@@ -1,8 +1,13 @@
-"""From the name of an OpenAI model, a snapshot or a fine-tune to the name of its encoding."""
+"""From a model's name to its OpenAI encoding, or to the maker who keeps its tokenizer private."""
 
 import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
 
 from tiktoken.model import MODEL_TO_ENCODING, encoding_name_for_model
+
+from tokviz._paths import read_asset
 
 # The API's form, then its older one and Azure's.
 _FINE_TUNE = re.compile(r"ft:([^:/]+)(?::.*)?|([^:/]+)[:.]ft-[^/]*", re.IGNORECASE)
@@ -36,3 +41,30 @@ def _is_sold(name: str) -> bool:
     except LookupError:
         return False
     return True
+
+
+@dataclass(frozen=True)
+class Maker:
+    """One whose tokenizer is not public."""
+
+    title: str
+    names: list[str]
+    reason: str
+
+
+@cache
+def makers() -> dict[str, Maker]:
+    table = tomllib.loads(read_asset("models.toml"))
+    return {key: Maker(**fields) for key, fields in table["makers"].items()}
+
+
+def closed_maker(name: str) -> Maker | None:
+    """The maker that a model's name points to, if its tokenizer is not public."""
+
+    def folded(text: str) -> str:
+        return re.sub(r"[\s_-]", "", text.lower())
+
+    matching = (
+        m for m in makers().values() if folded(name).startswith(tuple(map(folded, m.names)))
+    )
+    return next(matching, None)
