@@ -31,10 +31,9 @@ def test_utf16_in_either_order_with_or_without_a_mark(text, encoding, mark):
         (WESTERN, "cp1252"),
         ("café", "latin-1"),
         ("Grüße", "latin-1"),
-        ("naïve résumé\n", "latin-1"),
-        ("Café €5 “hi”", "cp1252"),
+        ("She said “it’s fine” — and paid €5 for the café’s best cake.", "cp1252"),
         ("plain line\n" * 30_000 + WESTERN, "cp1252"),
-        ("El niño pequeño comió más jamón en la estación.", "mac-roman"),
+        (JAPANESE, "iso2022_jp"),
         ("Zażółć gęślą jaźń, powiedział człowiek, który się śmiał.", "cp1250"),
         (RUSSIAN, "cp1251"),
         (RUSSIAN, "koi8-r"),
@@ -50,13 +49,34 @@ def test_legacy_encodings_are_read_and_flagged_as_a_guess(text, encoding):
 
 def test_a_given_encoding_wins():
     assert decode_text("да".encode("koi8-r"), "a.txt", "koi8-r").text == "да"
+    assert decode_text("niño".encode("mac-roman"), "a.txt", "mac-roman").text == "niño"
     with pytest.raises(InputError, match="klingon is not a known text encoding"):
         decode_text(b"a", "a.txt", "klingon")
 
 
-@pytest.mark.parametrize("text", ["", "\0", "a\0b", "a\0bc", "a\x04b", "\x1b[31mred\x1b[0m " * 9])
-def test_a_few_control_characters_are_text(text):
-    assert decode_text(text.encode(), "a.txt").text == text
+@pytest.mark.parametrize("ending", ["", "é"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["", "\0", "a\0b", "a\0bc", "a\x04b", "\x1b[31mred\x1b[0m " * 9, "done\x1b(B\x1b[m\n"],
+        *["1 +AGE- 2", "~{ab~}", '<meta charset="shift_jis">C:\\~', "# coding: latin-1\n", "MZ"],
+        "plain line\n" * 300_000,
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+def test_utf8_that_looks_like_something_else_is_read_exactly(text, ending):
+    read = decode_text((text + ending).encode(), "a.txt")
+    assert (read.text, read.guessed) == (text + ending, False)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-32-be"])
+def test_only_the_first_byte_order_mark_is_dropped(encoding):
+    assert decode_text("\ufeff\ufeffa".encode(encoding), "a.txt").text == "\ufeffa"
+
+
+def test_an_oversized_file_is_refused():
+    with pytest.raises(InputError, match=r"a\.txt is over the 1 MB limit"):
+        decode_text(b"a" * 1_000_001, "a.txt", limit=1_000_000)
 
 
 @pytest.mark.parametrize(
@@ -77,9 +97,13 @@ def test_a_binary_file_is_refused_by_name(content):
         decode_text(content, "report.txt")
 
 
-@pytest.mark.parametrize(
-    ("content", "place"), [(RUSSIAN.encode() + b"\xd0", "byte 108"), (b"a\xed\xa0\x80b", "byte 1")]
-)
-def test_damaged_utf8_is_located_not_misread(content, place):
-    with pytest.raises(InputError, match=f"not valid UTF-8 at {place} "):
-        decode_text(content, "a.txt")
+def test_utf8_that_was_cut_short_is_located():
+    with pytest.raises(InputError, match="not valid UTF-8 at byte 108 "):
+        decode_text(RUSSIAN.encode() + b"\xd0", "a.txt")
+
+
+def test_damaged_utf8_never_passes_as_certain():
+    content = RUSSIAN.encode() + b"\xff and more"
+    assert decode_text(content, "a.txt").guessed
+    with pytest.raises(InputError, match="not valid UTF-8 at byte 108 "):
+        decode_text(content, "a.txt", "utf-8")

@@ -17,7 +17,7 @@ from tokviz.features.languages.page import language_row
 from tokviz.features.vocabulary.index import KINDS, SCRIPTS
 from tokviz.features.vocabulary.parameters import KNOWN_SHAPES
 from tokviz.features.vocabulary.trainers import ALGORITHMS
-from tokviz.files.text import LEGACY_ENCODINGS
+from tokviz.files.text import ENCODING_TITLES
 from tokviz.files.translations.registry import WIDELY_SPOKEN, known
 from tokviz.models.listing import models
 from tokviz.models.weights import BUILT_IN, source_of
@@ -73,7 +73,7 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
         },
         "opening": _table("explore/examples")["opening"],
         "stockTexts": _stock_texts(),
-        "encodings": LEGACY_ENCODINGS,
+        "encodings": ENCODING_TITLES,
     }
     css = "\n".join(
         read_asset(f"{sheet}.css" if "/" in sheet else f"shared/{sheet}.css") for sheet in sheets

@@ -9,7 +9,7 @@ from tokviz._limits import MAX_TRANSLATION_BYTES
 from tokviz._wording import listing, plural
 from tokviz.errors import InputError, brief
 from tokviz.files.bundles import File, clutter_notes, is_workbook, unpacked
-from tokviz.files.text import LEGACY_ENCODINGS, decode_text
+from tokviz.files.text import ENCODING_TITLES, decode_text
 from tokviz.files.translations import locales, tables
 from tokviz.files.translations.file_labels import Label, labels_for
 from tokviz.files.translations.json_sheets import json_sheet
@@ -51,7 +51,7 @@ def read_files(files: Sequence[File], encoding: str | None = None) -> tuple[Shee
     )
     sheet.notes += clutter_notes(clutter)
     sheet.notes += [
-        f"{listing(names)}: read as {LEGACY_ENCODINGS.get(guess, guess)}, which is a guess."
+        f"{listing(names)}: read as {ENCODING_TITLES.get(guess, guess)}, which is a guess."
         for guess, names in found.guessed.items()
     ]
     return sheet, bool(found.guessed)
