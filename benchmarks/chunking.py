@@ -8,7 +8,7 @@ from benchmarks.spans import LINEAR, median_seconds
 from tokviz._limits import MB
 from tokviz.features.chunks.boundaries import Unit
 from tokviz.features.chunks.cutting import Plan, chunk_text
-from tokviz.features.chunks.rule_of_thumb import samples
+from tokviz.features.chunks.rule_of_thumb import examples
 from tokviz.tokenizers.loading import load_named
 
 _RUNS: list[tuple[str, str, Unit]] = [
@@ -25,7 +25,7 @@ _RUNS: list[tuple[str, str, Unit]] = [
 def _text(language: str, size: int) -> str:
     if language == "English":
         return prose(size)
-    sample = next(each["text"] for each in samples() if each["title"] == language).encode()
+    sample = next(each["text"] for each in examples() if each["title"] == language).encode()
     return (sample * (size // len(sample) + 1))[:size].decode(errors="ignore")
 
 

@@ -15,3 +15,10 @@ def ask(socket, **request):
     while "progress" in (answer := json.loads(socket.recv(60))):
         pass
     return answer
+
+
+def ask_page(socket, page, *, orders=None, **options):
+    socket.send(json.dumps({"page": page, "id": 1, "options": options, "orders": orders or {}}))
+    while {"progress", "early"} & (answer := json.loads(socket.recv(60))).keys():
+        pass
+    return answer

@@ -16,7 +16,8 @@ from tokviz.features.lessons.lesson_file import read_lesson
 from tokviz.features.lessons.links import PAGES
 from tokviz.features.vocabulary.patterns import PATTERN_SECONDS
 from tokviz.models.chat.template import TEMPLATE_SECONDS
-from tokviz.runtime.tokenizer_store import KEPT_OUTSIDERS, KEPT_UPLOAD_BYTES
+from tokviz.runtime import uploads
+from tokviz.runtime.tokenizer_store import KEPT_OUTSIDERS
 
 DOCS = REPOSITORY / "docs"
 
@@ -64,7 +65,9 @@ def test_the_stated_limits_are_the_real_ones():
         f"{_limits.MAX_BROWSED_ENTRIES:,} entries, and {PATTERN_SECONDS} s",
         f"{_limits.MAX_DOMAIN_BYTES // _limits.MB} MB, and {_limits.MAX_TRAINED_ENTRIES:,} entries",
         f"{_limits.MAX_OPEN_PAGES:,} |",
-        f"{KEPT_UPLOAD_BYTES // _limits.MB} MB of uploads and {KEPT_OUTSIDERS} from",
+        f"{uploads.SHARE_BYTES // _limits.MB} MB a visitor and "
+        f"{uploads.KEPT_BYTES // _limits.MB:,} MB",
+        f"{KEPT_OUTSIDERS} from",
         f"{PASSAGE_TOKENS} tokens",
         f"{WINDOW_SYMBOLS} symbols",
     ]

@@ -4,13 +4,42 @@
 class TokvizError(Exception):
     """Base of every error that tokviz raises on purpose."""
 
+    code = "failed"
+    """A page's script tells errors apart by this, and never by their words."""
+
+    def details(self) -> dict[str, object]:
+        """Anything else that a script needs, such as where the mistake is."""
+        return {}
+
 
 class InputError(TokvizError, ValueError):
     """The text, file or ids cannot be used."""
 
+    code = "input"
+
+
+class EmptyError(InputError):
+    """There is no input yet, which is nobody's mistake."""
+
+    code = "empty"
+
+
+class NumberError(InputError):
+    """What was typed is not a number of the kind that its field takes."""
+
+    code = "number"
+
+
+class ExpiredError(InputError):
+    """The server no longer holds an upload."""
+
+    code = "expired"
+
 
 class TokenizerError(TokvizError):
     """The tokenizer cannot be found, fetched or read."""
+
+    code = "tokenizer"
 
 
 def brief(value: object, limit: int = 120) -> str:

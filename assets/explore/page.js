@@ -11,7 +11,7 @@ import { Picker } from "../shared/picker.js";
 import { keepingReplaced, NOTHING_REPLACED, restoreOffer } from "../shared/replaced.js";
 import { Status } from "../shared/status.js";
 import { Summary } from "./summary.js";
-import { TextInput } from "../shared/text-input.js";
+import { replaceStoredText, TextInput } from "../shared/text-input.js";
 import { isShort } from "../shared/text-size.js";
 import { Why } from "./why.js";
 
@@ -315,15 +315,8 @@ class Explore {
     const { href } = makeLink({ tokenizers: [state.tokenizer], settings, texts: {} }, Infinity);
     const shorten = link(`./compare${new URL(href).search}`, "Shorten it");
     const cut = link("./chunks", "cut it into chunks");
-    cut.onclick = () => {
-      const { document, earlierDocuments, text } = this.#store.state;
-      const isOwn =
-        document !== null && document !== text && !this.#config.stockTexts.includes(document);
-      this.#store.update({
-        document: text,
-        earlierDocuments: isOwn ? [...earlierDocuments, document] : earlierDocuments,
-      });
-    };
+    cut.onclick = () =>
+      replaceStoredText(this.#store, this.#config, "document", this.#store.state.text);
     this.#notices.show("long", "info", "Too long? ", shorten, ", or ", cut, ".");
   }
 

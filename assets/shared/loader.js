@@ -3,6 +3,24 @@
 /** @type {WeakMap<Element, AbortController>} */
 const mounted = new WeakMap();
 
+/**
+ * @param {HTMLElement} root
+ * @param {AbortSignal} signal
+ */
+function keepStreamlitOut(root, signal) {
+  // Streamlit's one-key shortcuts, such as R to rerun, would fire as the user types.
+  for (const type of ["keydown", "keyup", "keypress"])
+    root.addEventListener(type, (event) => event.stopPropagation(), { signal });
+  // Without its server, Streamlit opens a dialog that blocks typing. The page reports that itself.
+  const dismiss = () => {
+    if (document.querySelector("[data-test-connection-state=CONNECTED]")) return;
+    const close = document.querySelector("[data-testid=stDialog] button[aria-label=Close]");
+    if (close instanceof HTMLElement) close.click();
+  };
+  const timer = setInterval(dismiss, 250);
+  signal.addEventListener("abort", () => clearInterval(timer));
+}
+
 /** @param {{data: import("./protocol").Config, parentElement: HTMLElement}} component */
 export default function ({ data: given, parentElement }) {
   // Behind a proxy that strips a prefix, only the browser knows the whole path.
@@ -14,6 +32,7 @@ export default function ({ data: given, parentElement }) {
   if (!life || life.signal.aborted) {
     const { signal } = (life = new AbortController());
     mounted.set(root, life);
+    keepStreamlitOut(root, signal);
     const load = (/** @type {string} */ name) =>
       import(new URL(`${data.base}/assets/${name}.js`, location.href).href);
     // Plotly takes longest, so it starts first. If it fails, the chart tries again and says so.
@@ -21,7 +40,7 @@ export default function ({ data: given, parentElement }) {
       load("shared/chart")
         .then((chart) => chart.loadPlotly(data.base, data.plotly))
         .catch(() => {});
-    load(`${data.module}/page`).then(
+    load(`${data.name}/page`).then(
       (module) => signal.aborted || module.mount(root, data, signal),
       () => root.replaceChildren("The page could not be loaded. Is the server running? Reload."),
     );

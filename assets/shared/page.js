@@ -32,25 +32,7 @@ async function openPage(root, config, signal) {
     notices.show("storage", "warning", unsaved),
   );
   await listOwn(store);
-  // Streamlit's one-key shortcuts, such as R to rerun, have no business here.
-  for (const type of ["keydown", "keyup", "keypress"]) {
-    root.addEventListener(type, (event) => event.stopPropagation());
-  }
   return { root, config, store, notices, signal };
-}
-
-/**
- * Streamlit's dialog asks about the internet and blocks typing. The page says it better itself.
- * @param {AbortSignal} signal
- */
-function dismissConnectionDialogs(signal) {
-  const dismiss = () => {
-    const dialog = document.querySelector("[data-testid=stDialog]");
-    if (dialog?.textContent?.includes("Connection error"))
-      /** @type {HTMLElement | null} */ (dialog.querySelector("button[aria-label=Close]"))?.click();
-  };
-  const timer = setInterval(dismiss, 250);
-  signal.addEventListener("abort", () => clearInterval(timer));
 }
 
 /**
@@ -64,7 +46,6 @@ export const mounting = (start) => async (root, config, signal) => {
   if (signal.aborted) return;
   // First, since it takes its own parameter from the address.
   if (!isWidget()) setUpPresenter(page);
-  dismissConnectionDialogs(signal);
   start(page);
 };
 

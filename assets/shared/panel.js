@@ -32,15 +32,19 @@ export class PanelView {
   #bar = element("progress", { "aria-label": "Progress" });
 
   /**
-   * @param {Page} page
+   * @param {Pick<Page, "root" | "config" | "notices" | "signal">} page
    * @param {(key: string) => void} [onPick]
    */
-  constructor({ root, config, notices, signal }, onPick = () => {}) {
+  constructor(
+    { root, config, notices, signal },
+    onPick = () => {},
+    status = new Status(root, () => {}),
+  ) {
     this.#root = root;
     this.#notices = notices;
     const load = () => loadPlotly(config.base, config.plotly);
     this.chart = new Chart(ref(root, "chart"), load, onPick, signal);
-    this.status = new Status(root, () => {});
+    this.status = status;
   }
 
   wait() {

@@ -1,4 +1,4 @@
-// The shapes that cross between the server and the browser. tokviz/ui/messages.py checks requests.
+// The shapes that cross between the server and the browser.
 
 export type ViewName = "text" | "pieces" | "ids" | "bytes" | "table";
 export type AlignedName = "pieces" | "text" | "ids";
@@ -43,9 +43,47 @@ export interface Offer {
   text: string;
   action: string;
   download?: boolean;
+  agrees?: boolean;
+}
+
+/** One option, as `PageOptions.described` gives it. */
+export interface Field {
+  type: "boolean" | "integer" | "string" | "array" | "object";
+  default: any;
+  enum?: string[];
+  format?: "text" | "tokenizer";
+  items?: Field;
+  minimum?: number;
+  maxLength?: number;
+  maxItems?: number;
+  inLink: boolean;
+  storedAs?: string | null;
+  isEntered?: boolean;
+}
+
+/** A page's options.py is the list of them. */
+export type Options = Record<string, any>;
+
+/** What the user has said about slow work. `Orders` in tokviz/runtime/session.py explains them. */
+export interface Orders {
+  go?: boolean;
+  paused?: boolean;
+  cancel?: string;
+  retry?: boolean;
+}
+
+export interface SlowWork {
+  label: string;
+  share: number | null;
+  amount?: string;
+  run?: string;
 }
 
 export interface Config {
+  name: string;
+  options: Record<string, Field>;
+  /** The most bytes of each kind of upload. */
+  uploads: Record<string, number>;
   /** Its version, on a page that has charts. */
   plotly: string;
   module: string;
@@ -259,6 +297,8 @@ export type Explanation = {
 
 export interface Failure {
   error: string;
+  /** The `code` of an error in tokviz/errors.py, or "unreachable". */
+  code?: string;
   tokenizerFailed?: boolean;
   tokenizer?: TokenizerInfo;
 }

@@ -19,8 +19,11 @@ const CHOSEN_KEY = "tokviz.joinAddress";
  * @param {string} join
  * @param {URL} appRoot
  */
-async function invitation({ root, config }, join, appRoot) {
-  const { href, tooLong } = makeLink(currentLink(root), SCANNABLE_CHARS);
+async function invitation(page, join, appRoot) {
+  const { root, config } = page;
+  const { href, tooLong } =
+    /** @type {any} */ (page).link?.(SCANNABLE_CHARS) ??
+    makeLink(currentLink(root), SCANNABLE_CHARS);
   const own = new URL(href);
   const link = join + own.pathname.slice(appRoot.pathname.length) + own.search;
   const remarks = [

@@ -1,8 +1,21 @@
-// Plain requests to the server. Typing goes through live.js instead.
+// Plain requests to the server. Typing goes through connection.js instead.
 
-import { megabytes } from "./dom.js";
+import { isWidget, megabytes, randomSecret } from "./dom.js";
 
 export const UNREACHABLE = "The tokviz server is not answering. Your text is kept.";
+
+function tabId() {
+  try {
+    // A lesson's frame shares the storage, and must not take over the real page's work.
+    if (!isWidget()) return (sessionStorage["tokviz.tab"] ??= randomSecret());
+  } catch {
+    // Storage is switched off, so the id lasts as long as the page.
+  }
+  return randomSecret();
+}
+
+/** The server knows this tab's runs and uploads by it. @type {string} */
+export const TAB = tabId();
 
 /**
  * @param {string} url
@@ -11,7 +24,12 @@ export const UNREACHABLE = "The tokviz server is not answering. Your text is kep
  */
 export async function request(url, body, signal) {
   const method = body === undefined ? "GET" : "POST";
-  const response = await fetch(url, { method, body, signal }).catch(() => {
+  const response = await fetch(url, {
+    method,
+    body,
+    signal,
+    headers: { "X-Tokviz-Tab": TAB },
+  }).catch(() => {
     throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;

@@ -1,6 +1,6 @@
 // The states of a results column: up to date, waiting, loading, empty or failed.
 
-import { button, element, megabytes, ref } from "./dom.js";
+import { button, element, megabytes, ref, setText } from "./dom.js";
 
 /** @import {Failure, Progress} from "./protocol" */
 
@@ -19,6 +19,8 @@ export class Status {
   #cover;
   #onStale;
   #timer = 0;
+  #bar = element("progress", { "aria-label": "Progress" });
+  #amount = element("span");
 
   /**
    * @param {HTMLElement} root
@@ -65,6 +67,20 @@ export class Status {
     if (amount || this.#cover.hidden || this.#cover.firstChild?.textContent !== title) {
       this.show(title, bar, element("span", {}, amount));
     }
+  }
+
+  /**
+   * @param {import("./protocol").SlowWork} work
+   * @param {() => void} [cancel]
+   */
+  showWork({ label, share, amount = "" }, cancel) {
+    if (share === null) this.#bar.removeAttribute("value");
+    else this.#bar.value = share;
+    setText(this.#amount, amount);
+    // Drawn anew, an endless bar would start again and the button would swallow a click.
+    if (!this.#cover.hidden && this.#bar.isConnected)
+      return setText(/** @type {HTMLElement} */ (this.#cover.firstChild), label);
+    this.show(label, this.#bar, cancel ? button("Cancel", cancel, "tv-button") : this.#amount);
   }
 
   /**

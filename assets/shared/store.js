@@ -7,7 +7,12 @@ import { NOTHING_REPLACED } from "./replaced.js";
 /** @import {AlignedName, Lens, TokenizerInfo, ViewName} from "./protocol" */
 
 /**
- * @typedef {object} State
+ * @typedef {Known & Record<string, any>} State The rest are the options that are `stored_as` a name.
+ */
+/**
+ * @typedef {object} Known
+ * @property {Record<string, Record<string, any>>} pages Each page's other options.
+ * @property {Record<string, string[]>} earlierTexts What examples, files and links have replaced.
  * @property {string} text
  * @property {string} tokenizer
  * @property {TokenizerInfo[]} extras The user's own tokenizers, and Hub ones, which stay in the picker.
@@ -24,23 +29,16 @@ import { NOTHING_REPLACED } from "./replaced.js";
  * @property {"tokenizers" | "versions"} comparing
  * @property {string | null} revised The second version, once there is one.
  * @property {string | null} revisedFrom The original of a revision that the user has edited.
- * @property {string[]} earlierRevised
  * @property {string | null} corpus
- * @property {string[]} earlierCorpora
  * @property {import("../train/script").Lesson | null} training
  * @property {import("../languages/choices.js").Choices | null} languages
  * @property {import("../glitch/page.js").Choices | null} glitch
  * @property {import("../numbers/page.js").Choices | null} numbers
  * @property {import("../chat/choices.js").Choices | null} chat
  * @property {string | null} request
- * @property {string[]} earlierRequests
- * @property {import("../chunks/page.js").Choices | null} chunks
- * @property {string | null} document
- * @property {string[]} earlierDocuments
  * @property {import("../vocabulary/choices.js").Choices | null} vocabulary
  * @property {import("../lessons/page.js").Place | null} lesson
  * @property {import("./replaced.js").Replaced} replacedIds
- * @property {string[]} earlier The user's own texts that examples, files and links have replaced.
  */
 
 const KEY = "tokviz.state.v1";
@@ -101,6 +99,8 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     text,
     tokenizer,
     extras: [],
+    pages: {},
+    earlierTexts: {},
     addSpecial: false,
     parseSpecial: false,
     whitespace: false,
@@ -115,10 +115,7 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     revised: null,
     revisedFrom: null,
     replacedIds: NOTHING_REPLACED,
-    earlier: [],
-    earlierRevised: [],
     corpus: null,
-    earlierCorpora: [],
     training: null,
     languages: null,
     glitch: null,
@@ -127,10 +124,6 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     lesson: null,
     chat: null,
     request: null,
-    earlierRequests: [],
-    chunks: null,
-    document: null,
-    earlierDocuments: [],
     ...(isWidget() ? {} : await read()),
   };
   let timer = 0;

@@ -12,16 +12,46 @@ import { onFileChosen, overLimit, upload } from "./server.js";
 const KEPT_TEXTS = 20;
 const KEPT_CHARS = 20_000_000;
 
-const HISTORIES = /** @type {const} */ ({
-  text: "earlier",
-  revised: "earlierRevised",
-  corpus: "earlierCorpora",
-  request: "earlierRequests",
-  document: "earlierDocuments",
-});
+/**
+ * Keeps the user's own among `texts` as the way back from the text at `field` of the store.
+ * @param {Store} store
+ * @param {Config} config
+ * @param {string} field
+ * @param {string[]} texts The oldest comes first.
+ */
+function keep(store, { stockTexts }, field, texts) {
+  const earlier = [...new Set(texts)]
+    .filter((text) => !stockTexts.includes(text))
+    .slice(-KEPT_TEXTS);
+  // The largest goes first: it came from a file or the clipboard, not from typing.
+  while (earlier.reduce((sum, text) => sum + text.length, 0) > KEPT_CHARS) {
+    const sizes = earlier.map((text) => text.length);
+    earlier.splice(sizes.indexOf(Math.max(...sizes)), 1);
+  }
+  store.update({ earlierTexts: { ...store.state.earlierTexts, [field]: earlier } });
+}
+
+/**
+ * Puts a text in any page's editor, and keeps a way back to what was there.
+ * @param {Store} store
+ * @param {Config} config
+ * @param {string} field
+ * @param {string} text
+ */
+export function replaceStoredText(store, config, field, text) {
+  const before = [...(store.state.earlierTexts[field] ?? []), store.state[field] ?? ""];
+  keep(
+    store,
+    config,
+    field,
+    before.filter((kept) => kept !== text),
+  );
+  store.update({ [field]: text });
+}
 
 export class TextInput {
   #field;
+  #isCounted;
   #config;
   #store;
   #notices;
@@ -39,9 +69,19 @@ export class TextInput {
    * @param {Store} store
    * @param {Notices} notices
    * @param {() => void} onChange
-   * @param {keyof typeof HISTORIES} field Where the store keeps this text.
+   * @param {string} field Where the store keeps this text.
+   * @param {boolean} isCounted Whether it is counted as it is, and not first tidied or parsed.
    */
-  constructor(root, config, store, notices, onChange, field = "text") {
+  constructor(
+    root,
+    config,
+    store,
+    notices,
+    onChange,
+    field = "text",
+    isCounted = field !== "corpus" && field !== "request",
+  ) {
+    this.#isCounted = isCounted;
     this.#field = field;
     this.#config = config;
     this.#store = store;
@@ -87,6 +127,7 @@ export class TextInput {
     this.#acceptDrops(root);
   }
 
+  /** @returns {string} */
   get text() {
     return this.#store.state[this.#field] ?? "";
   }
@@ -96,13 +137,8 @@ export class TextInput {
     return this.#config.stockTexts.includes(this.text);
   }
 
-  /** A corpus is tidied for training, and a request is parsed. Any other is counted as it is. */
-  get #isCounted() {
-    return this.#field !== "corpus" && this.#field !== "request";
-  }
-
   get #earlier() {
-    return this.#store.state[HISTORIES[this.#field]];
+    return this.#store.state.earlierTexts[this.#field] ?? [];
   }
 
   /**
@@ -129,20 +165,8 @@ export class TextInput {
 
   /** Put another text in the editor, keeping a way back to the user's own. @param {string} text */
   replace(text) {
-    this.#keep([...this.#earlier, this.text].filter((kept) => kept !== text));
+    replaceStoredText(this.#store, this.#config, this.#field, text);
     this.overwrite((this.#placed = text));
-  }
-
-  /** @param {string[]} texts Oldest first. */
-  #keep(texts) {
-    const stock = this.#config.stockTexts;
-    const earlier = [...new Set(texts)].filter((text) => !stock.includes(text)).slice(-KEPT_TEXTS);
-    // The largest goes first: it came from a file or the clipboard, not from typing.
-    while (earlier.reduce((sum, text) => sum + text.length, 0) > KEPT_CHARS) {
-      const sizes = earlier.map((text) => text.length);
-      earlier.splice(sizes.indexOf(Math.max(...sizes)), 1);
-    }
-    this.#store.update({ [HISTORIES[this.#field]]: earlier });
   }
 
   /** Like `replace`, with no way back. @param {string} text */
@@ -160,7 +184,7 @@ export class TextInput {
     const [earlier, text] = [this.#earlier, this.text];
     const restored = earlier.at(-1);
     if (restored === undefined) return;
-    this.#keep([text, ...earlier.slice(0, -1)]);
+    keep(this.#store, this.#config, this.#field, [text, ...earlier.slice(0, -1)]);
     this.#placed = null;
     this.overwrite(restored);
   }

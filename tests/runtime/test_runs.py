@@ -3,24 +3,23 @@ import asyncio
 import pytest
 
 from tokviz import InputError
-from tokviz.ui.waiting import Waiting
-from tokviz.ui.workshop import Workshop
+from tokviz.runtime.session import Orders, Services, Session
 
 
 class Work:
     """It lasts until it is given its outcome."""
 
-    def __init__(self, workshop, *key, **options):
-        self.workshop, self.key, self.options = workshop, key, options
+    def __init__(self, services, *key, **options):
+        self.services, self.key, self.options = services, key, options
         self.outcome, self.starts = asyncio.Future(), 0
 
-    async def __call__(self, waiting):
+    async def __call__(self, session):
         self.starts += 1
         return await self.outcome
 
     async def wait(self, tab):
-        waiting = Waiting(self.workshop, tab=tab)
-        task = asyncio.create_task(waiting.run(self.key, "Working", self, **self.options))
+        session = Session(self.services, Orders(tab=tab))
+        task = asyncio.create_task(session.in_background(self.key, "Working", self, **self.options))
         await turns()
         return task
 
@@ -29,7 +28,7 @@ class Work:
         await turns()
 
     async def cancel(self, tab):
-        self.workshop.runs.leave(tab, self.workshop.runs.of(tab)[self.key].id)
+        self.services.runs.leave(tab, self.services.runs.of(tab)[self.key].id)
         await turns()
 
 
@@ -39,21 +38,21 @@ async def turns():
 
 
 def in_a_loop(test):
-    return lambda: asyncio.run(test(Workshop()))
+    return lambda: asyncio.run(test(Services()))
 
 
 @in_a_loop
-async def test_a_tab_that_comes_back_joins_its_run(workshop):
-    work = Work(workshop, "train")
+async def test_a_tab_that_comes_back_joins_its_run(services):
+    work = Work(services, "train")
     await work.start_and_leave("a")
     again = await work.wait("a")
     work.outcome.set_result(7)
-    assert (await again, work.starts, workshop.runs.of("a")) == (7, 1, {})
+    assert (await again, work.starts, services.runs.of("a")) == (7, 1, {})
 
 
 @in_a_loop
-async def test_cancel_ends_one_run_of_one_tab(workshop):
-    first, second = (Work(workshop, "long", n, replaces_its_kind=False) for n in range(2))
+async def test_cancel_ends_one_run_of_one_tab(services):
+    first, second = (Work(services, "long", n, replaces_its_kind=False) for n in range(2))
     for work, tab in [(first, "a"), (first, "b"), (second, "a")]:
         await work.start_and_leave(tab)
     await first.cancel("a")
@@ -63,27 +62,27 @@ async def test_cancel_ends_one_run_of_one_tab(workshop):
 
 
 @in_a_loop
-async def test_new_work_replaces_only_its_own_kind(workshop):
-    works = [Work(workshop, "train", 1), Work(workshop, "mix", 1), Work(workshop, "train", 2)]
+async def test_new_work_replaces_only_its_own_kind(services):
+    works = [Work(services, "train", 1), Work(services, "mix", 1), Work(services, "train", 2)]
     for work in works:
         await work.start_and_leave("a")
     assert [work.outcome.cancelled() for work in works] == [True, False, False]
 
 
 @in_a_loop
-async def test_a_failure_while_away_is_told_once(workshop):
-    work = Work(workshop, "train")
+async def test_a_failure_while_away_is_told_once(services):
+    work = Work(services, "train")
     await work.start_and_leave("a")
     work.outcome.set_exception(InputError("Out of time."))
     await turns()
-    assert workshop.runs.has("a", work.key)
+    assert services.runs.has("a", work.key)
     with pytest.raises(InputError, match="Out of time"):
         await (await work.wait("a"))
-    assert (workshop.runs.has("a", work.key), work.starts) == (False, 1)
+    assert (services.runs.has("a", work.key), work.starts) == (False, 1)
 
 
 @in_a_loop
-async def test_work_for_a_download_ends_with_it(workshop):
-    work = Work(workshop, "train")
+async def test_work_for_a_download_ends_with_it(services):
+    work = Work(services, "train")
     await work.start_and_leave("")
     assert work.outcome.cancelled()

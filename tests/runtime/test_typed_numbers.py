@@ -4,8 +4,13 @@ import pytest
 
 from tests.live import ask, live
 from tokviz import InputError
-from tokviz.features.languages.options import PriceForm
-from tokviz.runtime.typed_numbers import typed_count, typed_number, typed_rates, typed_tokens
+from tokviz.runtime.typed_numbers import (
+    PriceForm,
+    typed_count,
+    typed_number,
+    typed_rates,
+    typed_tokens,
+)
 
 REQUEST = json.dumps([{"role": "user", "content": "Hi"}])
 
@@ -27,15 +32,6 @@ def test_a_percentage_is_of_the_whole():
     assert amounts == [25, 10, 32]
     with pytest.raises(InputError, match="of the window, which is not known"):
         typed_tokens("10%", "It", None, "the window")
-
-
-def test_an_overlap_in_percent_cuts_as_that_many_tokens_do(server):
-    chunks = {"op": "chunks", "text": "word " * 900, "size": "200"}
-    with live(server) as socket:
-        percent, same, fewer = (
-            ask(socket, **chunks, overlap=overlap)["html"] for overlap in ("10%", "20", "10")
-        )
-    assert percent == same != fewer
 
 
 @pytest.mark.parametrize(("reserved", "is_over"), [("10%", False), ("100%", True), ("995", True)])

@@ -1,21 +1,21 @@
-"""From the arguments to the command that they name."""
+"""From the arguments to the command that they name.
+
+A command is a module with `configure(parser)` and `run(arguments)`. A feature has one in its
+command.py if its package gives the command's name and summary as `COMMAND`.
+"""
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
 
-from tokviz.cli import encode, fetch, listing
+from tokviz import features
 from tokviz.errors import TokvizError, brief
-from tokviz.features.chat import command as chat
-from tokviz.features.chunks import command as chunk
-from tokviz.features.glitch import command as glitch
-from tokviz.features.languages import command as languages
-from tokviz.features.lessons import command as lessons
-from tokviz.features.train import command as train
 from tokviz.files import settings
 from tokviz.hosts.streamlit import serve
+from tokviz.runtime import terminal
 
 
 class _Parser(argparse.ArgumentParser):
@@ -23,7 +23,18 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"tokviz: {brief(message, 300)}. See `{self.prog} --help`.\n")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _commands() -> Iterator[tuple[str, str, str]]:
+    """Each one's module, name and summary."""
+    yield "tokviz.cli.encode", "encode", "split a file or standard input"
+    for package in (import_module(f"tokviz.features.{name}") for name in features.NAMES):
+        if hasattr(package, "COMMAND"):
+            name, summary = package.COMMAND
+            yield f"{package.__name__}.command", name, summary
+    yield "tokviz.cli.fetch", "fetch", "gather every file for use offline"
+    yield "tokviz.cli.listing", "list", "show the catalogue of tokenizers"
+
+
+def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="tokviz",
         description="See how language models split text. With no command, serve the app.",
@@ -31,15 +42,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"tokviz {version('tokviz')}")
     serve.configure(parser)
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
-    encode.configure(commands.add_parser("encode", help="split a file or standard input"))
-    chat.configure(commands.add_parser("chat", help="count a whole chat request"))
-    chunk.configure(commands.add_parser("chunk", help="cut a document to a token budget"))
-    train.configure(commands.add_parser("train", help="learn a small vocabulary, step by step"))
-    languages.configure(commands.add_parser("languages", help="compare what languages cost"))
-    glitch.configure(commands.add_parser("glitch", help="rank a model's under-trained tokens"))
-    fetch.configure(commands.add_parser("fetch", help="gather every file for use offline"))
-    lessons.configure(commands.add_parser("lessons", help="check lessons, or print a worksheet"))
-    listing.configure(commands.add_parser("list", help="show the catalogue of tokenizers"))
+    for module_name, name, summary in _commands():
+        own = commands.add_parser(name, help=summary)
+        if name in argv:  # Importing every command would slow the start of each.
+            module = import_module(module_name)
+            module.configure(own)
+            own.set_defaults(run=module.run, parser=own)
     for each in (parser, *commands.choices.values()):
         # No default, or a command's would overwrite the flag given before the command.
         each.add_argument(
@@ -54,8 +62,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def run(argv: Sequence[str] | None) -> None:
-    arguments = _parser().parse_args(argv)
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    return _parser(argv).parse_args(argv)
+
+
+def run(arguments: argparse.Namespace) -> None:
     if "offline" in arguments:
         settings.go_offline()
     if "data_dir" in arguments:
@@ -65,8 +76,11 @@ def run(argv: Sequence[str] | None) -> None:
         return
     if sys.__stdout__ is None:
         raise TokvizError("Standard output is closed, so the result has nowhere to go.")
+    terminal.mute_native_libraries()
     try:
         arguments.run(arguments)
+    except argparse.ArgumentError as error:
+        arguments.parser.error(str(error))
     except TokvizError as error:
         raise TokvizError(settings.with_data_dir_problem(str(error))) from error
     if problem := settings.data_dir_problem():

@@ -32,11 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--parse-special", action="store_true", help="read special-token text as special tokens"
     )
-    parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    terminal.mute_native_libraries()
     names = arguments.tokenizer or [DEFAULT]
     if len(names) > MAX_COMPARED:
         raise InputError(f"At most {MAX_COMPARED} tokenizers can be compared at once.")

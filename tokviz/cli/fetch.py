@@ -36,11 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="add a Hub owner/name's tokenizer and chat template. Repeat it for more",
     )
-    parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    terminal.mute_native_libraries()
     kit = Kit(arguments.folder, terminal.download_progress)
     failures, left_out = 0, []
     for title, fetch, is_needed in _errands(kit, arguments):

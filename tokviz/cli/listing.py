@@ -7,7 +7,7 @@ from tokviz.tokenizers import catalogue
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(run=run)
+    """It has no flags of its own."""
 
 
 def run(arguments: argparse.Namespace) -> None:

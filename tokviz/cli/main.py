@@ -31,12 +31,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str] | None) -> None:
-    with _process.exit_on_interrupt():
-        _process.prepare_streams()
-        # Loading takes half a second, in which Ctrl-C must already be handled.
-        from tokviz.cli import commands
     try:
-        commands.run(argv)
+        with _process.exit_on_interrupt():
+            _process.prepare_streams()
+            # Loading takes half a second, in which Ctrl-C must already be handled.
+            from tokviz.cli import commands
+
+            arguments = commands.parse(sys.argv[1:] if argv is None else argv)
+        commands.run(arguments)
     finally:
         sys.stdout.flush()
 

@@ -9,14 +9,23 @@ from tokviz.files import flores, guests, settings
 class OfferError(Exception):
     """In place of an answer, the page shows a button that starts the work."""
 
-    def __init__(self, title: str, text: str, action: str, *, download: bool = True) -> None:
+    def __init__(self, title: str, text: str, action: str, *, agrees: bool = True) -> None:
+        """With `agrees`, pressing the button gives the order `go`."""
         self.answer: dict[str, Any] = {
-            "offer": {"title": title, "text": text, "action": action, "download": download}
+            "offer": {
+                "title": title,
+                "text": text,
+                "action": action,
+                "agrees": agrees,
+                "download": agrees,
+            }
         }
 
 
-def stopped_offer() -> OfferError:
-    return OfferError("Stopped", "The work that was shown here has ended.", "Start again")
+def stopped_offer(*, agrees: bool = True) -> OfferError:
+    return OfferError(
+        "Stopped", "The work that was shown here has ended.", "Start again", agrees=agrees
+    )
 
 
 def flores_offer(need: str) -> OfferError:
@@ -30,4 +39,4 @@ def flores_offer(need: str) -> OfferError:
         text = f"{need}. Download them from Meta (CC BY-SA 4.0), or {by_hand}."
         text = guests.with_data_dir_problem(text)
         return OfferError(title, text, f"Download {megabytes(flores.ARCHIVE.size or 0)}")
-    return OfferError(title, guests.with_data_dir_problem(text), "Look again", download=False)
+    return OfferError(title, guests.with_data_dir_problem(text), "Look again", agrees=False)

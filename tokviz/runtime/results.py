@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from cachetools import TTLCache
 
 from tokviz._limits import MB
-from tokviz.runtime.tokenizer_store import KEPT_SECONDS
+from tokviz.runtime.uploads import KEPT_SECONDS
 
 _T = TypeVar("_T")
 _KEPT_BYTES = 60 * MB

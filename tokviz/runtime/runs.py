@@ -8,7 +8,7 @@ from typing import Any
 from cachetools import TTLCache
 
 from tokviz.errors import InputError
-from tokviz.runtime.tokenizer_store import KEPT_SECONDS
+from tokviz.runtime.uploads import KEPT_SECONDS
 
 Report = Callable[[dict[str, Any]], Awaitable[None]]
 Key = tuple[Hashable, ...]

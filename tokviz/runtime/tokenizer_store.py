@@ -1,4 +1,4 @@
-"""The engines that the server holds, shared by every page and route."""
+"""From a name to a loaded tokenizer, which every page and route then shares."""
 
 import asyncio
 import hmac
@@ -11,12 +11,19 @@ from functools import partial
 
 from cachetools import TTLCache
 
-from tokviz._limits import MB
 from tokviz._threads import in_waiting_thread
 from tokviz.errors import TokenizerError, TokvizError, brief
 from tokviz.files import guests
 from tokviz.files.remote import HUB_REPO
 from tokviz.runtime.jobs import JobRunner
+from tokviz.runtime.uploads import (
+    EXPIRY_RULE,
+    KEPT_SECONDS,
+    UPLOAD_PREFIX,
+    Upload,
+    UploadStore,
+    Visitor,
+)
 from tokviz.tokenizers import catalogue, conversion
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.loading import load_named
@@ -24,12 +31,10 @@ from tokviz.tokenizers.recipe import Recipe, engine_for, measure
 from tokviz.tokenizers.split import Options
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
-UPLOAD_PREFIX = "upload:"
 KEPT_OUTSIDERS = 12
-# By size, so that a whole class can keep its small ones.
-KEPT_UPLOAD_BYTES = 60 * MB
-_LEAST_BYTES = 200_000
-KEPT_SECONDS = 12 * 3600
+_UPLOAD_KIND = "tokenizer"
+# A loaded tokenizer takes about this many times its file's size.
+_MEMORY_PER_BYTE = 10
 _TRIAL_SECONDS = 30
 
 
@@ -38,8 +43,6 @@ class LoadedTokenizer:
     engine: Engine
     recipe: Recipe
     entry: catalogue.Entry | None = None
-    size: int = 0
-    """Of an upload's file."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker process builds its own engine, so a job can be given a whole tokenizer."""
@@ -64,38 +67,39 @@ def _in_worker(recipe: Recipe, entry: catalogue.Entry | None) -> LoadedTokenizer
 
 
 class TokenizerStore:
-    """The catalogue stays once loaded. Hub tokenizers and uploads are bounded in number and age.
+    """The catalogue's tokenizers stay once loaded. The Hub's are bounded in number and age.
 
     Only the event loop's thread may use it.
     """
 
-    def __init__(self, jobs: JobRunner) -> None:
+    def __init__(self, jobs: JobRunner, uploads: UploadStore) -> None:
         self._jobs = jobs
         self._catalogue: dict[str, LoadedTokenizer] = {}
         self._hub: TTLCache[str, LoadedTokenizer] = TTLCache(KEPT_OUTSIDERS, KEPT_SECONDS)
-        self._uploads: TTLCache[str, LoadedTokenizer] = TTLCache(
-            KEPT_UPLOAD_BYTES, KEPT_SECONDS, getsizeof=lambda held: max(held.size, _LEAST_BYTES)
-        )
+        self._uploads = uploads
         self._loading: dict[str, asyncio.Task[LoadedTokenizer]] = {}
         self._progress: dict[str, tuple[int, int | None]] = {}
 
     def ready(self, name: str) -> LoadedTokenizer | None:
+        if name.startswith(UPLOAD_PREFIX):
+            upload = self._uploads.find(_UPLOAD_KIND, name)
+            return upload.content if upload else None
         key = store_key(name)
         if key in self._hub and not guests.may_use(key):
             return None
-        return self._catalogue.get(key) or self._hub.get(key) or self._uploads.get(key)
+        return self._catalogue.get(key) or self._hub.get(key)
 
     def progress(self, name: str) -> tuple[int, int | None] | None:
         """Bytes received and expected, while a download runs."""
         return self._progress.get(store_key(name))
 
     async def get(self, name: str) -> LoadedTokenizer:
-        if held := self.ready(name):
-            return held
+        if loaded := self.ready(name):
+            return loaded
         if name.startswith(UPLOAD_PREFIX):
             raise TokenizerError(
-                "The uploaded tokenizer has expired: uploads last 12 hours at most, and end when "
-                "the server stops or needs the room. Upload it again, or choose another."
+                f"The uploaded tokenizer has expired: {EXPIRY_RULE}. "
+                "Upload it again, or choose another."
             )
         key = store_key(name)
         check_open_to_visitor(key)
@@ -105,45 +109,45 @@ class TokenizerStore:
             task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(self._loading[key])
 
-    def has_upload(self, key: str) -> bool:
-        return key in self._uploads
-
-    async def add_upload(self, name: str, content: bytes, secret: str) -> LoadedTokenizer:
+    async def add_upload(
+        self, name: str, content: bytes, secret: str, visitor: Visitor
+    ) -> LoadedTokenizer:
         """Its owner's secret gets the same key again, so choices and links outlast a restart."""
         salt = json.dumps([secret or secrets.token_hex(), name]).encode()
-        digest = await asyncio.to_thread(hmac.digest, salt, content, "sha256")
+        digest = await in_waiting_thread(hmac.digest, salt, content, "sha256")
         key = UPLOAD_PREFIX + urlsafe_b64encode(digest[:18]).decode()
         recipe = Recipe(key, partial(from_bytes, name, content))
-        # Tried first where a crash or a hang harms nobody.
+        # It is tried first in a worker, where a crash or a hang harms nobody.
         try:
             await self._jobs.run(measure, recipe, "", Options(), seconds=_TRIAL_SECONDS)
         except TokenizerError:
             raise
         except TokvizError as error:
             raise TokenizerError(f"{brief(name)} cannot be used. {error}") from error
-        engine = await asyncio.to_thread(recipe.build)
-        held = self._uploads[recipe.key] = LoadedTokenizer(engine, recipe, size=len(content))
-        return held
+        loaded = LoadedTokenizer(await self._jobs.in_thread(recipe.build), recipe)
+        upload = Upload(name, loaded, _MEMORY_PER_BYTE * len(content))
+        self._uploads.add(_UPLOAD_KIND, upload, visitor, key)
+        return loaded
 
     async def _load(self, key: str) -> LoadedTokenizer:
         def report(name: str, done: int, total: int | None) -> None:
             self._progress[key] = (done, total)
 
-        # In a worker, so that transformers never takes the server's memory.
+        # Converting runs in a worker, so that transformers never takes the server's memory.
         convert = self._jobs.for_thread(conversion.convert)
         try:
             engine = await in_waiting_thread(load_named, key, report, convert)
-            await asyncio.to_thread(_look_inside, engine)
+            await self._jobs.in_thread(_prepare_workings, engine)
         finally:
             del self._loading[key]
             self._progress.pop(key, None)
-        held = LoadedTokenizer(engine, Recipe(key, partial(load_named, key)), catalogue.find(key))
-        (self._catalogue if held.entry else self._hub)[key] = held
-        return held
+        loaded = LoadedTokenizer(engine, Recipe(key, partial(load_named, key)), catalogue.find(key))
+        (self._catalogue if loaded.entry else self._hub)[key] = loaded
+        return loaded
 
 
-def _look_inside(engine: Engine) -> None:
-    """Now, so that the first replay opens at once. A failure here must not cost the counts."""
+def _prepare_workings(engine: Engine) -> None:
+    """Do this early, so that the first replay opens at once. A failure must not cost the counts."""
     with suppress(TokvizError):
         _ = engine.workings
 
@@ -154,6 +158,6 @@ def store_key(name: str) -> str:
 
 
 def check_open_to_visitor(name: str) -> None:
-    """Before anything that the server holds in memory is looked up by a Hub name."""
+    """Call this before a Hub name is looked up in anything that the server holds in memory."""
     if HUB_REPO.fullmatch(name) and not guests.may_use(name):
         raise TokenizerError(f"Cannot load {name}. {guests.refusal(name, 'tokenizer')}")

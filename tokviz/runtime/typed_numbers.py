@@ -4,9 +4,11 @@ import re
 import unicodedata
 from typing import Literal
 
-from tokviz.errors import InputError, brief
-from tokviz.features.languages.options import PriceForm
+from pydantic import BaseModel
+
+from tokviz.errors import InputError, NumberError, brief
 from tokviz.models.prices import Rates
+from tokviz.runtime.options import Short
 
 MOST_REQUESTS = 10**12
 MOST_TOKENS = 10**8
@@ -22,6 +24,15 @@ _UNITS = {
     "%": re.compile(r"\s*%$"),
     "×": re.compile(r"^[×x]\s*|\s*[×x]$"),
 }
+
+
+class PriceForm(BaseModel, frozen=True):
+    """A model's prices and window as they were typed. An empty field is the listed one."""
+
+    input: Short = ""
+    cached: Short = ""
+    output: Short = ""
+    window: Short = ""
 
 
 def _plain(typed: str) -> str:
@@ -41,7 +52,7 @@ def typed_number(typed: str, field: str, most: float, unit: Unit | None = None) 
         text = _UNITS[unit].sub("", text, count=1)
     found = _NUMBER.fullmatch(text)
     if not found or not re.search(r"\d", text):
-        raise InputError(
+        raise NumberError(
             f"{field} is “{brief(typed, 20)}”. "
             "Type a plain number from 0 up, with a point for decimals, such as 2.5 or 1,000."
         )
@@ -56,7 +67,7 @@ def typed_count(typed: str, field: str, most: int) -> int:
     value = (typed_number(text, field, most) or 0) if _NUMBER.fullmatch(text) else None
     # To many people, 1.000 is a thousand.
     if value is None or value != int(value) or re.fullmatch(r"\d+\.\d{3}", text):
-        raise InputError(f"{field} is “{brief(typed, 20)}”. Type a whole number, such as 1,000.")
+        raise NumberError(f"{field} is “{brief(typed, 20)}”. Type a whole number, such as 1,000.")
     return int(value)
 
 

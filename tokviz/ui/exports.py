@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from tokviz.features.chat.page import chat_download
-from tokviz.features.chunks.page import chunks_download
 from tokviz.features.compare import documents as comparison_pages
 from tokviz.features.compare import scoreboard
 from tokviz.features.compare.comparison import baseline_of, encode_speeds
@@ -94,7 +93,6 @@ _MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[st
     "glitch": ranking_csv,
     "numbers": numbers_download,
     "chat": chat_download,
-    "chunks": chunks_download,
     "vocabulary": vocabulary_download,
     "lesson": worksheet_download,
 }

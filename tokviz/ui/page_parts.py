@@ -23,6 +23,7 @@ from tokviz.models.listing import models
 from tokviz.models.weights import BUILT_IN, source_of
 from tokviz.render.markup import TABLE_HEAD
 from tokviz.render.templates import fill_template
+from tokviz.runtime.options import OPENING_TEXT
 from tokviz.tokenizers.catalogue import DEFAULT, entries, listed, template_lenders
 from tokviz.tokenizers.model_names import makers
 
@@ -55,7 +56,7 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
     """assets/js/NAME.js is mounted on assets/html/NAME.html, styled by assets/css/NAME.css."""
     sheets = (*_SHARED_STYLES, *styles, f"{name}/page", "presenter")
     shared = {
-        "module": name,
+        "name": name,
         "defaultTokenizer": DEFAULT,
         "catalogue": catalogue_rows(check_files=False),
         "closedMakers": [*map(asdict, makers().values())],
@@ -71,7 +72,7 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
             "typedBytes": _limits.MAX_TYPED_BYTES,
             "versionBytes": _limits.MAX_VERSION_BYTES,
         },
-        "opening": _table("explore/examples")["opening"],
+        "opening": OPENING_TEXT,
         "stockTexts": _stock_texts(),
         "encodings": ENCODING_TITLES,
     }
@@ -99,7 +100,7 @@ def _stock_texts() -> list[str]:
     trials = [corpus["trial"] for corpus in _table("train/corpora")["corpus"]]
     return [
         "",
-        explore["opening"],
+        OPENING_TEXT,
         *trials,
         *compare["versions"].values(),
         *(o["text"] for o in offers),
@@ -192,12 +193,6 @@ def _chat() -> Parts:
     return _parts("chat", ["figures", "panel"], {**data, "plotly": ""})
 
 
-def _chunks() -> Parts:
-    return _parts(
-        "chunks", ["figures", "panel"], {"examples": _table("chunks/examples")["document"]}
-    )
-
-
 def _vocabulary() -> Parts:
     data = {"models": _models_with_weights(), "shapes": [*map(asdict, KNOWN_SHAPES)]}
     return _parts(
@@ -222,7 +217,6 @@ _PAGES: dict[str, Callable[[], Parts]] = {
     "glitch": _glitch,
     "numbers": _numbers,
     "chat": _chat,
-    "chunks": _chunks,
     "vocabulary": _vocabulary,
     "lessons": _lessons,
 }
@@ -231,9 +225,3 @@ _PAGES: dict[str, Callable[[], Parts]] = {
 @cache
 def page_parts(name: str) -> Parts:
     return _PAGES[name]()
-
-
-@cache
-def widget_page(name: str) -> str:
-    parts = page_parts(name)
-    return fill_template("shared/widget", parts=parts, framed=read_asset("shared/widget.css"))

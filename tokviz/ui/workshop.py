@@ -8,10 +8,8 @@ from tokviz.features.explore.options import Source
 from tokviz.features.glitch.subjects import Subjects
 from tokviz.features.languages.studies import Studies
 from tokviz.features.vocabulary.domains import Domains
-from tokviz.runtime.jobs import JobRunner
-from tokviz.runtime.results import Results
-from tokviz.runtime.runs import Runs
-from tokviz.runtime.tokenizer_store import LoadedTokenizer, TokenizerStore
+from tokviz.runtime.session import Services
+from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.recipe import measure
@@ -31,13 +29,13 @@ Result = tuple[Split, Summary]
 
 
 class Workshop:
-    def __init__(self) -> None:
-        self.jobs = JobRunner()
-        self.shelf = TokenizerStore(self.jobs)
+    def __init__(self, services: Services) -> None:
+        self.jobs = services.jobs
+        self.shelf = services.tokenizers
         self.studies = Studies(self.jobs)
         self.domains = Domains(self.jobs)
-        self.results = Results()
-        self.runs = Runs()
+        self.results = services.results
+        self.runs = services.runs
         self.subjects = Subjects(self.jobs)
 
     async def split(

@@ -123,11 +123,11 @@ export const doubtServer = () => checked.clear();
 /**
  * Makes sure that the server holds those that a request names. Null if there is nothing to wait for.
  * @param {string} base
- * @param {object} source
+ * @param {object} source The options of the request.
  */
 export function restoreOwn(base, source) {
   if (!owned.length) return null;
-  const named = JSON.stringify({ ...source, text: "", revised: "" });
+  const named = Object.values(source).flat();
   const isDue = (/** @type {string} */ key) =>
     performance.now() - (checked.get(key) ?? -Infinity) > CHECK_EVERY_MS;
   const due = owned.filter(({ info: { key } }) => named.includes(key) && isDue(key));

@@ -1,1 +1,3 @@
 """The Chat page."""
+
+COMMAND = "chat", "count a whole chat request"

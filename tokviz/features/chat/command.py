@@ -23,11 +23,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="print the tokens and the prompt as JSON"
     )
-    parser.set_defaults(run=run, tokenizer=None)
+    parser.set_defaults(tokenizer=None)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    terminal.mute_native_libraries()
     request = read_request(read_source(arguments))
     named = catalogue.find(request.model_name)
     name = arguments.tokenizer or (named.name if named else catalogue.DEFAULT)

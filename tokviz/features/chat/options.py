@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, SkipValidation
 
-from tokviz.features.languages.options import PriceForm
+from tokviz.runtime.typed_numbers import PriceForm
 from tokviz.ui.messages.base import Name, Question, Typed
 
 OWN_TEMPLATE, PASTED_TEMPLATE = "", "pasted"

@@ -9,7 +9,6 @@ from tokviz.errors import InputError, brief
 from tokviz.features.chat.budget import budget
 from tokviz.features.chat.budget_bar import budget_finding, budget_html, cost_html, cut_sentence
 from tokviz.features.chat.options import ChatSource
-from tokviz.features.languages.options import PriceForm
 from tokviz.models.chat.prompt import Prompt
 from tokviz.models.listing import Model, models
 from tokviz.models.prices import Rates, Tariff, is_priced, price_source, tariff
@@ -17,6 +16,7 @@ from tokviz.render.panel import Panel
 from tokviz.runtime.typed_numbers import (
     MOST_REQUESTS,
     MOST_TOKENS,
+    PriceForm,
     typed_count,
     typed_rates,
     typed_tokens,

@@ -1,1 +1,3 @@
 """The Chunks page."""
+
+COMMAND = "chunk", "cut a document to a token budget"

@@ -1,34 +1,25 @@
-"""`tokviz chunk`."""
+"""`tokviz chunk`: from a document to its chunks as JSON Lines."""
 
 import argparse
 import sys
-from typing import get_args
 
-from tokviz.features.chunks.boundaries import Unit
-from tokviz.features.chunks.cutting import Plan, chunk_text
+from tokviz.features.chunks.cutting import chunk_text
+from tokviz.features.chunks.options import Options
 from tokviz.features.chunks.view import chunk_lines
 from tokviz.runtime import terminal
-from tokviz.runtime.terminal import add_file_arguments, read_source
+from tokviz.runtime.flags import add_flag, options_from_flags
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_file_arguments(parser)
+    terminal.add_file_arguments(parser)
     terminal.add_tokenizer_argument(parser)
-    parser.add_argument(
-        "--size", type=int, required=True, metavar="N", help="most tokens a chunk, special ones too"
-    )
-    parser.add_argument(
-        "--overlap", type=int, default=0, metavar="N", help="most tokens to repeat (default 0)"
-    )
-    parser.add_argument(
-        "--by", choices=get_args(Unit), default="tokens", help="where to cut (default tokens)"
-    )
-    parser.set_defaults(run=run)
+    add_flag(parser, Options, "size", metavar="N", required=True)
+    add_flag(parser, Options, "overlap", metavar="N", default="0")
+    add_flag(parser, Options, "by", default="tokens")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    terminal.mute_native_libraries()
-    plan = Plan(arguments.size, arguments.overlap, arguments.by)
-    text = read_source(arguments)
+    plan = options_from_flags(Options, arguments).plan()
+    text = terminal.read_source(arguments)
     split, chunks = chunk_text(terminal.load(arguments.tokenizer), text, plan)
     sys.stdout.writelines(chunk_lines(split.data, chunks))

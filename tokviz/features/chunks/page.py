@@ -1,102 +1,89 @@
-"""Answers for the Chunks page."""
+"""The Chunks page: from a document and a budget to its chunks, their sizes and their download."""
 
-import asyncio
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from tokviz.errors import InputError
+from tokviz.errors import EmptyError
+from tokviz.features.chunks import view
 from tokviz.features.chunks.cutting import Chunk, Plan, chunk_text, special_count
-from tokviz.features.chunks.options import ChunksExport, ChunksRequest, ChunksSource
-from tokviz.features.chunks.rule_of_thumb import Trial, piece_counts, sample_trials
-from tokviz.features.chunks.view import (
-    chunk_lines,
-    chunked_text_html,
-    drawn_from,
-    rule_html,
-    sizes_panel,
-)
+from tokviz.features.chunks.options import Options
+from tokviz.features.chunks.rule_of_thumb import Trial, examples, piece_counts, sample_trials
 from tokviz.render.panel import Panel
+from tokviz.runtime.page import Page, Reply
+from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
-from tokviz.runtime.typed_numbers import MOST_TOKENS, typed_count, typed_tokens
-from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.recipe import Recipe, engine_for
-from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.workshop import Workshop
 
-# With the overlaps.
-_THREAD_CHARS = 100_000
 _LINES_A_WRITE = 200
 
 
-class _Result(NamedTuple):
+class _Cut(NamedTuple):
     chunks: list[Chunk]
     panel: Panel
-    rule: str
+    rule_html: str
 
 
-class ChunksDesk(Desk):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
-        self._last: tuple[tuple[str, Plan, str], _Result] | None = None
+class _LastCut:
+    """It is kept so that turning a page of the chunks cuts nothing again."""
 
-    async def answer(self, question: ChunksRequest, report: Report) -> Answer:
-        held = await self._take_tokenizer(question.tokenizer, report)
-        key = (held.recipe.key, _plan(question), question.text)
-        if self._last is None or self._last[0] != key:  # Turning a page cuts nothing again.
-            self._last = key, await _cut(self._workshop, held, question)
-        chunks, panel, rule = self._last[1]
-        if held.entry and (most := held.entry.window) and key[1].size > most:
-            too_long = f"{held.title} itself reads {most} tokens at most, and drops the rest."
-            panel = replace(panel, caveats=[too_long, *panel.caveats])
-        first = min(question.first, len(chunks) - 1)
-        shown = range(first, first + drawn_from(chunks, first))
-        if len(chunks) == drawn_from(chunks, 0):
-            shown = range(len(chunks))
-        return {
-            "panel": panel.for_screen(),
-            "rule": rule,
-            "html": chunked_text_html(question.text.encode(), chunks, shown),
-            "paging": {
-                "first": shown.start,
-                "stop": shown.stop,
-                "total": len(chunks),
-                "previous": shown.start - drawn_from(chunks, shown.start - 1)
-                if shown.start
-                else None,
-            },
-        }
+    key: tuple[str, Plan, str] | None = None
+    cut: _Cut
 
 
-def _plan(choices: ChunksSource) -> Plan:
-    size = typed_count(choices.size, "The size", MOST_TOKENS)
-    return Plan(size, typed_tokens(choices.overlap, "The overlap", size, "the size"), choices.unit)
-
-
-async def _cut(workshop: Workshop, held: LoadedTokenizer, choices: ChunksSource) -> _Result:
-    plan, text = _plan(choices), choices.text
-    if not text:
-        raise InputError("There is no document yet. Paste one, or upload a file.")
-    work = len(text) * plan.size / (plan.size - plan.overlap)
-    if work <= _THREAD_CHARS and held.entry:
-        return await asyncio.to_thread(_result, held.engine, text, plan)
-    return await workshop.jobs.run(_in_worker, held.recipe, text, plan)
-
-
-def _in_worker(recipe: Recipe, text: str, plan: Plan) -> _Result:
-    return _result(engine_for(recipe), text, plan)
-
-
-def _result(engine: Engine, text: str, plan: Plan) -> _Result:
+def _cut(tokenizer: LoadedTokenizer, text: str, plan: Plan) -> _Cut:
+    engine, most = tokenizer.engine, tokenizer.entry and tokenizer.entry.window
     split, chunks = chunk_text(engine, text, plan)
     added, own = special_count(engine), Trial("This text", len(text), len(split))
+    panel = view.sizes_panel(chunks, plan, len(split), added)
+    if most and plan.size > most:
+        too_long = f"{tokenizer.title} itself reads {most} tokens at most, and drops the rest."
+        panel = replace(panel, caveats=[too_long, *panel.caveats])
     pieces = piece_counts(engine, text, plan.size)
-    rule = rule_html(own, pieces, sample_trials(engine), plan.size, added)
-    return _Result(chunks, sizes_panel(chunks, plan, len(split), added), rule)
+    return _Cut(chunks, panel, view.rule_html(own, pieces, sample_trials(engine), plan.size, added))
 
 
-async def chunks_download(wanted: ChunksExport, workshop: Workshop) -> Iterable[str]:
-    result = await _cut(workshop, await workshop.shelf.get(wanted.tokenizer), wanted)
-    lines = chunk_lines(wanted.text.encode(), result.chunks)
+async def _current_cut(options: Options, session: Session) -> _Cut:
+    tokenizer, plan, text = await session.tokenizer(options.tokenizer), options.plan(), options.text
+    if not text:
+        raise EmptyError("There is no document yet. Paste one, or upload a file.")
+    last, key = session.memory(_LastCut), (tokenizer.recipe.key, plan, text)
+    if last.key != key:
+        with_overlaps = len(text) * plan.size // (plan.size - plan.overlap)
+        last.cut = await session.run(_cut, tokenizer, text, plan, size=with_overlaps)
+        last.key = key
+    return last.cut
+
+
+async def answer(options: Options, session: Session) -> Reply:
+    chunks, panel, rule_html = await _current_cut(options, session)
+    shown, previous = view.page_of(chunks, options.first)
+    return Reply(
+        panel,
+        rule=rule_html,
+        chunked=view.chunked_text_html(options.text.encode(), chunks, shown),
+        paging={
+            "first": shown.start,
+            "stop": shown.stop,
+            "total": len(chunks),
+            "previous": previous,
+        },
+    )
+
+
+async def as_json_lines(options: Options, session: Session) -> Iterable[str]:
+    cut = await _current_cut(options, session)
+    lines = view.chunk_lines(options.text.encode(), cut.chunks)
     return iter(lambda: "".join(islice(lines, _LINES_A_WRITE)), "")
+
+
+page = Page(
+    "chunks",
+    label="Chunks",
+    title="How does a document fit a token budget?",
+    options=Options,
+    answer=answer,
+    exports={"jsonl": as_json_lines},
+    data=lambda: {"examples": examples()},
+    stock_texts=lambda: [example["text"] for example in examples()],
+)

@@ -24,14 +24,14 @@ class Trial:
 
 
 @cache
-def samples() -> list[dict[str, str]]:
+def examples() -> list[dict[str, str]]:
     return list(tomllib.loads(read_asset("chunks/examples.toml"))["document"])
 
 
 def sample_trials(engine: Engine) -> list[Trial]:
-    texts = [sample["text"] for sample in samples()]
+    texts = [sample["text"] for sample in examples()]
     counts = engine.encode_many(texts)[1].tolist()
-    return [Trial(s["title"], len(s["text"]), n) for s, n in zip(samples(), counts, strict=True)]
+    return [Trial(s["title"], len(s["text"]), n) for s, n in zip(examples(), counts, strict=True)]
 
 
 def piece_counts(engine: Engine, text: str, size: int) -> list[int]:

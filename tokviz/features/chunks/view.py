@@ -87,7 +87,16 @@ def _histogram(sizes: Sequence[int], size: int) -> Figure:
     )
 
 
-def drawn_from(chunks: Sequence[Chunk], first: int, step: int = 1) -> int:
+def page_of(chunks: Sequence[Chunk], first: int) -> tuple[range, int | None]:
+    """The chunks that are drawn from `first` on, and where the page before them begins."""
+    if len(chunks) == _page_length(chunks, 0):
+        return range(len(chunks)), None
+    first = min(first, len(chunks) - 1)
+    previous = first - _page_length(chunks, first - 1, step=-1) if first else None
+    return range(first, first + _page_length(chunks, first)), previous
+
+
+def _page_length(chunks: Sequence[Chunk], first: int, step: int = 1) -> int:
     """How many chunks make a page, going forwards or backwards from `first`."""
     count = 1
     while count < _DRAWN_CHUNKS and 0 <= (other := first + step * count) < len(chunks):

@@ -4,10 +4,11 @@ import asyncio
 
 from tokviz.errors import TokenizerError, brief
 from tokviz.features.compare.comparison import Row
-from tokviz.runtime.tokenizer_store import UPLOAD_PREFIX, LoadedTokenizer
+from tokviz.runtime.failures import message_for
+from tokviz.runtime.tokenizer_store import LoadedTokenizer
+from tokviz.runtime.uploads import UPLOAD_PREFIX
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.split import Options, Split
-from tokviz.ui.failures import message_for
 from tokviz.ui.messages.base import Typed
 from tokviz.ui.workshop import Workshop
 

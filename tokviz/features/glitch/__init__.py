@@ -1,1 +1,3 @@
 """The Glitch tokens page."""
+
+COMMAND = "glitch", "rank a model's under-trained tokens"

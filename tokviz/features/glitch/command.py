@@ -21,7 +21,6 @@ from tokviz.runtime.terminal import (
     aligned_lines,
     download_progress,
     load,
-    mute_native_libraries,
     status,
 )
 from tokviz.tokenizers.engine import Engine
@@ -44,11 +43,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--verify", action="store_true", help="ask the model to repeat each one (needs PyTorch)"
     )
-    parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    mute_native_libraries()
     if arguments.top < 1:
         raise InputError("--top must be 1 or more.")
     if arguments.verify:

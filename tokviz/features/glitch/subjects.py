@@ -12,7 +12,8 @@ from tokviz.files.checkpoints import Embeddings, Plan
 from tokviz.files.tying import declared_tying
 from tokviz.models.weights import BUILT_IN, Source
 from tokviz.runtime.jobs import JobRunner
-from tokviz.runtime.tokenizer_store import KEPT_SECONDS, LoadedTokenizer, check_open_to_visitor
+from tokviz.runtime.tokenizer_store import LoadedTokenizer, check_open_to_visitor
+from tokviz.runtime.uploads import KEPT_SECONDS
 
 _KEPT_MODELS = 8
 _PLAN_SECONDS = 600

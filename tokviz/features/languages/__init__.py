@@ -1,1 +1,3 @@
 """The Languages page."""
+
+COMMAND = "languages", "compare what languages cost"

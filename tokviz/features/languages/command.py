@@ -31,7 +31,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--encoding", help="your files' encoding, where it is not detected right")
     parser.add_argument("--csv", action="store_true", help="print CSV")
-    parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -10,13 +10,13 @@ from tokviz.features.languages.bill import Portion, Quote, Workload, quote
 from tokviz.features.languages.evidence import text_caveats
 from tokviz.features.languages.model_ranking import models_panel
 from tokviz.features.languages.money import bill_panel
-from tokviz.features.languages.options import MoneyForm, PriceForm
+from tokviz.features.languages.options import MoneyForm
 from tokviz.features.languages.study import Scene
 from tokviz.files.translations.registry import ENGLISH
 from tokviz.models.listing import Model, models
 from tokviz.models.prices import Rates, is_priced, tariff
 from tokviz.render.panel import Panel
-from tokviz.runtime.typed_numbers import typed_rates
+from tokviz.runtime.typed_numbers import PriceForm, typed_rates
 
 _CUSTOM_MODEL = "custom"
 

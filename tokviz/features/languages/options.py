@@ -6,6 +6,7 @@ from pydantic import Field
 
 from tokviz._limits import MAX_LANGUAGES
 from tokviz.models.listing import default_model
+from tokviz.runtime.typed_numbers import PriceForm
 from tokviz.ui.messages.base import Message, Name, Place, Question, Typed
 
 LanguageView = Literal[
@@ -16,15 +17,6 @@ LanguageView = Literal[
 class MixRow(Message):
     code: Name
     share: Name = ""
-
-
-class PriceForm(Message):
-    """An empty field is the list price."""
-
-    input: Name = ""
-    cached: Name = ""
-    output: Name = ""
-    window: Name = ""
 
 
 class MoneyForm(Message):

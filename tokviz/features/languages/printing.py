@@ -26,7 +26,6 @@ from tokviz.runtime.terminal import (
     aligned_lines,
     download_progress,
     load,
-    mute_native_libraries,
     status,
 )
 from tokviz.tokenizers import catalogue
@@ -35,7 +34,6 @@ from tokviz.tokenizers.recipe import Recipe
 
 
 def run(arguments: argparse.Namespace) -> None:
-    mute_native_libraries()
     asyncio.run(_run(arguments))
 
 

@@ -1,1 +1,3 @@
 """The Lessons page."""
+
+COMMAND = "lessons", "check lessons, or print a worksheet"

@@ -14,7 +14,6 @@ from tokviz.tokenizers.loading import load_named
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="your own lessons")
     parser.add_argument("--worksheet", metavar="NAME", help="print that lesson's worksheet as HTML")
-    parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -23,7 +22,6 @@ def run(arguments: argparse.Namespace) -> None:
     from tokviz.features.lessons.questions import Answer
     from tokviz.features.lessons.worksheet import worksheet
 
-    terminal.mute_native_libraries()
     load = cache(load_named)
 
     def answers(entry: Entry) -> list[Answer]:

@@ -1,1 +1,3 @@
 """The Train page."""
+
+COMMAND = "train", "learn a small vocabulary, step by step"

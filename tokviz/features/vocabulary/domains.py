@@ -12,7 +12,7 @@ from tokviz.features.vocabulary.domain import Domain, clinical_sample, from_file
 from tokviz.features.vocabulary.index import Index, build_index
 from tokviz.files.bundles import File
 from tokviz.runtime.jobs import JobRunner
-from tokviz.runtime.tokenizer_store import KEPT_SECONDS, UPLOAD_PREFIX
+from tokviz.runtime.uploads import KEPT_SECONDS, UPLOAD_PREFIX
 from tokviz.tokenizers.engine import Engine
 
 KEPT_DOMAIN_BYTES = 4 * MAX_DOMAIN_BYTES

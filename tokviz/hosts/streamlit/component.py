@@ -1,20 +1,23 @@
-"""A page's browser component, for its script to place."""
+"""A page as one Streamlit component, for its script in pages/ to place."""
 
 import streamlit as st
 
 from tokviz._paths import read_asset
+from tokviz.features import pages
+from tokviz.hosts.web.page_parts import page_parts
 from tokviz.hosts.web.routes import route_prefix
-from tokviz.ui.page_parts import page_parts
 
 
 def place(name: str) -> None:
+    if name in pages():
+        st.title(pages()[name].title, anchor=False)
     parts = page_parts(name)
     component = st.components.v2.component(
         f"tokviz_{name}",
         html=parts.html,
         css=parts.css,
         js=read_asset("shared/loader.js"),
-        # No shadow root: controls.css sets Streamlit's margins, and all else is scoped by `tv-`.
+        # There is no shadow root, since controls.css sets Streamlit's margins too.
         isolate_styles=False,
     )
-    component(key=name, data={**parts.data, "base": route_prefix()})
+    component(key=name, data={**parts.config, "base": route_prefix()})

@@ -22,6 +22,7 @@ from tokviz.hosts.web.routes import build_routes
 from tokviz.runtime.console import say, warn
 from tokviz.runtime.guests import AccessMiddleware
 from tokviz.runtime.hosting import HostingConfig
+from tokviz.runtime.session import Services
 from tokviz.ui.workshop import Workshop
 
 _COMPUTING_THREADS = 4
@@ -31,7 +32,8 @@ _SWITCH_SECONDS = 0.001
 
 def server_options() -> dict[str, Any]:
     """The arguments of `st.App`. app.py must make that call itself for Streamlit to find it."""
-    workshop, room = Workshop(), HostingConfig()
+    services, room = Services(), HostingConfig()
+    workshop = Workshop(services)
     preloads: list[asyncio.Task[None]] = []
 
     def open_room(port: int | None = None) -> None:
@@ -57,7 +59,7 @@ def server_options() -> dict[str, Any]:
         workshop.domains.trainers.close()
 
     return {
-        "routes": build_routes(workshop, room),
+        "routes": build_routes(services, workshop, room),
         "lifespan": lifespan,
         "middleware": [
             Middleware(AccessMiddleware, room, open_room),

@@ -2,8 +2,10 @@
 
 import asyncio
 import gzip
-from collections.abc import Awaitable, Callable
+import json
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import nullcontext
+from dataclasses import asdict
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -32,20 +34,26 @@ from tokviz._limits import (
     check_size,
 )
 from tokviz._paths import ASSETS
+from tokviz._threads import in_waiting_thread
 from tokviz.errors import InputError, TokvizError, brief
-from tokviz.features.lessons.links import PAGES
+from tokviz.features import NAMES, pages
 from tokviz.files import guests, settings
 from tokviz.files.bundles import File
 from tokviz.files.text import decode_text
-from tokviz.hosts.web.live import LiveConnection
+from tokviz.hosts.web.live import LiveConnection, PageRequest, unexpected_request
+from tokviz.hosts.web.page_parts import catalogue_rows, widget_page
+from tokviz.render.panel import Panel
+from tokviz.runtime.failures import failure_for
 from tokviz.runtime.hosting import HostingConfig, base_path
+from tokviz.runtime.offers import OfferError
+from tokviz.runtime.session import Services, Session
+from tokviz.runtime.uploads import UPLOAD_PREFIX, Visitor
 from tokviz.ui.exports import export_chunks
-from tokviz.ui.failures import message_for
+from tokviz.ui.live import OldConnection
 from tokviz.ui.messages import parsing
-from tokviz.ui.page_parts import catalogue_rows, widget_page
 from tokviz.ui.workshop import Workshop
 
-Handler = Callable[[Request, Workshop], Awaitable[Response]]
+Handler = Callable[[Request, Services], Awaitable[Response]]
 
 # JSON spells a control character in six bytes.
 _JSON_EXTRA_BYTES = 6 * MAX_TEXT_BYTES
@@ -61,8 +69,9 @@ def route_prefix() -> str:
     return f"{base_path()}/_tokviz"
 
 
-def build_routes(workshop: Workshop, room: HostingConfig) -> list[BaseRoute]:
+def build_routes(services: Services, workshop: Workshop, room: HostingConfig) -> list[BaseRoute]:
     """The `AccessMiddleware` has checked each request's origin."""
+    services.by_type[Workshop] = workshop
     visitors: set[WebSocket] = set()
     large_bodies = asyncio.Semaphore(_LARGE_BODIES)
 
@@ -71,11 +80,11 @@ def build_routes(workshop: Workshop, room: HostingConfig) -> list[BaseRoute]:
             return await socket.close(code=1013)
         visitors.add(socket)
         try:
-            await LiveConnection(socket, workshop).serve()
+            await LiveConnection(socket, services, OldConnection(socket, workshop)).serve()
         finally:
             visitors.remove(socket)
 
-    async def hosting(request: Request, workshop: Workshop) -> Response:
+    async def hosting(request: Request, services: Services) -> Response:
         if not room.is_announced or guests.serving.get():
             return JSONResponse({"join": None})
         addresses = [{"url": url, "adapter": name} for url, name in room.join_urls().items()]
@@ -87,13 +96,13 @@ def build_routes(workshop: Workshop, room: HostingConfig) -> list[BaseRoute]:
             is_small = method == "GET" or (length.isdecimal() and int(length) <= MB)
             try:
                 async with nullcontext() if is_small else large_bodies:
-                    return await handler(request, workshop)
+                    return await handler(request, services)
             except TokvizError as error:
-                return JSONResponse({"error": str(error)}, 400)
+                return JSONResponse(failure_for(error), 400)
             except ClientDisconnect:
                 return Response(status_code=499)
             except Exception as error:  # A traceback in the log could quote the visitor's text.
-                return JSONResponse({"error": message_for(error)}, 500)
+                return JSONResponse(failure_for(error), 500)
 
         return Route(path, endpoint, methods=[method])
 
@@ -105,6 +114,7 @@ def build_routes(workshop: Workshop, room: HostingConfig) -> list[BaseRoute]:
         route("/held", "POST", _is_held),
         route("/translations", "POST", _add_translations),
         route("/domain", "POST", _add_domain),
+        route("/upload/{kind}", "POST", _add_upload),
         route("/plotly.js", "GET", _plotly),
         route("/export", "POST", _export),
         route("/room", "GET", hosting),
@@ -145,28 +155,33 @@ async def _body(request: Request, limit: int, name: str, *, wrapping: int = 0) -
     return b"".join(chunks)
 
 
-async def _catalogue(request: Request, workshop: Workshop) -> Response:
-    rows = await asyncio.to_thread(catalogue_rows, check_files=True)
+async def _catalogue(request: Request, services: Services) -> Response:
+    rows = await in_waiting_thread(lambda: catalogue_rows(check_files=True))
     return JSONResponse({"rows": rows, "offline": settings.is_offline()})
 
 
-async def _read_text(request: Request, workshop: Workshop) -> Response:
+async def _read_text(request: Request, services: Services) -> Response:
     name = request.query_params.get("name", "The file")
     content = await _body(request, MAX_TEXT_BYTES, name)
-    read = await asyncio.to_thread(decode_text, content, name, request.query_params.get("encoding"))
+    read = await services.jobs.in_thread(
+        decode_text, content, name, request.query_params.get("encoding")
+    )
     return JSONResponse(vars(read))
 
 
-async def _add_tokenizer(request: Request, workshop: Workshop) -> Response:
+async def _add_tokenizer(request: Request, services: Services) -> Response:
     name = request.query_params.get("name", "The file")
     content = await _body(request, MAX_TOKENIZER_BYTES, name)
-    held = await workshop.shelf.add_upload(name, content, request.query_params.get("secret", ""))
-    return JSONResponse(held.describe())
+    secret = request.query_params.get("secret", "")
+    loaded = await services.tokenizers.add_upload(name, content, secret, _visitor(request))
+    return JSONResponse(loaded.describe())
 
 
-async def _is_held(request: Request, workshop: Workshop) -> Response:
+async def _is_held(request: Request, services: Services) -> Response:
     key = (await _body(request, MB, "The name")).decode(errors="replace")
-    return JSONResponse({"isHeld": workshop.shelf.has_upload(key)})
+    return JSONResponse(
+        {"isHeld": key.startswith(UPLOAD_PREFIX) and bool(services.tokenizers.ready(key))}
+    )
 
 
 async def _files(request: Request, limit: int) -> list[File]:
@@ -186,17 +201,36 @@ async def _files(request: Request, limit: int) -> list[File]:
     return files
 
 
-async def _add_translations(request: Request, workshop: Workshop) -> Response:
+def _visitor(request: Request) -> Visitor:
+    address = request.client.host if request.client else ""
+    return Visitor(address, request.headers.get("x-tokviz-tab", "")[:100])
+
+
+async def _add_upload(request: Request, services: Services) -> Response:
+    kinds = {kind.name: kind for page in pages().values() for kind in page.uploads}
+    if (kind := kinds.get(request.path_params["kind"])) is None:
+        return Response(status_code=404)
+    files, encoding = await _files(request, kind.limit), request.query_params.get("encoding")
+    upload = await services.jobs.run(kind.read, files, encoding)
+    key = services.uploads.add(kind.name, upload, _visitor(request))
+    return JSONResponse({"key": key, "title": upload.title, "guessed": upload.is_encoding_guessed})
+
+
+async def _add_translations(request: Request, services: Services) -> Response:
     files = await _files(request, MAX_TRANSLATION_BYTES)
     return JSONResponse(
-        await workshop.studies.add_upload(files, request.query_params.get("encoding"))
+        await services.by_type[Workshop].studies.add_upload(
+            files, request.query_params.get("encoding")
+        )
     )
 
 
-async def _add_domain(request: Request, workshop: Workshop) -> Response:
+async def _add_domain(request: Request, services: Services) -> Response:
     files = await _files(request, MAX_DOMAIN_BYTES)
     return JSONResponse(
-        await workshop.domains.add_upload(files, request.query_params.get("encoding"))
+        await services.by_type[Workshop].domains.add_upload(
+            files, request.query_params.get("encoding")
+        )
     )
 
 
@@ -209,40 +243,65 @@ def _packed_plotly() -> bytes:
     return gzip.compress(_plotly_path().read_bytes(), 6)
 
 
-async def _plotly(request: Request, workshop: Workshop) -> Response:
+async def _plotly(request: Request, services: Services) -> Response:
     """From the installed package. Its address holds its version, so it may be kept for good."""
     headers = {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     if "gzip" not in request.headers.get("accept-encoding", ""):
         return FileResponse(_plotly_path(), headers=headers, media_type="text/javascript")
     # Once, or Streamlit would compress its 5 MB again for each student.
-    packed = await asyncio.to_thread(_packed_plotly)
+    packed = await in_waiting_thread(_packed_plotly)
     return Response(
         packed, headers=headers | {"Content-Encoding": "gzip"}, media_type="text/javascript"
     )
 
 
-async def _qr_code(request: Request, workshop: Workshop) -> Response:
+async def _qr_code(request: Request, services: Services) -> Response:
     link = await _body(request, MB, "The link")
     if not 0 < len(link) <= _QR_BYTES:
         raise InputError("The link is too long for a QR code.")
-    code = await asyncio.to_thread(segno.make_qr, link, error="l")
+    code = await services.jobs.in_thread(lambda: segno.make_qr(link, error="l"))
     return JSONResponse({"image": code.svg_data_uri(dark="#000", light="#fff", omitsize=True)})
 
 
-async def _widget(request: Request, workshop: Workshop) -> Response:
-    """A page without Streamlit around it, for a lesson to frame."""
-    if (name := request.path_params["page"]) not in PAGES:
+async def _widget(request: Request, services: Services) -> Response:
+    if (name := request.path_params["page"]) not in NAMES:
         return Response(status_code=404)
     return HTMLResponse(
-        await asyncio.to_thread(widget_page, name), headers={"Cache-Control": "no-cache"}
+        await in_waiting_thread(widget_page, name), headers={"Cache-Control": "no-cache"}
     )
 
 
-async def _export(request: Request, workshop: Workshop) -> Response:
+class _ExportRequest(PageRequest):
+    format: str
+
+
+async def _download(body: bytes, session: Session) -> Iterable[str | bytes]:
+    try:
+        wanted = _ExportRequest.model_validate(json.loads(body))
+    except (ValueError, RecursionError) as error:
+        raise unexpected_request() from error
+    page, options = wanted.read()
+    if wanted.format not in page.exports:
+        raise unexpected_request()
+    try:
+        content = await page.exports[wanted.format](options, session)
+    except OfferError:
+        raise InputError("There is nothing to download until the page shows a result.") from None
+    if isinstance(content, Panel):
+        if content.chart is None:
+            raise InputError("There is no chart to save for these choices.")
+        content = json.dumps(asdict(content))
+    return [content] if isinstance(content, str | bytes) else content
+
+
+async def _export(request: Request, services: Services) -> Response:
     body = await _body(request, MAX_TEXT_BYTES, "The text", wrapping=_JSON_EXTRA_BYTES)
-    wanted = parsing.parse(parsing.EXPORT, body)
-    check_size(len(wanted.text.encode(errors="surrogatepass")), MAX_TEXT_BYTES, "The text")
-    work = asyncio.create_task(export_chunks(wanted, workshop))
+    if b'"options":' not in body:
+        wanted = parsing.parse(parsing.EXPORT, body)
+        check_size(len(wanted.text.encode(errors="surrogatepass")), MAX_TEXT_BYTES, "The text")
+        work = asyncio.create_task(export_chunks(wanted, services.by_type[Workshop]))
+    else:
+        work = asyncio.create_task(_download(body, Session(services)))
     # After the body, the only message to come is that the page has stopped waiting.
     leaving = asyncio.ensure_future(request.receive())
     done, pending = await asyncio.wait([work, leaving], return_when=asyncio.FIRST_COMPLETED)

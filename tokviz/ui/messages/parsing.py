@@ -7,7 +7,6 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from tokviz.errors import InputError
 from tokviz.features.chat.options import ChatExport, ChatRequest
-from tokviz.features.chunks.options import ChunksExport, ChunksRequest
 from tokviz.features.compare.options import (
     CompareRequest,
     ComparisonExport,
@@ -34,7 +33,6 @@ _Questions = (
     LessonRequest
     | VocabularyRequest
     | ChatRequest
-    | ChunksRequest
     | NumbersRequest
     | GlitchRequest
     | SplitRequest
@@ -47,7 +45,6 @@ Export = (
     LessonExport
     | VocabularyExport
     | ChatExport
-    | ChunksExport
     | GlitchExport
     | NumbersExport
     | SplitExport
