@@ -61,7 +61,7 @@ export function restoreOffer(notices, entered, onChange) {
     if (fields.some(isEdited)) earlier.push(valuesOf(current, fields));
     onChange({ ...latest, replaced: { earlier, linked: {} } });
   };
-  return (/** @type {{replaced: Replaced}} */ choices) => {
+  return (/** @type {Record<string, any>} */ choices) => {
     const [{ replaced }, shown] = [choices, current.replaced];
     current = choices;
     if (replaced === shown) return;

@@ -91,15 +91,18 @@ class UploadStore:
             del self._kept[oldest]
 
     def _make_room(self, newcomer: Visitor, size: int) -> None:
-        """Whoever holds the most gives way, so nobody within an equal share loses anything."""
+        """A visitor past an equal share gives up their own oldest. Else whoever holds most does."""
         self.drop_expired()
         while True:
             held = Counter[Visitor]()
             for kept in self._kept.values():
                 held[kept.visitor] += kept.size
-            if held[newcomer] + size > self._share_bytes:
+            is_full = held.total() + size > self._kept_bytes
+            equal_share = self._kept_bytes // len({*held, newcomer})
+            share = min(self._share_bytes, equal_share) if is_full else self._share_bytes
+            if held[newcomer] and held[newcomer] + size > share:
                 giver = newcomer
-            elif held.total() + size > self._kept_bytes:
+            elif is_full:
                 giver = _largest_holder(held, newcomer, size)
             else:
                 return

@@ -12,7 +12,7 @@ from tokviz.files.text import LEGACY_ENCODINGS
 from tokviz.render.templates import fill_template
 from tokviz.runtime.options import OPENING_TEXT
 from tokviz.tokenizers import catalogue
-from tokviz.tokenizers.closed_makers import makers
+from tokviz.tokenizers.model_names import makers
 from tokviz.ui import page_parts as old
 
 _FIRST_STYLES = ("shared/tokens", "shared/controls", "shared/picker", "shared/layout")
