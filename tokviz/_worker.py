@@ -1,4 +1,8 @@
-"""A process that runs calls for us, and can be killed in the middle of one."""
+"""A call goes in, runs in a process that can be killed, and its result or its error comes out.
+
+A multiprocessing pool, pebble's included, would import the server's script and the current
+folder's modules in each worker, and would break when an idle worker dies.
+"""
 
 import os
 import pickle
@@ -6,114 +10,167 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any, TypeVar, cast
 
 import psutil
 
+from tokviz._limits import MB
 from tokviz.errors import TokvizError, brief
 from tokviz.files import guests
 
+TIME_LIMIT_SECONDS = 120.0
 # With the usual 64 KB, a large upload takes thousands of turns to cross.
 _PIPE_BYTES = 1 << 20
 # A worker whose server has died ends itself this long after its time is up.
 _GRACE_SECONDS = 5
 _NICENESS = 10
-# Linux refuses a worker memory past its limit. Other systems do not, so the server measures it.
-_MEASURES_MEMORY = sys.platform != "linux"
-_MEASURE_SECONDS = 0.05
+_WATCH_SECONDS = 0.05
+# A process seldom returns freed memory to the system, so one that is larger after a call is ended.
+_KEPT_BYTES = 750 * MB
+_OUT_OF_MEMORY = "The work crashed or ran out of memory, and was stopped. Try a smaller input."
 
 _T = TypeVar("_T")
 
 Status = tuple[str, float | None]
 """What is being done, and how much of it is."""
-_listeners: list[IO[bytes]] = []
 
-GONE = (EOFError, OSError, ValueError, pickle.UnpicklingError)
-"""What a call raises when its worker has died."""
+_replies: IO[bytes] | None = None
 
 
 class ExhaustedError(TokvizError):
     """The work ran out of time or memory."""
 
 
-def out_of_memory() -> ExhaustedError:
-    return ExhaustedError(
-        "The work crashed or ran out of memory, and was stopped. Try a smaller input."
-    )
+class _NotTakenError(ExhaustedError):
+    """The worker died before it had read the call."""
 
 
-def out_of_time(seconds: float) -> ExhaustedError:
-    return ExhaustedError(f"The work took over {seconds:g} s and was stopped. Try a smaller input.")
+class Sandbox:
+    """Workers that start when needed and are used again. Calls block, and may come from any thread.
+
+    `prepare` runs first in each new worker, and does not count towards a call's time limit.
+    """
+
+    def __init__(
+        self, prepare: Callable[[], object] | None, memory_bytes: int, workers: int = 3
+    ) -> None:
+        self._prepare = prepare
+        self._memory_bytes = memory_bytes
+        self._slots = threading.Semaphore(workers)
+        self._idle: list[_Worker] = []
+
+    def run(
+        self,
+        function: Callable[..., _T],
+        *arguments: object,
+        seconds: float,
+        on_status: Callable[[Status], object] | None = None,
+        stop: threading.Event | None = None,
+    ) -> _T:
+        """Another thread can set `stop` to kill the call."""
+        call = pickle.dumps((function, arguments))
+        with self._slots:
+            worker = self._take_idle() or self._start()
+            try:
+                succeeded, value = worker.call(call, seconds, on_status, stop)
+            except _NotTakenError:
+                worker = self._start()
+                succeeded, value = worker.call(call, seconds, on_status, stop)
+            if worker.used_bytes() > _KEPT_BYTES:
+                worker.kill()
+            else:
+                self._idle.append(worker)
+        if not succeeded:
+            raise value
+        return cast(_T, value)
+
+    def end_idle_workers(self) -> None:
+        while worker := self._take_idle():
+            worker.kill()
+
+    def _take_idle(self) -> "_Worker | None":
+        with suppress(IndexError):
+            return self._idle.pop()
+        return None
+
+    def _start(self) -> "_Worker":
+        worker = _Worker(self._memory_bytes)
+        if self._prepare:
+            worker.call(pickle.dumps((self._prepare, ())), TIME_LIMIT_SECONDS, None, None)
+        return worker
 
 
-class Worker:
+class _Worker:
     """The pickles on its pipes are our own calls and results, never users' files."""
 
     def __init__(self, memory_bytes: int) -> None:
         self._memory_bytes = memory_bytes
-        self._pid: int | None = None
-        system_limit = None if _MEASURES_MEMORY else memory_bytes
         self._process = subprocess.Popen(
             # -P keeps the current folder, which may hold anything, off the import path.
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({system_limit})"],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({memory_bytes})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
+        self._pid = self._process.pid
         self._calls = cast(IO[bytes], self._process.stdin)
         self._results = cast(IO[bytes], self._process.stdout)
         if sys.platform == "linux":
             import fcntl
 
             for pipe in (self._calls, self._results):
-                with suppress(OSError):  # The system allows less.
+                with suppress(OSError):  # The system may allow less.
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def call(
         self,
-        function: Callable[..., Any],
-        arguments: tuple[Any, ...],
+        call: bytes,
         seconds: float,
-        on_status: Callable[[Status], None] | None = None,
+        on_status: Callable[[Status], object] | None,
+        stop: threading.Event | None,
     ) -> tuple[bool, Any]:
-        """Whether it succeeded, and its result or its error. The caller keeps the time."""
-        # On Windows, the process that was started may be only a launcher of the real one.
-        pid = self._pid = self._pid or pickle.load(self._results)
-        with self._memory_watch(pid) if _MEASURES_MEMORY else nullcontext():
-            pickle.dump((function, arguments, seconds, guests.serving.get()), self._calls)
-            self._calls.flush()
-            while True:
-                succeeded, value = pickle.load(self._results)
-                if succeeded is not None:
-                    return succeeded, value
-                if on_status:
-                    on_status(value)
-
-    @contextmanager
-    def _memory_watch(self, pid: int) -> Iterator[None]:
-        """Kill the worker if it passes its limit. Its own threads could be kept from the GIL."""
-        finished, killed = threading.Event(), threading.Event()
-
-        def watch() -> None:
-            with suppress(psutil.Error):
-                process = psutil.Process(pid)
-                while not finished.wait(_MEASURE_SECONDS):
-                    if process.memory_info().rss > self._memory_bytes:
-                        killed.set()
-                        process.kill()
-
-        watcher = threading.Thread(target=watch, daemon=True)
+        """Whether it succeeded, and its result or its error. If this raises, the worker is gone."""
+        deadline, finished = time.monotonic() + seconds, threading.Event()
+        stop = stop or threading.Event()
+        watcher = threading.Thread(target=self._watch, args=(deadline, finished, stop), daemon=True)
         watcher.start()
+        is_taken = False
         try:
-            yield
+            _send(self._calls, (call, seconds, guests.serving.get()))
+            # On Windows, the process that was started may be only a launcher of the real one.
+            self._pid, is_taken = pickle.load(self._results), True
+            while (reply := pickle.load(self._results))[0] is None:
+                if on_status:
+                    on_status(reply[1])
+            return cast(tuple[bool, Any], reply)
+        except BaseException as error:
+            self.kill()
+            if not isinstance(error, EOFError | OSError | ValueError | pickle.UnpicklingError):
+                raise
+            if time.monotonic() > deadline:
+                too_long = f"The work took over {seconds:g} s and was stopped. Try a smaller input."
+                raise ExhaustedError(too_long) from error
+            failure = ExhaustedError if is_taken or stop.is_set() else _NotTakenError
+            raise failure(_OUT_OF_MEMORY) from error
         finally:
             finished.set()
-            watcher.join()
-        if killed.is_set():  # It answered just before, and must not be given another call.
-            raise EOFError
+            watcher.join()  # Otherwise it could kill the next call.
+
+    def _watch(self, deadline: float, finished: threading.Event, stop: threading.Event) -> None:
+        """The server enforces the limits, because native code can hold a worker's GIL for ever."""
+        while not finished.wait(_WATCH_SECONDS):
+            is_too_large = self.used_bytes() > self._memory_bytes
+            if is_too_large or stop.is_set() or time.monotonic() > deadline:
+                self._process.kill()
+
+    def used_bytes(self) -> int:
+        with suppress(psutil.Error):
+            return int(psutil.Process(self._pid).memory_info().rss)
+        return 0
 
     def kill(self) -> None:
         self._process.kill()
@@ -127,16 +184,21 @@ class Worker:
                 pipe.close()
 
 
+def _send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
 def tell(label: str, share: float | None = None) -> None:
-    """From a job, to whoever waits for it. Outside a worker it does nothing."""
-    for results in _listeners:
-        results.write(pickle.dumps((None, (label, share))))
-        results.flush()
+    """Send a job's status to whoever waits for it. Outside a worker it does nothing."""
+    if _replies:
+        _send(_replies, (None, (label, share)))
 
 
-def serve(memory_bytes: int | None) -> None:
-    """A worker's whole life. It ends when the server's end of the pipe closes."""
-    if sys.platform == "linux" and memory_bytes:
+def serve(memory_bytes: int) -> None:
+    """Answer calls in a worker, until the server's end of the pipe closes."""
+    global _replies
+    if sys.platform == "linux":
         import resource
 
         with suppress(ValueError):  # A lower limit is in force already.
@@ -144,90 +206,27 @@ def serve(memory_bytes: int | None) -> None:
     if sys.platform != "win32":  # Other people's typing comes first.
         os.nice(_NICENESS)
     alarm = getattr(signal, "alarm", lambda seconds: 0)
-    results = os.fdopen(os.dup(1), "wb")
-    _listeners.append(results)
-    os.dup2(2, 1)  # A library that prints must not write into the results.
-    pickle.dump(os.getpid(), results)
-    results.flush()
+    _replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A library that prints must not write into the replies.
     with suppress(EOFError):
         while True:
-            function, arguments, seconds, for_guest = pickle.load(sys.stdin.buffer)
+            call, seconds, for_guest = pickle.load(sys.stdin.buffer)
+            _send(_replies, os.getpid())
             guests.serving.set(for_guest)
             alarm(int(seconds) + _GRACE_SECONDS)
-            outcome = _outcome(function, arguments)
+            _send(_replies, _outcome(call))
             alarm(0)
-            pickle.dump(outcome, results)
-            results.flush()
-            del arguments, outcome
+            del call
 
 
-def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[bool, Any]:
+def _outcome(call: bytes) -> tuple[bool, Any]:
     try:
+        # Unpickling a tokenizer loads it, which can fail and must obey the rules for guests.
+        function, arguments = pickle.loads(call)
         return True, function(*arguments)
     except TokvizError as error:
         return False, error
     except MemoryError:
-        return False, out_of_memory()
+        return False, ExhaustedError(_OUT_OF_MEMORY)
     except Exception as error:
         return False, TokvizError(f"The work failed ({type(error).__name__}: {brief(error)}).")
-
-
-TIME_LIMIT_SECONDS = 120.0
-
-
-class Sandbox:
-    """For a stranger's code that should take moments, so that it never queues behind long jobs.
-
-    Calls block, and may come from any thread. `prepare` runs first in a new worker, off the clock.
-    """
-
-    def __init__(self, prepare: Callable[[], object], memory_bytes: int, workers: int = 3) -> None:
-        self._prepare = prepare
-        self._memory_bytes = memory_bytes
-        self._slots = threading.Semaphore(workers)
-        self._lock = threading.Lock()
-        self._idle: list[Worker] = []
-
-    def run(self, function: Callable[..., _T], *arguments: object, seconds: float) -> _T:
-        with self._slots:
-            worker = self._take()
-            succeeded, value = _within(seconds, worker, function, arguments)
-            with self._lock:
-                self._idle.append(worker)
-        if not succeeded:
-            raise value
-        return cast(_T, value)
-
-    def _take(self) -> Worker:
-        with self._lock:
-            if self._idle:
-                return self._idle.pop()
-        worker = Worker(self._memory_bytes)
-        _within(TIME_LIMIT_SECONDS, worker, self._prepare, ())
-        return worker
-
-
-def _within(
-    seconds: float, worker: Worker, function: Callable[..., Any], arguments: tuple[Any, ...]
-) -> tuple[bool, Any]:
-    expired = threading.Event()
-
-    def stop() -> None:
-        expired.set()
-        worker.kill()
-
-    timer = threading.Timer(seconds, stop)
-    timer.start()
-    try:
-        outcome = worker.call(function, arguments, seconds)
-    except BaseException as error:
-        worker.kill()
-        if not isinstance(error, GONE):
-            raise
-        raise out_of_time(seconds) if expired.is_set() else out_of_memory() from error
-    finally:
-        timer.cancel()
-        timer.join()
-    if expired.is_set():
-        raise out_of_time(seconds)
-    return outcome
