@@ -37,7 +37,7 @@ _T = TypeVar("_T")
 Status = tuple[str, float | None]
 """What is being done, and how much of it is."""
 
-_replies: IO[bytes] | None = None
+_listeners: list[IO[bytes]] = []
 
 
 class ExhaustedError(TokvizError):
@@ -191,13 +191,12 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 def tell(label: str, share: float | None = None) -> None:
     """Send a job's status to whoever waits for it. Outside a worker it does nothing."""
-    if _replies:
-        _send(_replies, (None, (label, share)))
+    for replies in _listeners:
+        _send(replies, (None, (label, share)))
 
 
 def serve(memory_bytes: int) -> None:
     """Answer calls in a worker, until the server's end of the pipe closes."""
-    global _replies
     if sys.platform == "linux":
         import resource
 
@@ -206,15 +205,16 @@ def serve(memory_bytes: int) -> None:
     if sys.platform != "win32":  # Other people's typing comes first.
         os.nice(_NICENESS)
     alarm = getattr(signal, "alarm", lambda seconds: 0)
-    _replies = os.fdopen(os.dup(1), "wb")
+    replies = os.fdopen(os.dup(1), "wb")
+    _listeners.append(replies)
     os.dup2(2, 1)  # A library that prints must not write into the replies.
     with suppress(EOFError):
         while True:
             call, seconds, for_guest = pickle.load(sys.stdin.buffer)
-            _send(_replies, os.getpid())
+            _send(replies, os.getpid())
             guests.serving.set(for_guest)
             alarm(int(seconds) + _GRACE_SECONDS)
-            _send(_replies, _outcome(call))
+            _send(replies, _outcome(call))
             alarm(0)
             del call
 

@@ -216,8 +216,8 @@ def test_long_work_leaves_the_other_workers_free():
             await started(runner.run(time.sleep, 60 + n, is_long=True, on_status=heard.append))
         assert await runner.run(len, "ab") == 2
         assert heard == [
-            ("Waiting for the server: 1 job is ahead", None),
-            ("Waiting for the server: 2 jobs are ahead", None),
+            ("Waiting for a worker: 1 job is ahead", None),
+            ("Waiting for a worker: 2 jobs are ahead", None),
         ]
 
     in_loop(scenario)

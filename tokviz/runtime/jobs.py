@@ -100,10 +100,11 @@ class JobRunner:
 
     def __init__(self, workers: int = 2) -> None:
         self.workers = workers
-        self._sandbox = Sandbox(None, MEMORY_LIMIT_BYTES, workers + 1)
+        self._sandbox = Sandbox(None, MEMORY_LIMIT_BYTES, workers)
+        self._long_sandbox = Sandbox(None, MEMORY_LIMIT_BYTES, 1)
         self._jobs: list[_Job] = []
         self._costs: LRUCache[Hashable, list[float]] = LRUCache(_KEPT_KINDS)
-        self._idle_timer: asyncio.TimerHandle | None = None
+        self._idle_timers: dict[Sandbox, asyncio.TimerHandle] = {}
 
     async def run(
         self,
@@ -141,6 +142,7 @@ class JobRunner:
         for job in self._jobs:
             job.task.cancel()
         self._sandbox.end_idle_workers()
+        self._long_sandbox.end_idle_workers()
 
     async def _ask(self, wanted: _Job, on_status: OnStatus | None) -> Any:
         job = next(filter(wanted.is_same_as, self._jobs), wanted)
@@ -188,7 +190,8 @@ class JobRunner:
                 job.report(None)
             else:
                 count = "1 job is" if ahead[place] == 1 else f"{ahead[place]:,} jobs are"
-                job.report((f"Waiting for the server: {count} ahead", None))
+                awaited = "a worker" if place in _IN_WORKER else "the server"
+                job.report((f"Waiting for {awaited}: {count} ahead", None))
             ahead[place] += 1
 
     async def _carry_out(self, job: _Job) -> Any:
@@ -203,25 +206,25 @@ class JobRunner:
 
     async def _in_worker(self, job: _Job) -> tuple[Any, float]:
         loop, stop = asyncio.get_running_loop(), threading.Event()
+        sandbox = self._long_sandbox if job.is_long else self._sandbox
         call = partial(
-            self._sandbox.run,
+            sandbox.run,
+            partial(_timed, time.process_time, job.function, job.arguments),
             seconds=job.seconds or TIME_LIMIT_SECONDS,
-            on_status=partial(loop.call_soon_threadsafe, job.report),
+            on_status=lambda status: loop.call_soon_threadsafe(job.report, status),
             stop=stop,
         )
         try:
-            return await in_waiting_thread(
-                call, _timed, time.process_time, job.function, job.arguments
-            )
+            return await in_waiting_thread(call)
         finally:
             stop.set()
-            if self._idle_timer:
-                self._idle_timer.cancel()
-            self._idle_timer = loop.call_later(_IDLE_SECONDS, self._sandbox.end_idle_workers)
+            if timer := self._idle_timers.get(sandbox):
+                timer.cancel()
+            self._idle_timers[sandbox] = loop.call_later(_IDLE_SECONDS, sandbox.end_idle_workers)
 
     async def _in_thread(self, job: _Job) -> tuple[Any, float]:
         """A job gives up its place while it only waits, and the quick place once it proves slow."""
-        clock: Callable[[], float] = time.monotonic
+        clock: Callable[[], float] = float  # It reads 0 until the thread has begun.
 
         def call() -> tuple[Any, float]:
             nonlocal clock

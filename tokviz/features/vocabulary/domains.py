@@ -31,8 +31,6 @@ class Domains:
 
     def __init__(self, jobs: JobRunner) -> None:
         self._jobs = jobs
-        # Apart from the other jobs, which long training would otherwise hold up.
-        self.trainers = JobRunner(workers=1)
         self._uploads: TTLCache[str, Domain] = TTLCache(
             KEPT_DOMAIN_BYTES, KEPT_SECONDS, getsizeof=_weight
         )

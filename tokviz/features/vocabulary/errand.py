@@ -67,16 +67,20 @@ class Errand:
         run_key = ("long", *key) if offer else key
         if offer and not (self.go or self.waiting.has_run(run_key)):
             raise offer
-        runner = workshop.domains.trainers if offer else workshop.jobs
-        statuses: deque[Status] = deque([("Waiting for a worker", None)], maxlen=1)
+        statuses: deque[Status | None] = deque([None], maxlen=1)
         began = time.monotonic()
 
         def status() -> Status:
-            (label, share), seconds = statuses[0], int(time.monotonic() - began)
+            (label, share), seconds = statuses[0] or (title, None), int(time.monotonic() - began)
             return f"{label}…" + f" {seconds} s" * (seconds > 1), share
 
         job = partial(
-            runner.run, work, *arguments, seconds=TRAINING_SECONDS, on_status=statuses.append
+            workshop.jobs.run,
+            work,
+            *arguments,
+            seconds=TRAINING_SECONDS,
+            is_long=bool(offer),
+            on_status=statuses.append,
         )
         return await self.waiting.run(
             run_key,

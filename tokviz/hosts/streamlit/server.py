@@ -56,7 +56,6 @@ def server_options() -> dict[str, Any]:
         for task in preloads:
             task.cancel()
         workshop.jobs.close()
-        workshop.domains.trainers.close()
 
     return {
         "routes": build_routes(services, workshop, room),
