@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import all_cuts
-from tokviz.algorithms.lattices import Lattices
-from tokviz.algorithms.unigram_training import learn_unigram, seed_vocabulary
+from tokviz.algorithms.unigram_training import Lattices, learn_unigram, seed_vocabulary
 
 corpora = st.dictionaries(
     st.text("abc", min_size=1, max_size=7), st.integers(1, 9), min_size=1, max_size=5

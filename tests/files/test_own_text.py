@@ -7,8 +7,7 @@ import pytest
 
 from tokviz import InputError, _limits
 from tokviz.files.bundles import File
-from tokviz.files.translations.file_labels import labels_for
-from tokviz.files.translations.naming import recognize
+from tokviz.files.translations.naming import labels_for, recognize
 from tokviz.files.translations.own_text import from_files, from_typed
 from tokviz.files.translations.parallel import unpack
 from tokviz.files.translations.registry import known

@@ -25,7 +25,7 @@ from tests.support import assert_span_rules, engine, fetched, need, toy_tokenize
 from tokviz import InputError, TokenizerError
 from tokviz.models.chat import template
 from tokviz.models.chat.choosing import own_format
-from tokviz.models.chat.ownership import TOOLS
+from tokviz.models.chat.prompt import TOOLS
 from tokviz.models.chat.request import read_request
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named

@@ -4,7 +4,7 @@ from tokviz._limits import MAX_HTML_TOKENS
 from tokviz._wording import plural, rounded
 from tokviz.errors import InputError
 from tokviz.render.blocks import View, open_view
-from tokviz.render.legend import legend_html, look_keys
+from tokviz.render.legend import legend_html, style_legend_html
 from tokviz.render.templates import fill_template
 from tokviz.tokenizers.split import Split
 from tokviz.tokenizers.summary import Summary
@@ -54,7 +54,7 @@ def notebook_html(split: Split, summary: Summary) -> str:
         "shared/split-figure",
         **_caption(split, summary),
         in_notebook=True,
-        legend_html=look_keys(split),
+        legend_html=style_legend_html(split),
         text_html=view_html(split, "text", reveal=False, limit=_NOTEBOOK_BYTES),
     )
 

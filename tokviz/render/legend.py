@@ -45,7 +45,7 @@ _GAPS_SEARCHED = 2_000
 
 
 def legend_html(split: Split) -> str:
-    return _marker_keys(split) + look_keys(split)
+    return _marker_keys(split) + style_legend_html(split)
 
 
 def _marker_keys(split: Split) -> str:
@@ -73,7 +73,7 @@ def conventions_html(titles: Sequence[str], splits: Sequence[Split]) -> str:
     return f'<dl class="tv-conventions">{"".join(lines)}</dl>' if lines else ""
 
 
-def look_keys(*splits: Split, badges: bool = True) -> str:
+def style_legend_html(*splits: Split, badges: bool = True) -> str:
     flags = 0
     for split in splits:
         flags |= int(np.bitwise_or.reduce(split.spans.flags, initial=0))

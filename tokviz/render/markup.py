@@ -67,7 +67,7 @@ def coloured_text(
         if cell.role == "lost":
             parts.append(lost_html(cell.text))
             continue
-        classes, attributes = cell_look(split, cell)
+        classes, attributes = cell_styling(split, cell)
         if titles:
             attributes += f' title="{escape(_title(split, cell))}"'
         draw = _remembered_cell if len(cell.text) <= _SHOWN_BYTES and not titles else _cell_html
@@ -96,7 +96,7 @@ def lost_html(text: str) -> str:
     return f'<del class="tv-lost" title="Dropped: in no token">{text_html(text, reveal=True)}</del>'
 
 
-def cell_look(split: Split, cell: Cell) -> tuple[str, str]:
+def cell_styling(split: Split, cell: Cell) -> tuple[str, str]:
     """The classes for the kinds of a cell's tokens, and the attributes of its badge."""
     flags = split.spans.flags.data
     kinds, attributes = flags[cell.first], ""

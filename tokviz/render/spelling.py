@@ -6,7 +6,7 @@ from html import escape
 
 from tokviz.render.cells import COLOURS, Cell, to_text
 from tokviz.render.invisibles import as_plain_text
-from tokviz.render.markup import cell_look, line_html, marked_piece, marker_html
+from tokviz.render.markup import cell_styling, line_html, marked_piece, marker_html
 from tokviz.tokenizers.byte_spelling import spell, unspell
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.split import Split
@@ -51,7 +51,7 @@ def token_chips(split: Split, tokens: range, *, with_ids: bool = False) -> list[
     for index, token in enumerate(split.tokens(tokens.start, tokens.stop), start=tokens.start):
         is_plain = token.kind == "text"
         content = speller.html(token.piece) if is_plain else line_html(token.piece)
-        classes, _ = cell_look(split, Cell("token", "", index, 1))
+        classes, _ = cell_styling(split, Cell("token", "", index, 1))
         spelled = as_plain_text(token.piece[:_SHOWN_CHARS])
         number = f"<small>{token.id}</small>" * with_ids
         chips.append(

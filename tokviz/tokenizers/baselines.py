@@ -9,10 +9,18 @@ import numpy as np
 
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import Spans, char_offsets, end_to_end, new_spans
-from tokviz.tokenizers.workings.base import Workings
-from tokviz.tokenizers.workings.fixed_rule import FixedRuleWorkings
+from tokviz.tokenizers.workings import NoModel, Rule, Rules, Word, Workings, as_one_word
 
 _SURROGATES = range(0xD800, 0xE000)
+
+
+class FixedRuleWorkings(Workings):
+    def __init__(self, rule: str, decoding: str) -> None:
+        self.rules = Rules((), (), (Rule(decoding),))
+        self.model = NoModel(f"It has learned no vocabulary, and follows one rule. {rule}")
+
+    def words(self, text: str, *, parse_special: bool) -> list[Word]:
+        return as_one_word(text)
 
 
 class _Baseline(Engine):

@@ -2,18 +2,17 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from tokviz.errors import InputError, TokenizerError, TokvizError, brief
-from tokviz.tokenizers.markers import marker_pattern
 from tokviz.tokenizers.spans import Integers, Spans
-from tokviz.tokenizers.workings.base import Workings
+from tokviz.tokenizers.workings import Workings
 
 
 class ModelInput(NamedTuple):
@@ -140,3 +139,21 @@ def library_errors(kind: type[TokvizError], message: str) -> Iterator[None]:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         raise kind(message.replace("{cause}", brief(error).rstrip("."))) from error
+
+
+def marker_pattern(markers: Iterable[str]) -> re.Pattern[str]:
+    """Matches the longest marker at each place, and nothing if there are no markers."""
+    ordered = sorted(marker for marker in set(markers) if marker)
+    return re.compile(_branches(ordered, depth=12) if ordered else "(?!)")
+
+
+def _branches(words: list[str], depth: int) -> str:
+    # A tree of shared prefixes: a flat list of 2,048 markers would be tried whole at every "<".
+    if len(words) == 1 or not depth:
+        options = [re.escape(word) for word in sorted(words, key=len, reverse=True)]
+    else:
+        options = [
+            re.escape(head) + _branches([word[1:] for word in group], depth - 1) if head else ""
+            for head, group in groupby(reversed(words), key=lambda word: word[:1])
+        ]
+    return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"

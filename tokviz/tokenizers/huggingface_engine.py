@@ -11,13 +11,18 @@ import numpy as np
 from tokenizers import Tokenizer, models
 
 from tokviz.errors import TokenizerError
-from tokviz.tokenizers import huggingface_offsets as repairs
-from tokviz.tokenizers.alignment import Surfaces, from_content, from_offsets
+from tokviz.tokenizers.alignment import (
+    Surfaces,
+    cover_composed_marks,
+    from_content,
+    from_offsets,
+    undo_leading_slip,
+)
 from tokviz.tokenizers.byte_spelling import MARKERS, spell, unspell
 from tokviz.tokenizers.engine import Engine, ModelInput, flattened
+from tokviz.tokenizers.huggingface_workings import HuggingFaceWorkings
 from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Integers, Spans, char_offsets, end_to_end
-from tokviz.tokenizers.workings.base import Workings
-from tokviz.tokenizers.workings.of_huggingface import HuggingFaceWorkings
+from tokviz.tokenizers.workings import Workings
 
 _BRIEF_BYTES = 2_500
 _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
@@ -127,9 +132,9 @@ class HuggingFaceEngine(Engine):
                 for i, token in self._added.items()
                 if not token.normalized and (parse_special or not token.special)
             }
-            repairs.undo_leading_slip(text, ids, starts, ends, cutters, self._normalize)
+            undo_leading_slip(text, ids, starts, ends, cutters, self._normalize)
         if self._tokenizer.normalizer is not None and not text.isascii():
-            repairs.cover_composed_marks(text, starts, ends, self._normalize)
+            cover_composed_marks(text, starts, ends, self._normalize)
         offsets = char_offsets(data)
         starts, ends = offsets.take(starts, mode="clip"), offsets.take(ends, mode="clip")
         return from_offsets(ids, starts, ends, surfaces, data)

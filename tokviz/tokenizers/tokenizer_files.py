@@ -17,6 +17,7 @@ _UNUSABLE = {
 _RANKS = re.compile(rb"[A-Za-z0-9+/]+=* 0\r?\n")
 # [UNK] alone on a line. With the word first, a long file is searched twenty times as fast.
 _UNKNOWN_LINE = re.compile(r"\[UNK\](?<![^\r\n].{5})[ \t]*(?![^\r\n])")
+_MARKER = re.compile(r"\[\w+\]|<\w+>")
 
 
 def from_bytes(name: str, content: bytes) -> Engine:
@@ -63,14 +64,13 @@ def _from_ranks(name: str, content: bytes) -> Engine:
 
 
 def _from_text(name: str, content: bytes, encoding: str) -> Engine:
-    from tokviz.tokenizers import wordpiece_list
     from tokviz.tokenizers.huggingface_engine import HuggingFaceEngine
 
     problem = f"{name} is damaged or is not a tokenizer.json or vocab.txt ({{cause}}). {_EXPECTED}"
     with library_errors(TokenizerError, problem):
         text = content.decode(encoding)
         if _UNKNOWN_LINE.search(text):
-            text = wordpiece_list.tokenizer_json(text)
+            text = _wordpiece_json(text)
         elif re.match(r'\s*\{\s*"config"\s*:', text):
             return _from_tekken(name, text)
         return _non_empty(HuggingFaceEngine(name, text))
@@ -87,3 +87,14 @@ def _non_empty(engine: Engine) -> Engine:
     if not engine.vocab_size:
         raise TokenizerError(f"{engine.name} has an empty vocabulary. {_EXPECTED}")
     return engine
+
+
+def _wordpiece_json(text: str) -> str:
+    """Converts a BERT vocab.txt. It has no settings, so a lack of capitals means uncased."""
+    from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
+
+    # Some pieces are characters at which `splitlines` would cut.
+    pieces = [line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.rstrip("\r\n"))]
+    is_cased = any(re.search("[A-Z]", piece) for piece in pieces if not _MARKER.fullmatch(piece))
+    vocabulary = {piece: line for line, piece in enumerate(pieces)}
+    return str(BertWordPieceTokenizer(vocabulary, lowercase=not is_cased).to_str())

@@ -13,10 +13,9 @@ from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.recipe import measure
-from tokviz.tokenizers.round_trip import RoundTrip
 from tokviz.tokenizers.spans import NO_TOKENS
 from tokviz.tokenizers.split import Edit, Split
-from tokviz.tokenizers.summary import Summary, count, summarize
+from tokviz.tokenizers.summary import RoundTrip, Summary, count, summarize
 from tokviz.ui.messages.base import Typed
 
 # Handing a little work to a thread takes longer than doing it.

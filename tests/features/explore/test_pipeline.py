@@ -9,7 +9,7 @@ from tokviz.features.explore.pipeline import changes, pipeline
 from tokviz.features.explore.replay import replay_token
 from tokviz.features.explore.why.word import word_answer
 from tokviz.features.explore.word_replay import replay_words
-from tokviz.tokenizers.workings import stage_rules
+from tokviz.tokenizers import huggingface_workings
 
 
 def passages(result):
@@ -67,8 +67,8 @@ def test_every_tokenizer_words_its_rules():
 @given(texts)
 def test_the_patterns_shown_for_built_in_stages_are_what_they_do(text):
     for stage, pattern in (
-        (pre_tokenizers.ByteLevel(add_prefix_space=False), stage_rules.BYTE_LEVEL_PATTERN),
-        (pre_tokenizers.Whitespace(), stage_rules.WHITESPACE_PATTERN),
+        (pre_tokenizers.ByteLevel(add_prefix_space=False), huggingface_workings.BYTE_LEVEL_PATTERN),
+        (pre_tokenizers.Whitespace(), huggingface_workings.WHITESPACE_PATTERN),
     ):
         shown = pre_tokenizers.Split(Regex(pattern), "removed", invert=True)
         text = text.replace("\u200d", "").replace("½", "")  # Two regex libraries, two `\w`.
@@ -77,7 +77,7 @@ def test_the_patterns_shown_for_built_in_stages_are_what_they_do(text):
 
 
 def test_a_stage_with_no_wording_shows_its_settings():
-    (rule,) = stage_rules.rules_of({"type": "FixedLength", "length": 5})
+    (rule,) = huggingface_workings.rules_of({"type": "FixedLength", "length": 5})
     assert rule == ("FixedLength.", '{"length": 5}')
 
 

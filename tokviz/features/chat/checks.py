@@ -11,7 +11,7 @@ from tokviz._wording import listing, plural
 from tokviz.errors import brief
 from tokviz.models.chat.prompt import Prompt
 from tokviz.models.chat.request import INSTRUCTING
-from tokviz.tokenizers.markers import marker_pattern
+from tokviz.tokenizers.engine import marker_pattern
 from tokviz.tokenizers.split import Options, split_text
 
 Verdict = Literal["found", "risk", "clear"]

@@ -5,8 +5,7 @@ from html import escape
 
 from tokviz._wording import percent, plural
 from tokviz.features.chat.account import account_rows
-from tokviz.models.chat.ownership import ADDED, TOOLS
-from tokviz.models.chat.prompt import Prompt
+from tokviz.models.chat.prompt import ADDED, TOOLS, Prompt
 from tokviz.render.markup import coloured_text, line_html
 from tokviz.render.tables import Cell, Markup, Shown, table_html
 from tokviz.tokenizers.spans import char_start

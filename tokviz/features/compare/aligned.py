@@ -134,7 +134,7 @@ class AlignedView(View):
             content = "…"
         else:
             content = str(ids[0]) if self.name == "ids" else markup.piece_html(split, cell.first)
-        classes, attributes = markup.cell_look(split, cell)
+        classes, attributes = markup.cell_styling(split, cell)
         title = " ".join(map(str, ids))
         return f'<span class="tv-t{classes}"{attributes} title="id {title}">{content}</span>'
 

@@ -10,7 +10,7 @@ from tokviz.features.compare.comparison import Row, caveat, finding
 from tokviz.features.compare.savings import SAVINGS_HEAD, SavingsView, verdict
 from tokviz.features.compare.versions import Versions
 from tokviz.render.document import blocks_html, check_page_size
-from tokviz.render.legend import conventions_html, look_keys
+from tokviz.render.legend import conventions_html, style_legend_html
 from tokviz.render.templates import fill_template
 
 
@@ -26,7 +26,9 @@ def heading(rows: Sequence[Row], baseline: Row) -> str:
 def key_html(tracks: Sequence[Track], view: AlignedName) -> str:
     splits = [track.split for track in tracks]
     conventions = conventions_html([track.title for track in tracks], splits)
-    return f'{conventions}<p class="tv-legend">{look_keys(*splits, badges=view == "text")}</p>'
+    return (
+        f'{conventions}<p class="tv-legend">{style_legend_html(*splits, badges=view == "text")}</p>'
+    )
 
 
 def comparison_page(

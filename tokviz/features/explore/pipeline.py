@@ -11,7 +11,7 @@ from tokviz.render.blocks import part_at
 from tokviz.tokenizers.engine import splitting_errors
 from tokviz.tokenizers.spans import ADDED, char_start
 from tokviz.tokenizers.split import Split
-from tokviz.tokenizers.workings.base import Word
+from tokviz.tokenizers.workings import Word
 
 PASSAGE_TOKENS = 120
 _PASSAGE_BYTES = 4_000

@@ -10,7 +10,7 @@ from tokviz.features.explore.word_replay import WordReplay, replay_words
 from tokviz.tokenizers.engine import splitting_errors
 from tokviz.tokenizers.spans import ADDED, char_start
 from tokviz.tokenizers.split import Options, Split, split_text
-from tokviz.tokenizers.workings.base import NoModel, Vocabulary
+from tokviz.tokenizers.workings import NoModel, Vocabulary
 
 # How far to look on each side of a token, in bytes. The last leaves room for the words around.
 _REACHES = (160, 1_200, 6_000, MAX_REPLAYED_BYTES + 1_000)

@@ -10,13 +10,7 @@ import numpy as np
 from tokviz.algorithms.bpe import Merging, merge_by_rank
 from tokviz.algorithms.unigram import Add, Edge, Viterbi, build_lattice, viterbi
 from tokviz.algorithms.wordpiece import Match, match_longest
-from tokviz.tokenizers.workings.base import (
-    BpeModel,
-    UnigramModel,
-    Vocabulary,
-    Word,
-    WordPieceModel,
-)
+from tokviz.tokenizers.workings import BpeModel, UnigramModel, Vocabulary, Word, WordPieceModel
 
 
 class Outcome(NamedTuple):

@@ -21,8 +21,8 @@ from tokviz.features.train.training import MergeTraining, Setup, train
 from tokviz.render.cells import to_text
 from tokviz.render.invisibles import as_plain_text
 from tokviz.tokenizers.catalogue import find, title_of
-from tokviz.tokenizers.round_trip import round_trip
 from tokviz.tokenizers.split import Options, Split, split_text
+from tokviz.tokenizers.summary import round_trip
 
 _QUOTED_PIECES = 24
 

@@ -5,7 +5,7 @@ from html import escape
 
 from tokviz.features.numbers.places import Placed
 from tokviz.render.cells import COLOURS, cells
-from tokviz.render.markup import cell_look, line_html
+from tokviz.render.markup import cell_styling, line_html
 
 _GAP = '<i class="tv-thousand">{}</i>'
 
@@ -43,7 +43,7 @@ def number_html(number: Placed, tail: int = 0, mismatched: Container[int] = ()) 
         # A gap between two tokens belongs to neither. One inside a token shows it cutting across.
         inner = own[0][1] + "".join(gap + char for gap, char in own[1:])
         if cell.role == "token":
-            classes, badge = cell_look(split, cell)
+            classes, badge = cell_styling(split, cell)
             ids = ", ".join(map(str, split.spans.ids[cell.first : cell.first + cell.size].tolist()))
             look = f'class="tv-t tv-c{colour % COLOURS}{classes}"{badge}'
             inner = f'<span {look} title="Id {ids}">{inner}</span>'

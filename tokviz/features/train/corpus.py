@@ -14,8 +14,8 @@ from tokviz._limits import MAX_CORPUS_SYMBOLS, MAX_DISTINCT_SYMBOLS
 from tokviz.errors import InputError, brief
 from tokviz.features.train.word_counts import Table, read_table
 from tokviz.tokenizers.byte_spelling import spell
+from tokviz.tokenizers.huggingface_workings import BYTE_LEVEL_PATTERN
 from tokviz.tokenizers.split import to_utf8
-from tokviz.tokenizers.workings.stage_rules import BYTE_LEVEL_PATTERN
 
 Unit = Literal["characters", "bytes", "events"]
 WordRule = Literal["whitespace", "gpt2", "sentencepiece"]

@@ -27,7 +27,7 @@ from tokviz.features.train.training import (
 from tokviz.render.markup import line_html
 from tokviz.render.spelling import Speller
 from tokviz.tokenizers.split import to_utf8
-from tokviz.tokenizers.workings.base import UNKNOWN_PENALTY
+from tokviz.tokenizers.workings import UNKNOWN_PENALTY
 
 _RANKED = 8
 _EDITED_ROWS = 200  # As in assets/train/count-table.js.

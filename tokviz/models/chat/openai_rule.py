@@ -6,7 +6,7 @@ from tokviz.models.chat.formats import IdFormat
 from tokviz.models.chat.request import Request
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import Spans
-from tokviz.tokenizers.workings.base import Workings
+from tokviz.tokenizers.workings import Workings
 
 # The tokens that the rule adds. Their real ids are not published, and these are never shown.
 _START, _SEPARATOR, _END, _NAME = -1, -2, -3, -4

@@ -1,18 +1,39 @@
 """A request as one model reads it: its tokens, and whose each one is."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Postfix, Prefix
 
 from tokviz._wording import listing, plural
-from tokviz.models.chat.formats import ChatFormat
-from tokviz.models.chat.ownership import ADDED, TOOLS, Stretch, stretches
-from tokviz.models.chat.request import Request
+from tokviz.models.chat.formats import ChatFormat, RefusalError
+from tokviz.models.chat.request import Call, Request
 from tokviz.tokenizers.spans import Integers, char_offsets
 from tokviz.tokenizers.split import Split
+
+ADDED = -1
+TOOLS = -2
+"""Owners other than a message, which goes by its index."""
+
+Render = Callable[[Request], str]
+
+_PLACEHOLDER = re.compile(r"Qx(\d+)z(\d+)xQ", re.IGNORECASE)
+_OTHER_CALL = {"name": "Qcall", "arguments": "0"}
+_OTHER_CALL_AS_OBJECT = {"name": "Qcall", "arguments": '{"Q": true}'}
+
+
+class Stretch(NamedTuple):
+    owner: int
+    start: int
+    end: int
+    is_call: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,3 +116,147 @@ def build_prompt(chat: ChatFormat, request: Request, generation: bool) -> Prompt
         if end > start:
             owners[np.searchsorted(ends, start, "right") : stop] = stretch.owner
     return Prompt(chat, request, generation, split, owners, found)
+
+
+class _Skeleton(NamedTuple):
+    slots: list[tuple[int, int]]
+    """A message and a part of it, in the prompt's order."""
+    frames: list[str]
+    """What stands before each slot, and after the last."""
+
+
+def stretches(request: Request, prompt: str, render: Render) -> list[Stretch]:
+    """In characters of `prompt`."""
+    probe = _with_placeholders(request)
+    skeleton = _skeleton(probe, render)
+    if skeleton is None:
+        return list(_searched(request, prompt))
+    found, origins = _aligned(request, prompt, skeleton)
+    extras = [*_tool_definitions(probe, skeleton, render), *_tool_calls(probe, skeleton, render)]
+    for frame, stretch in extras:
+        if (origin := origins[frame]) is not None:
+            found.append(stretch._replace(start=origin + stretch.start, end=origin + stretch.end))
+    return found
+
+
+def _with_placeholders(request: Request) -> Request:
+    messages = (
+        replace(each, parts=tuple(text and f"Qx{m}z{p}xQ" for p, text in enumerate(each.parts)))
+        for m, each in enumerate(request.messages)
+    )
+    return replace(request, messages=tuple(messages))
+
+
+def _skeleton(probe: Request, render: Render) -> _Skeleton | None:
+    try:
+        pieces = _PLACEHOLDER.split(render(probe))
+    except RefusalError:
+        return None
+    slots = list(zip(map(int, pieces[1::3]), map(int, pieces[2::3]), strict=True))
+    is_ours = all(m < len(probe.messages) and p < len(probe.messages[m].parts) for m, p in slots)
+    return _Skeleton(slots, pieces[0::3]) if is_ours else None
+
+
+def _spellings(text: str) -> Iterator[str]:
+    """The forms in which formats print a text, likeliest first."""
+    yield from (text, text.strip(), text.rstrip(" "), text.rstrip(), text.lstrip())
+    yield text.replace("▁", " ")
+    for ascii_only in (False, True):
+        yield json.dumps(text, ensure_ascii=ascii_only)[1:-1]
+    with suppress(ValueError, RecursionError):
+        yield json.dumps(json.loads(text), ensure_ascii=False)
+
+
+def _aligned(
+    request: Request, prompt: str, skeleton: _Skeleton
+) -> tuple[list[Stretch], list[int | None]]:
+    """The stretch of each slot, and where each frame begins if it is there as expected."""
+    found: list[Stretch] = []
+    origins: list[int | None] = []
+    position = 0
+    for index, frame in enumerate(skeleton.frames):
+        # A placeholder is quoted where a text that is itself JSON is not.
+        lead = frame.startswith('"') and not prompt.startswith('"', position)
+        body = frame[lead:]
+        body = body if prompt.startswith(body, position) else body.removesuffix('"')
+        is_there = prompt.startswith(body, position)
+        origins.append(position - lead if is_there else None)
+        position += len(body) * is_there
+        if index == len(skeleton.slots):
+            break
+        owner, part = skeleton.slots[index]
+        text = request.messages[owner].parts[part]
+        following = skeleton.frames[index + 1]
+        end = _slot_end(prompt, position, text, following) if is_there else None
+        if end is None and (start := prompt.find(text.strip(), position)) >= 0:
+            position, end = start, start + len(text.strip())
+        if end is not None:
+            found.append(Stretch(owner, position, end))
+            position = end
+    return found, origins
+
+
+def _slot_end(prompt: str, start: int, text: str, following: str) -> int | None:
+    bare = following.strip('"')
+    first_match = None
+    for form in _spellings(text):
+        if prompt.startswith(form, start):
+            end = start + len(form)
+            if prompt.startswith((following.removesuffix('"'), bare), end):
+                return end
+            first_match = end if first_match is None else first_match
+    if first_match is not None:
+        return first_match
+    if not following:
+        return None
+    return end if (end := prompt.find(bare, start)) >= 0 else None
+
+
+def _searched(request: Request, prompt: str) -> Iterator[Stretch]:
+    position = 0
+    for owner, message in enumerate(request.messages):
+        for text in filter(None, map(str.strip, message.parts)):
+            if (start := prompt.find(text, position)) >= 0:
+                position = start + len(text)
+                yield Stretch(owner, start, position)
+
+
+def _differences(skeleton: _Skeleton, other: _Skeleton | None) -> Iterator[tuple[int, int, int]]:
+    """Each frame that is not as in `other`, with the part of it that differs."""
+    if other is None or other.slots != skeleton.slots:
+        return
+    for index, (frame, plain) in enumerate(zip(skeleton.frames, other.frames, strict=True)):
+        head = Prefix.similarity(frame, plain)
+        tail = Postfix.similarity(frame[head:], plain[head:])
+        if head < len(frame) - tail:
+            yield index, head, len(frame) - tail
+
+
+def _tool_definitions(
+    probe: Request, skeleton: _Skeleton, render: Render
+) -> Iterator[tuple[int, Stretch]]:
+    if probe.tools:
+        for frame, start, end in _differences(
+            skeleton, _skeleton(replace(probe, tools=[]), render)
+        ):
+            yield frame, Stretch(TOOLS, start, end)
+
+
+def _tool_calls(
+    probe: Request, skeleton: _Skeleton, render: Render
+) -> Iterator[tuple[int, Stretch]]:
+    callers = [index for index, message in enumerate(probe.messages) if message.calls]
+    if not callers:
+        return
+    for stand_in in (_OTHER_CALL, _OTHER_CALL_AS_OBJECT):
+        messages = tuple(
+            replace(each, calls=tuple(Call(call.id, **stand_in) for call in each.calls))
+            for each in probe.messages
+        )
+        if other := _skeleton(replace(probe, messages=messages), render):
+            break
+    for frame, start, end in _differences(skeleton, other):
+        # The last caller before the next message that is not an instruction moved there.
+        later = (m for m, _ in skeleton.slots[frame:] if m > callers[0])
+        before = next(later, len(probe.messages))
+        yield frame, Stretch(max(m for m in callers if m < before), start, end, is_call=True)

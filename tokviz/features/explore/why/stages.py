@@ -10,13 +10,7 @@ from tokviz.features.explore.pipeline import Change, Pipeline, changes, pipeline
 from tokviz.render.markup import id_chips, line_html
 from tokviz.render.spelling import Speller, token_chips
 from tokviz.tokenizers.split import Split
-from tokviz.tokenizers.workings.base import (
-    BpeModel,
-    NoModel,
-    Rule,
-    UnigramModel,
-    WordPieceModel,
-)
+from tokviz.tokenizers.workings import BpeModel, NoModel, Rule, UnigramModel, WordPieceModel
 
 _SHOWN_CHARS = 1_000
 _SHOWN_WORDS = 300
