@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from tokviz.render.panel import Panel
 from tokviz.runtime.options import PageOptions
+from tokviz.runtime.questions import Question
 from tokviz.runtime.session import Session
 from tokviz.runtime.uploads import UploadKind
 
@@ -52,6 +53,8 @@ class Page(Generic[_Options]):
     """By the `data-format` of a download's button. PNG and SVG both come from "chart"."""
     look_ups: Mapping[str, LookUp] = field(default_factory=dict)
     uploads: Sequence[UploadKind[Any]] = ()
+    questions: Sequence[type[Question]] = ()
+    """The kinds of question that a lesson may ask about it."""
     data: Callable[[], Mapping[str, object]] = dict
     """What its HTML template and its script are given, besides what every page is."""
     stock_texts: Callable[[], Iterable[str]] = tuple

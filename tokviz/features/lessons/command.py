@@ -19,8 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     # Here, so that the other commands start without loading every kind of question.
     from tokviz.features.lessons.library import Entry, answer_to, library
-    from tokviz.features.lessons.questions import Answer
     from tokviz.features.lessons.worksheet import worksheet
+    from tokviz.runtime.questions import Answer
 
     load = cache(load_named)
 

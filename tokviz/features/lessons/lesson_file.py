@@ -2,28 +2,29 @@
 
 import re
 import tomllib
+from functools import cache, reduce
+from importlib import import_module
+from operator import or_
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+)
 from pydantic_core import ErrorDetails
 
 from tokviz._limits import MAX_LESSON_BYTES
 from tokviz.errors import InputError, brief
-from tokviz.features.lessons.links import STRICT, Link
-from tokviz.features.lessons.model_questions import (
-    Chat,
-    LeastTrained,
-    Parameters,
-    Premium,
-    WholeNumbers,
-)
-from tokviz.features.lessons.questions import Text
-from tokviz.features.lessons.text_questions import Count, Fewest, Lossless, Merge, Pieces, SameIds
+from tokviz.features.lessons.links import CheckedLink
 from tokviz.files.text import decode_text, read_bytes
+from tokviz.runtime.questions import STRICT, Question, Text
 
-_OfTexts = Count | Pieces | Lossless | SameIds | Fewest | Merge
-_OfModels = Chat | Premium | WholeNumbers | LeastTrained | Parameters
 _TOML_ADVICE = {
     "Invalid value": " Text goes between straight quotes.",
     "Expected '=' after a key in a key/value pair": (
@@ -33,6 +34,19 @@ _TOML_ADVICE = {
 _STEP_HEADING = re.compile(r"\s*\[\[\s*step\s*\]\]")
 
 
+@cache
+def _any_question() -> TypeAdapter[Question]:
+    names = ("lessons", "train", "chat", "languages", "numbers", "glitch", "vocabulary")
+    kinds = [
+        kind for n in names for kind in import_module(f"tokviz.features.{n}.questions").QUESTIONS
+    ]
+    return TypeAdapter(Annotated[reduce(or_, kinds), Field(discriminator="kind")])
+
+
+def _read_question(table: object, info: ValidationInfo) -> Question:
+    return _any_question().validate_python(table, context=info.context)
+
+
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -40,10 +54,10 @@ class _Strict(BaseModel):
 class Step(_Strict):
     title: Text
     text: Text
-    widget: Link | None = None
+    widget: CheckedLink | None = None
     """Shown while the question is open. Without one, the answer's view is covered until then."""
-    question: Annotated[_OfTexts | _OfModels, Field(discriminator="kind")]
-    reveal: Link | None = None
+    question: Annotated[Question, PlainValidator(_read_question)]
+    reveal: CheckedLink | None = None
     """In place of the question's own view."""
 
 
@@ -52,7 +66,7 @@ class Lesson(_Strict):
     title: Text
     summary: str = Field(default="", max_length=2_000)
     minutes: int | None = Field(default=None, ge=1, le=600)
-    further: Link
+    further: CheckedLink
     step: list[Step] = Field(min_length=1, max_length=50)
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from tokviz._paths import ASSETS
 from tokviz.errors import InputError, brief
 from tokviz.features.lessons.lesson_file import Lesson, read_lesson
-from tokviz.features.lessons.questions import Answer, Engines
 from tokviz.files import settings
+from tokviz.runtime.questions import Answer, Engines
 
 _ORDER_PREFIX = re.compile(r"^\d+[-_ .]+(?=.)")
 _OTHER_FORMATS = (".yaml", ".yml", ".json", ".toml.txt")

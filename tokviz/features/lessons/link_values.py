@@ -18,7 +18,7 @@ from tokviz.features.vocabulary.index import KINDS, SCRIPTS
 from tokviz.features.vocabulary.search import Mode
 from tokviz.features.vocabulary.trainers import Algorithm
 from tokviz.files.remote import HUB_REPO
-from tokviz.files.translations import registry
+from tokviz.files.translations.registry import known_language
 from tokviz.models.listing import models
 from tokviz.models.weights import BUILT_IN
 from tokviz.tokenizers import catalogue
@@ -51,12 +51,6 @@ _NUMBERS = [
         },
     ),
 ]
-
-
-def known_language(code: str) -> str:
-    if code not in registry.known():
-        raise ValueError(f"“{brief(code, 30)}” is not a FLORES-200 code, such as hin_Deva")
-    return code
 
 
 def known_tokenizer(name: str) -> str:

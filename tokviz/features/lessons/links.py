@@ -1,9 +1,8 @@
 """A page with its link parameters, as a lesson names it."""
 
-from typing import Any, Self
-from urllib.parse import urlencode
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, model_validator
+from pydantic import ValidationInfo, model_validator
 
 from tokviz.errors import brief
 from tokviz.features.lessons.link_values import (
@@ -11,13 +10,12 @@ from tokviz.features.lessons.link_values import (
     check_choice,
     check_value,
     choices_hint,
-    known_language,
     known_tokenizer,
 )
+from tokviz.files.translations.registry import known_language
+from tokviz.runtime.questions import STRICT, Link
 from tokviz.tokenizers import catalogue
 
-STRICT = "strict"
-"""The context in which a mistake that a page would pass over is an error too."""
 _SPECIAL = "add_special parse_special"
 PAGES = {
     "explore": f"tokenizer text ids view {_SPECIAL} whitespace why token",
@@ -57,10 +55,7 @@ _CHOICES = {
 """With any other value the class would see another view, so the lesson does not open."""
 
 
-class Link(BaseModel):
-    model_config = ConfigDict(extra="allow", frozen=True)
-    page: str
-
+class CheckedLink(Link):
     @model_validator(mode="after")
     def _check(self, info: ValidationInfo) -> Self:
         if self.page not in PAGES:
@@ -68,7 +63,7 @@ class Link(BaseModel):
                 f"there is no page “{brief(self.page, 30)}”. {choices_hint(self.page, list(PAGES))}"
             )
         known = PAGES[self.page].split()
-        for name, value in self._pairs():
+        for name, value in self.pairs():
             if name not in known:
                 raise ValueError(
                     f"{self.page} takes no “{brief(name, 30)}”. {choices_hint(name, known)}"
@@ -90,33 +85,12 @@ class Link(BaseModel):
 
     def _check_rows(self) -> None:
         """Compare's baseline and the map of Numbers are each one of the page's tokenizers."""
-        rows = [str(value) for name, value in self._pairs() if name == "tokenizer"]
-        for name, value in self._pairs():
+        rows = [str(value) for name, value in self.pairs() if name == "tokenizer"]
+        for name, value in self.pairs():
             has_own_rows = len(rows) > 1 if name == "baseline" else name == "map" and bool(rows)
             if has_own_rows and catalogue.title_of(value) not in map(catalogue.title_of, rows):
                 check_choice(name, value, rows)
 
-    def _pairs(self) -> list[tuple[str, Any]]:
-        given = (self.model_extra or {}).items()
-        return [(name, each) for name, v in given for each in (v if isinstance(v, list) else [v])]
-
     @property
     def tokenizer_names(self) -> list[str]:
-        return [str(value) for name, value in self._pairs() if name in TOKENIZER_PARAMETERS]
-
-    @property
-    def query(self) -> str:
-        pairs = [(name, int(v) if isinstance(v, bool) else v) for name, v in self._pairs()]
-        # With no parameter at all, a page would open as the visitor last left it.
-        return urlencode(pairs or [("view", "")])
-
-    @property
-    def href(self) -> str:
-        """From the Lessons page."""
-        return f"./{'' if self.page == 'explore' else self.page}?{self.query}"
-
-
-def link(page: str, **parameters: object) -> Link:
-    return Link.model_validate(
-        {"page": page, **{k: v for k, v in parameters.items() if v is not False}}
-    )
+        return [str(value) for name, value in self.pairs() if name in TOKENIZER_PARAMETERS]

@@ -5,12 +5,12 @@ from functools import partial
 
 from tokviz._threads import in_waiting_thread
 from tokviz.errors import TokvizError
-from tokviz.features.lessons import questions
 from tokviz.features.lessons.library import Entry, Library, answer_to, library
-from tokviz.features.lessons.links import Link
 from tokviz.features.lessons.options import LessonExport, LessonRequest
 from tokviz.features.lessons.worksheet import inline_html, prose_html, worksheet
 from tokviz.files import guests
+from tokviz.runtime import questions
+from tokviz.runtime.questions import Link
 from tokviz.ui.desks.base import Answer, Desk, Report
 from tokviz.ui.workshop import Workshop
 

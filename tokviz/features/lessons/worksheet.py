@@ -6,9 +6,9 @@ from html import escape
 from urllib.parse import urlencode
 
 from tokviz.features.lessons.lesson_file import Lesson
-from tokviz.features.lessons.questions import Answer
 from tokviz.render.markup import text_html
 from tokviz.render.templates import fill_template
+from tokviz.runtime.questions import Answer
 
 
 def inline_html(text: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from tokviz._paths import read_asset
+from tokviz.errors import InputError, brief
 
 ENGLISH = "eng_Latn"
 WIDELY_SPOKEN = (
@@ -43,3 +44,9 @@ def known() -> dict[str, Language]:
         )
         for row in csv.DictReader(read_asset("shared/languages.csv").splitlines())
     }
+
+
+def known_language(code: str) -> str:
+    if code not in known():
+        raise InputError(f"“{brief(code, 30)}” is not a FLORES-200 code, such as hin_Deva")
+    return code

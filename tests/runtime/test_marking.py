@@ -3,8 +3,8 @@ import pytest
 from tests.features.lessons.test_lessons import answers
 from tests.support import engine
 from tokviz.features.lessons.library import library
-from tokviz.features.lessons.marking import NumberKey, PairKey
-from tokviz.features.lessons.text_questions import Pieces
+from tokviz.features.lessons.questions import Pieces
+from tokviz.runtime.marking import NumberKey, PairKey
 
 BERT, GPT4 = "bert-base-uncased", "cl100k_base"
 
