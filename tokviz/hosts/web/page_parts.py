@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tokviz import _limits
 from tokviz._paths import read_asset
 from tokviz.features import pages
-from tokviz.files.text import LEGACY_ENCODINGS
+from tokviz.files.text import ENCODING_TITLES
 from tokviz.render.templates import fill_template
 from tokviz.runtime.options import OPENING_TEXT
 from tokviz.tokenizers import catalogue
@@ -66,7 +66,7 @@ def page_parts(name: str) -> Parts:
             *(text for each in pages().values() for text in each.stock_texts()),
         ],
         "opening": OPENING_TEXT,
-        "encodings": LEGACY_ENCODINGS,
+        "encodings": ENCODING_TITLES,
         **own,
     }
     sheets = (*_FIRST_STYLES, *page.styles, f"{name}/page", "shared/presenter")
