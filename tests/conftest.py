@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from devtools.harness import running_server
-from tests.support import SHARED
+from tests.support import SHARED, hub_headers
 
 _DATA_DIR = Path(os.environ.get("TOKVIZ_DATA_DIR") or SHARED / "data").resolve()
 if _DATA_DIR.is_dir():
@@ -65,15 +65,21 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.files.get(self.path, (404, {}, b""))
         if callable(answer):
             answer(self)
+        elif isinstance(answer, bytes):
+            self.answer(200, hub_headers(answer), answer)
         else:
-            self.answer(*((200, {}, answer) if isinstance(answer, bytes) else answer))
+            self.answer(*answer)
+
+    def do_HEAD(self):
+        self.do_GET()
 
     def answer(self, status, headers, body):
         self.send_response(status)
         for name, value in {"Content-Length": str(len(body)), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command == "GET":
+            self.wfile.write(body)
 
     def log_message(self, *arguments):
         pass
@@ -83,8 +89,10 @@ class _Handler(BaseHTTPRequestHandler):
 def mirror(empty_machine, monkeypatch):
     """A loopback server in place of OpenAI and the Hub.
 
-    `files` maps a path to bytes, to `(status, headers, body)`, or to a function of the handler.
+    `files` maps a path to bytes, which get the Hub's headers, to `(status, headers, body)`, or to
+    a function of the handler.
     """
+    monkeypatch.setattr("tokviz.files.download.FIRST_WAIT_SECONDS", 0.01)
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as fake:
         fake.files, fake.requests = {}, []
         fake.url = f"http://127.0.0.1:{fake.server_port}"

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import subprocess
@@ -42,6 +43,11 @@ def fetched(file: RemoteFile):
         return file.fetch(no_progress)
     except TokenizerError as error:
         pytest.skip(f"{file.name} cannot be fetched: {error}")
+
+
+def hub_headers(content):
+    """The Hub client takes a file only from a server that sends these."""
+    return {"X-Repo-Commit": "0" * 40, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}
 
 
 def need(name):

@@ -82,7 +82,7 @@ def test_a_guests_download_never_carries_the_hosts_token(mirror, monkeypatch):
         assert HubModel("me/lent").small_file("config.json")
     finally:
         guests.serving.reset(mark)
-    assert [headers["Authorization"] for _, headers in mirror.requests] == [None]
+    assert {headers["Authorization"] for _, headers in mirror.requests} == {None}
 
 
 @pytest.mark.parametrize(

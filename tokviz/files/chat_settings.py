@@ -9,9 +9,8 @@ from typing import Any
 
 from tokviz._limits import MAX_TEMPLATE_BYTES, MAX_TOKENIZER_BYTES, check_size
 from tokviz.errors import TokenizerError
-from tokviz.files import settings
-from tokviz.files.download import atomic_write, no_progress
-from tokviz.files.remote import MissingFileError, OfflineError, RemoteFile
+from tokviz.files.download import no_progress
+from tokviz.files.remote import MissingFileError, OfflineError, RemoteFile, atomic_write
 from tokviz.files.text import decode_text, read_bytes
 
 CONFIG = "tokenizer_config.json"
@@ -47,18 +46,21 @@ def on_the_hub(config: RemoteFile, *, ask_again: bool = False) -> ChatSettings:
         return _gathered({CONFIG: config.fetch(no_progress)}.get)
     asked = replace(config, name=_ASKED)
     paths = {name: replace(config, name=name).find() for name in _FILES}
-    if asked.find() and ((found := _gathered(paths.get)).templates or not ask_again):
+    # An answer does not count if a login page was saved in place of one of the files.
+    is_damaged = any(replace(config, name=name).copies() for name in _FILES if not paths[name])
+    is_answered = asked.find() and not is_damaged
+    if is_answered and ((found := _gathered(paths.get)).templates or not ask_again):
         return found
     try:
         for name in _FILES:
             paths[name] = _fetched(replace(config, name=name))
     except TokenizerError:
         # An answer from before is good enough.
-        if (found := _gathered(paths.get)).templates or asked.find():
+        if (found := _gathered(paths.get)).templates or is_answered:
             return found
         raise
     if any(paths.values()):
-        with suppress(TokenizerError), atomic_write(settings.cache_dir() / asked.relative_path):
+        with suppress(TokenizerError), atomic_write(asked.cache_path):
             pass
     return _gathered(paths.get)
 

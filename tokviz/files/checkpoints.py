@@ -15,8 +15,8 @@ import numpy as np
 from tokviz._limits import MAX_TOKENIZER_BYTES
 from tokviz.errors import InputError, TokvizError, brief
 from tokviz.files import settings
-from tokviz.files.download import Progress, atomic_write, no_progress
-from tokviz.files.remote import MissingFileError, NotAllowedError, RemoteFile
+from tokviz.files.download import Progress, no_progress
+from tokviz.files.remote import MissingFileError, NotAllowedError, RemoteFile, atomic_write
 from tokviz.files.tensor_names import input_name, output_name, same_shaped_name
 from tokviz.files.tensors import (
     Floats,
@@ -270,7 +270,7 @@ class HubModel(_Source):
     def download(self, plan: Plan, progress: Progress) -> Embeddings:
         """The tensor is kept as a safetensors file of its own, whole or not at all."""
         tensor, done = plan.tensor, 0
-        target = settings.cache_dir() / self._file(KEPT_AS).relative_path
+        target = self._file(KEPT_AS).cache_path
         opening = lone_header(tensor, {"tied": str(plan.is_tied).lower()})
         with atomic_write(target) as stream:
             stream.write(opening)

@@ -1,32 +1,40 @@
-"""One download: with progress, a timeout, a size limit, a hash check and an atomic write."""
+"""Downloads: an address or a Hub file goes in, and its bytes or a plain message come out.
 
-import hashlib
+The libraries are imported at their first use, because most runs download nothing.
+"""
+
+import os
 import re
+import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 from urllib.parse import urlsplit
-
-import requests
 
 from tokviz._limits import MAX_TOKENIZER_BYTES
 from tokviz._wording import megabytes
 from tokviz.errors import TokenizerError, brief
-from tokviz.files import guests
-from tokviz.files.writing import whole_file
+from tokviz.files import guests, settings
 
 Progress = Callable[[str, int, int | None], None]
-"""Called with the file's name, the bytes received, and the total if it is known."""
+"""It gets the file's name, the bytes received and the total, if known. Raising stops a download."""
 
 SILENCE_SECONDS = 15.0
 TOTAL_SECONDS = 600.0
+FIRST_WAIT_SECONDS = 1.0
+_RETRIES = 3
+_BUSY_STATUSES = (429, *range(500, 600))
 _CHUNK_BYTES = 1 << 16
+LOGIN_ADVICE = "If this network has a login page, sign in and try again."
+_CERTIFICATE_ADVICE = "If this network has a certificate of its own, name it in SSL_CERT_FILE."
 
 
 class RefusedError(TokenizerError):
-    """The server answered with an error status."""
+    """The server answered with an error status. `code` is the Hub's name for the cause."""
 
     def __init__(self, message: str, status: int = 0, code: str = "") -> None:
         super().__init__(message)
@@ -35,107 +43,177 @@ class RefusedError(TokenizerError):
 
 
 def no_progress(name: str, done: int, total: int | None) -> None:
-    """For callers with nobody to tell."""
+    """This is the `Progress` of a caller that shows none."""
 
 
-@contextmanager
-def atomic_write(
-    target: Path, advice: str = "Set TOKVIZ_CACHE_DIR to a folder that you can write to."
-) -> Iterator[BinaryIO]:
-    """`whole_file` for a download: it makes the folders, and explains a failure."""
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with whole_file(target) as stream:
-            yield stream
-    except OSError as error:
-        raise TokenizerError(
-            f"{target.name} cannot be saved in {guests.shown(target.parent)} ({error.strerror}). "
-            f"{advice}"
-        ) from error
+class _ProgressBar:
+    """It stands in for tqdm's bar, to report progress and to enforce the size and time limits."""
+
+    def __init__(self, name: str, progress: Progress, total: int | None, **_: object) -> None:
+        self._name, self._progress, self._total, self._done = name, progress, total, 0
+        self._deadline = time.monotonic() + TOTAL_SECONDS
+
+    def __enter__(self) -> Self:
+        self.update(0)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def update(self, received: int) -> None:
+        self._done += received
+        if max(self._done, self._total or 0) > MAX_TOKENIZER_BYTES:
+            limit = megabytes(MAX_TOKENIZER_BYTES)
+            raise TokenizerError(f"{self._name} is over the {limit} limit.")
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
+        self._progress(self._name, self._done, self._total)
 
 
-def host_of(url: str) -> str:
-    return urlsplit(url).netloc.rpartition("@")[2] or brief(url)
+def from_url(url: str, name: str, sha256: str | None, progress: Progress) -> bytes:
+    import httpx2
+
+    # pooch's own downloader uses requests, which sends ~/.netrc's passwords after a redirect.
+    def save(path: Path) -> None:
+        headers = {"Accept-Encoding": "identity"}  # Then Content-Length is the file's own size.
+        with httpx2.stream(
+            "GET", url, headers=headers, follow_redirects=True, timeout=SILENCE_SECONDS
+        ) as answer:
+            total = int(answer.raise_for_status().headers.get("Content-Length", 0)) or None
+            with _ProgressBar(name, progress, total) as bar, path.open("wb") as stream:
+                for chunk in answer.iter_bytes(_CHUNK_BYTES):
+                    bar.update(stream.write(chunk))
+
+    return _retrieve(url, name, sha256, save)
 
 
-@contextmanager
-def answer_from(url: str, name: str, headers: Mapping[str, str]) -> Iterator[requests.Response]:
-    """A good answer, whose body is still to be read. Any failure becomes a plain message."""
-    try:
-        # Uncompressed, so that Content-Length and the ETag describe the file itself.
-        headers = {**headers, "Accept-Encoding": "identity"}
-        with requests.get(url, headers=headers, stream=True, timeout=SILENCE_SECONDS) as response:
-            if response.status_code not in ((200, 206) if "Range" in headers else (200,)):
-                raise RefusedError(
-                    f"{host_of(url)} answered {response.status_code} for {name}.",
-                    response.status_code,
-                    response.headers.get("X-Error-Code", ""),
-                )
-            yield response
-    except requests.RequestException as error:
-        raise TokenizerError(
-            f"{_describe_failure(error, host_of(url))} Check the connection and try again."
-        ) from error
+def from_hub(repo: str, revision: str, name: str, sha256: str | None, progress: Progress) -> bytes:
+    bar: Any = partial(_ProgressBar, name, progress)
 
+    def save(path: Path) -> None:
+        token = _prepare_hub_client()
+        from huggingface_hub import hf_hub_download
 
-def download(
-    url: str,
-    target: Path,
-    *,
-    sha256: str | None,
-    headers: Mapping[str, str],
-    progress: Progress,
-) -> None:
-    """Without `sha256`, the file is checked against the hash that the Hub announces for it."""
-    with answer_from(url, target.name, headers) as response:
-        content = _receive(response, target.name, progress)
-    expected = sha256 or _announced_hash(response)
-    if expected and not _has_hash(content, expected):
-        raise TokenizerError(
-            f"{target.name} from {host_of(url)} failed its hash check and was not kept. "
-            "Try again, or check the mirror or proxy."
+        downloaded = hf_hub_download(
+            repo,
+            name,
+            revision=revision,
+            endpoint=settings.hub_endpoint(),
+            token=token,
+            tqdm_class=bar,
+            local_dir=path.parent,
+            force_download=True,  # Otherwise it takes 23 seconds to say that there is no network.
         )
-    with atomic_write(target) as stream:
-        stream.write(content)
+        shutil.move(downloaded, path)
+
+    return _retrieve(settings.hub_endpoint(), name, sha256, save)
 
 
-def _receive(response: requests.Response, name: str, progress: Progress) -> bytes:
-    length = response.headers.get("Content-Length", "")
-    total = int(length) if length.isdecimal() else None
-    deadline = time.monotonic() + TOTAL_SECONDS
-    content = bytearray()
-    progress(name, 0, total)
-    for chunk in response.iter_content(_CHUNK_BYTES):
-        content += chunk
-        if max(len(content), total or 0) > MAX_TOKENIZER_BYTES:
-            raise TokenizerError(f"{name} is over the {megabytes(MAX_TOKENIZER_BYTES)} limit.")
-        if time.monotonic() > deadline:
-            raise requests.Timeout
-        progress(name, len(content), total)
-    return bytes(content)
+def hub_range(
+    repo: str, revision: str, name: str, start: int, stop: int
+) -> Iterator[tuple[bytes, int]]:
+    """The bytes from `start` to `stop` come in pieces, each with the size of the whole file."""
+    token, endpoint = _prepare_hub_client(), settings.hub_endpoint()
+    from huggingface_hub import constants, hf_hub_url
+    from huggingface_hub.utils import build_hf_headers, http_stream_backoff
+
+    headers = {"Range": f"bytes={start}-{stop - 1}", "Accept-Encoding": "identity"}
+    with (
+        _plain_errors(endpoint, name),
+        http_stream_backoff(
+            "GET",
+            hf_hub_url(repo, name, revision=revision, endpoint=endpoint),
+            headers=build_hf_headers(token=token, headers=headers),
+            timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT,
+            max_retries=_RETRIES,
+            base_wait_time=FIRST_WAIT_SECONDS,
+            retry_on_exceptions=(),
+            retry_on_status_codes=_BUSY_STATUSES,
+        ) as answer,
+    ):
+        if "html" in answer.raise_for_status().headers.get("Content-Type", ""):
+            raise TokenizerError(f"A web page came in place of {name}. {LOGIN_ADVICE}")
+        given = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", answer.headers.get("Content-Range", ""))
+        if answer.status_code != 206 or not given or int(given[1]) != start:
+            raise TokenizerError(
+                f"{_host(endpoint)} ignores range requests, so it would send all of {name}. "
+                "Download the model, and give its folder to `tokviz glitch`."
+            )
+        for chunk in answer.iter_bytes(_CHUNK_BYTES):
+            yield chunk[: stop - start], int(given[2])
+            if (start := start + len(chunk)) >= stop:
+                return
+    raise TokenizerError(f"The download from {_host(endpoint)} was cut short. Try again.")
 
 
-def _describe_failure(error: requests.RequestException, host: str) -> str:
-    # A timeout in the middle of a body arrives as a ConnectionError.
-    if isinstance(error, requests.Timeout) or "timed out" in str(error):
-        return f"The download from {host} timed out."
-    if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return f"The download from {host} was cut short."
-    if isinstance(error, requests.exceptions.SSLError):
-        return f"The certificate of {host} is not trusted."
-    return f"{host} cannot be reached; this computer may be offline."
+def _prepare_hub_client() -> bool | None:
+    """Set up the Hub client, and return its `token` argument, which is False for a guest."""
+    from huggingface_hub import constants, logging
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    # Progress is where a download is stopped, so it needs small steps, taken in Python.
+    constants.DOWNLOAD_CHUNK_SIZE = _CHUNK_BYTES
+    constants.HF_HUB_DISABLE_XET = True
+    if "HF_HUB_VERBOSITY" not in os.environ:
+        logging.set_verbosity(logging.ERROR)
+    return False if guests.serving.get() else None
 
 
-def _announced_hash(response: requests.Response) -> str | None:
-    # Only the Hub's own answer: the storage that it redirects to has ETags of another kind.
-    headers = (response.history[0] if response.history else response).headers
-    etag = headers.get("X-Linked-Etag") or response.headers.get("ETag", "")
-    found = re.fullmatch(r'(?:W/)?"?([0-9a-f]{40}|[0-9a-f]{64})"?', etag)
-    from_hub = "X-Linked-Etag" in headers or "X-Repo-Commit" in response.headers
-    return found[1] if found and from_hub else None
+def _retrieve(url: str, name: str, sha256: str | None, save: Callable[[Path], None]) -> bytes:
+    """What `save` downloads, checked against the pinned hash. A busy server is asked again."""
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    waits = [FIRST_WAIT_SECONDS * 2**attempt for attempt in range(_RETRIES)]
+    while True:
+        try:
+            with _plain_errors(url, name), TemporaryDirectory() as folder:
+                path = pooch.retrieve(
+                    url, sha256, "file", folder, downloader=lambda _, path, __: save(Path(path))
+                )
+                return Path(path).read_bytes()
+        except RefusedError as error:
+            if error.status not in _BUSY_STATUSES or not waits:
+                raise
+        time.sleep(waits.pop(0))
 
 
-def _has_hash(content: bytes, expected: str) -> bool:
-    if len(expected) == 40:  # Small Hub files go by their git object name.
-        return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest() == expected
-    return hashlib.sha256(content).hexdigest() == expected
+@contextmanager
+def _plain_errors(url: str, name: str) -> Iterator[None]:
+    """The libraries' errors become messages. An unusable proxy setting raises the last two."""
+    import httpx2
+    from huggingface_hub.errors import FileMetadataError, HfHubHTTPError
+
+    try:
+        yield
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
+        # The Hub client wraps the failure of its first request in a ValueError.
+        cause = (error.__cause__ if type(error) is ValueError else None) or error
+        host, advice = _host(url), "Check the connection and try again."
+        if isinstance(cause, httpx2.HTTPStatusError | HfHubHTTPError):
+            status, code = (
+                cause.response.status_code,
+                cause.response.headers.get("X-Error-Code", ""),
+            )
+            raise RefusedError(f"{host} answered {status} for {name}.", status, code) from error
+        if isinstance(cause, httpx2.TimeoutException | TimeoutError):
+            problem = f"The download from {host} timed out."
+        elif isinstance(cause, httpx2.RemoteProtocolError | httpx2.ReadError):
+            problem = f"The download from {host} was cut short."
+        elif "certificate" in str(cause).lower() and isinstance(cause, httpx2.ConnectError):
+            problem, advice = f"The certificate of {host} is not trusted.", _CERTIFICATE_ADVICE
+        elif isinstance(cause, httpx2.NetworkError | httpx2.ProxyError):
+            problem = f"{host} cannot be reached; this computer may be offline."
+        elif isinstance(cause, FileMetadataError) or "Consistency check" in str(cause):
+            problem, advice = f"{host} did not answer as the Hub does.", LOGIN_ADVICE
+        elif "known hash" in str(cause):
+            problem = f"{name} from {host} failed its hash check and was not kept."
+            advice = f"Check the mirror or proxy. {LOGIN_ADVICE}"
+        else:  # A guest is not shown the error, since it may name a folder or a proxy's password.
+            detail = type(cause).__name__ if guests.serving.get() else brief(cause)
+            problem = f"The download from {host} failed ({detail})."
+        raise TokenizerError(f"{problem} {advice}") from error
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2] or brief(url)

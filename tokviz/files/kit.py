@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tokviz.errors import InputError, brief
 from tokviz.files import flores
-from tokviz.files.download import Progress, atomic_write
-from tokviz.files.remote import RemoteFile
+from tokviz.files.download import Progress
+from tokviz.files.remote import RemoteFile, atomic_write
 from tokviz.files.writing import PARTIAL_FILES, is_same_file
 
 _ADVICE = "Is the drive full, or read-only?"

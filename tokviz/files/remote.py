@@ -1,32 +1,35 @@
-"""Files that live elsewhere: looked for in the data folder, then the cache, then downloaded."""
+"""A file's name and origin go in, and its path comes out: in the data folder, or in the cache."""
 
 import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from tokviz.errors import TokenizerError
-from tokviz.files import guests, settings
-from tokviz.files.download import Progress, RefusedError, answer_from, download, host_of
+from tokviz.files import download, guests, settings
+from tokviz.files.download import LOGIN_ADVICE, Progress, RefusedError
+from tokviz.files.writing import whole_file
 
 _REPO_PART = r"\w(?:[\w.-]{0,94}\w)?"
 HUB_REPO = re.compile(rf"{_REPO_PART}/{_REPO_PART}", re.ASCII)
-_RANGE_CHUNK_BYTES = 1 << 18
+_WEB_PAGE = re.compile(rb"(?i)<(!--|(!doctype|\?xml|html|head|body|meta|script|title)\b)")
+_OPENING_BYTES = 4096
 
 
 class MissingFileError(TokenizerError):
-    """The file is not to be had, though another file of its repository may be."""
+    """The file cannot be fetched, though another file of its repository may be."""
 
 
 class OfflineError(MissingFileError):
-    """Whether it exists is not known."""
+    """Downloads are forbidden, so it is not known whether the file exists."""
 
 
 class NotAllowedError(OfflineError):
-    """To a guest, the network is as good as absent."""
+    """The host does not let guests download the file."""
 
 
 @dataclass(frozen=True)
@@ -43,27 +46,34 @@ class RemoteFile:
 
     @property
     def relative_path(self) -> Path:
-        """Its place under the data folder and under the cache."""
+        """It has the same place under the data folder and under the cache."""
         return Path("hub", self.repo, self.name) if self.repo else Path(self.name)
+
+    @property
+    def cache_path(self) -> Path:
+        return settings.cache_dir() / self.relative_path
 
     def find(self) -> Path | None:
         """An intact copy on this computer."""
-        return next((path for path in self._copies() if self.is_intact(path)), None)
+        return next((path for path in self.copies() if self.is_intact(path)), None)
 
     def fetch(self, progress: Progress) -> Path:
         if found := self.find():
             return found
-        target = settings.cache_dir() / self.relative_path
         try:
-            self._download(target, progress)
+            self._download(progress)
         except TokenizerError as error:
+            if type(error) is MissingFileError:  # What the cache holds was never this file.
+                with suppress(OSError):
+                    self.cache_path.unlink()
             damaged = "".join(
-                f" The copy at {guests.shown(path)} is damaged." for path in self._copies()
+                f" The copy at {guests.shown(path)} is damaged." for path in self.copies()
             )
             raise type(error)(guests.with_data_dir_problem(f"{error}{damaged}")) from error
-        return target
+        return self.cache_path
 
-    def _copies(self) -> list[Path]:
+    def copies(self) -> list[Path]:
+        """Every copy on this computer, intact or not."""
         if not guests.may_use(self.repo):
             return []
         folders = [settings.data_dir(), settings.cache_dir()]
@@ -75,39 +85,41 @@ class RemoteFile:
     def is_intact(self, path: Path) -> bool:
         try:
             with path.open("rb") as stream:
-                return not self.sha256 or (
-                    hashlib.file_digest(stream, "sha256").hexdigest() == self.sha256
-                )
+                if self.sha256:
+                    return hashlib.file_digest(stream, "sha256").hexdigest() == self.sha256
+                return not self._is_login_page(stream.read(_OPENING_BYTES))
         except OSError:
             return False
 
-    def _download(self, target: Path, progress: Progress) -> None:
-        with self._access() as (url, headers):
-            download(url, target, sha256=self.sha256, headers=headers, progress=progress)
+    def _is_login_page(self, content: bytes) -> bool:
+        """A file with no pinned hash can be judged only by how it begins."""
+        opening = content[:_OPENING_BYTES].lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")
+        if self.name.endswith(".json"):
+            return not opening.startswith(b"{")
+        return bool(_WEB_PAGE.match(opening))
+
+    def _download(self, progress: Progress) -> None:
+        with self._access():
+            if self.repo:
+                content = download.from_hub(
+                    self.repo, self.revision, self.name, self.sha256, progress
+                )
+            else:
+                url = settings.mirrored(self.url or "")
+                content = download.from_url(url, self.name, self.sha256, progress)
+        if self._is_login_page(content):
+            raise TokenizerError(f"What came is not {self.name}, and was not kept. {LOGIN_ADVICE}")
+        with atomic_write(self.cache_path) as stream:
+            stream.write(content)
 
     def read_range(self, start: int, stop: int) -> Iterator[tuple[bytes, int]]:
-        """Those bytes in pieces, each with the size of the whole file. Nothing is kept."""
-        with (
-            self._access() as (url, headers),
-            answer_from(
-                url, self.name, {**headers, "Range": f"bytes={start}-{stop - 1}"}
-            ) as answer,
-        ):
-            given = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", answer.headers.get("Content-Range", ""))
-            if answer.status_code != 206 or not given or int(given[1]) != start:
-                raise TokenizerError(
-                    f"{host_of(url)} ignores range requests, so it would send all of {self.name}. "
-                    "Download the model, and give its folder to `tokviz glitch`."
-                )
-            for chunk in answer.iter_content(_RANGE_CHUNK_BYTES):
-                yield chunk[: stop - start], int(given[2])
-                if (start := start + len(chunk)) >= stop:
-                    return
-            raise TokenizerError(f"The download from {host_of(url)} was cut short. Try again.")
+        """Part of a Hub file, in pieces, each with the size of the whole file. Nothing is kept."""
+        with self._access():
+            yield from download.hub_range(self.repo or "", self.revision, self.name, start, stop)
 
     @contextmanager
-    def _access(self) -> Iterator[tuple[str, dict[str, str]]]:
-        """Its address and headers. A refusal is put in the user's terms."""
+    def _access(self) -> Iterator[None]:
+        """Check that a download is allowed, and put a server's refusal in the user's terms."""
         by_hand = f"put the file at TOKVIZ_DATA_DIR/{self.relative_path.as_posix()}."
         if settings.is_hub_offline() if self.repo else settings.is_offline():
             raise OfflineError(
@@ -115,16 +127,28 @@ class RemoteFile:
             )
         if not guests.may_download(self.repo, self.purpose):
             raise NotAllowedError(guests.refusal(self.repo, self.purpose))
-        if self.repo:
-            url = f"{settings.hub_endpoint()}/{self.repo}/resolve/{self.revision}/{self.name}"
-        else:
-            url = settings.mirrored(self.url or "")
         try:
-            yield url, _hub_headers() if self.repo and not guests.serving.get() else {}
+            yield
         except RefusedError as error:
             if self.repo and error.status in (401, 403, 404):
                 raise _explain_hub_refusal(self.repo, error) from error
             raise TokenizerError(f"{error} Try again later, or {by_hand}") from error
+
+
+@contextmanager
+def atomic_write(
+    target: Path, advice: str = "Set TOKVIZ_CACHE_DIR to a folder that you can write to."
+) -> Iterator[BinaryIO]:
+    """Write a fetched file whole or not at all. This makes its folders, and explains a failure."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(target) as stream:
+            yield stream
+    except OSError as error:
+        raise TokenizerError(
+            f"{target.name} cannot be saved in {guests.shown(target.parent)} ({error.strerror}). "
+            f"{advice}"
+        ) from error
 
 
 def _explain_hub_refusal(repo: str, error: RefusedError) -> TokenizerError:
@@ -145,16 +169,8 @@ def _explain_hub_refusal(repo: str, error: RefusedError) -> TokenizerError:
     )
 
 
-def _hub_headers() -> dict[str, str]:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import get_token
-
-    token = get_token()
-    return {"Authorization": f"Bearer {token}"} if token else {}
-
-
 def _in_hub_client_cache(repo: str, name: str) -> list[Path]:
-    """What transformers and its relatives have already fetched."""
+    """transformers or another user of the Hub client may have fetched the file already."""
     from huggingface_hub import try_to_load_from_cache
 
     try:

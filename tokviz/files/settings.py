@@ -60,7 +60,8 @@ def is_offline() -> bool:
 
 
 def is_hub_offline() -> bool:
-    return is_offline() or os.environ.get("HF_HUB_OFFLINE", "").lower() in _TRUE
+    flag = os.environ.get("HF_HUB_OFFLINE") or os.environ.get("TRANSFORMERS_OFFLINE", "")
+    return is_offline() or flag.lower() in _TRUE
 
 
 def has_guests() -> bool:

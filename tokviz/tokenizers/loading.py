@@ -7,10 +7,9 @@ from pathlib import Path
 
 from tokviz._limits import MAX_TOKENIZER_BYTES
 from tokviz.errors import TokenizerError, TokvizError, brief
-from tokviz.files import settings
-from tokviz.files.download import Progress, atomic_write, no_progress
+from tokviz.files.download import Progress, no_progress
 from tokviz.files.paths import typed_path
-from tokviz.files.remote import HUB_REPO, MissingFileError, RemoteFile
+from tokviz.files.remote import HUB_REPO, MissingFileError, RemoteFile, atomic_write
 from tokviz.files.text import read_bytes
 from tokviz.tokenizers import baselines, catalogue, conversion, vendors
 from tokviz.tokenizers.catalogue import Entry
@@ -124,7 +123,7 @@ def _from_hub(repo: str, progress: Progress, convert: Convert) -> Engine:
         if files.keys().isdisjoint(conversion.VOCABULARY_FILES):
             raise
         content = convert(files)
-        path = settings.cache_dir() / converted.relative_path
+        path = converted.cache_path
         with atomic_write(path) as stream:
             stream.write(content)
     return from_bytes(repo, _read(path))
