@@ -10,16 +10,13 @@ import {
   setHtml,
   setText,
 } from "../shared/dom.js";
-import { setUpDownloads, setUpSharing } from "../shared/hand-over.js";
-import { take } from "../shared/link.js";
-import { Live } from "../shared/live.js";
-import { mounting } from "../shared/page.js";
+import { mounting } from "../shared/controller.js";
 import { stepKey } from "../shared/presenter.js";
 
-/** @import {Page} from "../shared/page.js" */
-/** @import {Failure} from "../shared/protocol" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Options} from "../shared/protocol" */
+/** @import {View} from "../shared/view" */
 
-/** @typedef {{lesson: string, step: number, guesses: Record<string, string>, revealed: string[]}} Place */
 /** @typedef {{key: string, title: string, summaryHtml: string, minutes: number | null, steps: number, isOwn: boolean}} Listed */
 /**
  * @typedef {object} Answer
@@ -45,24 +42,22 @@ import { stepKey } from "../shared/presenter.js";
  * @property {string} [problem] Why there is no answer.
  */
 
-/** @type {Place} */
-const OPENING = { lesson: "", step: 0, guesses: {}, revealed: [] };
+/** By "lesson step": each prediction, and the steps whose answer is in view. */
+const OWN_STATE = { guesses: {}, uncovered: [] };
 const VERDICTS = { right: "✓ You predicted it:", close: "≈ Close. You said", other: "You said" };
 
 /**
- * @param {Place} place
+ * @param {Options} options
  * @param {(stepKey: string) => boolean} isForgotten
  */
-const withoutAnswers = ({ guesses, revealed }, isForgotten) => ({
+const withoutAnswers = ({ guesses, uncovered }, isForgotten) => ({
   guesses: Object.fromEntries(Object.entries(guesses).filter(([key]) => !isForgotten(key))),
-  revealed: revealed.filter((key) => !isForgotten(key)),
+  uncovered: uncovered.filter((/** @type {string} */ key) => !isForgotten(key)),
 });
 
-export const mount = mounting((page) => new Lessons(page));
-
+/** @implements {View} */
 class Lessons {
   #page;
-  #live;
   /** @type {Step | null} */
   #step = null;
   /** What the frame shows, and for which step. */
@@ -70,35 +65,10 @@ class Lessons {
   /** The step on screen, which lags behind the place until the server has answered. */
   #shownKey = "";
 
-  /** @param {Page} page */
+  /** @param {Controller} page */
   constructor(page) {
-    const { root, config, notices, signal } = (this.#page = page);
-    const listener = {
-      question: () => ({
-        ...this.#source(),
-        step: this.#place.step,
-        revealed: this.#isRevealed,
-        guess: this.#isRevealed ? this.#guessed : "",
-      }),
-      onAnswer: (
-        /** @type {{step?: Step, index?: {lessons: Listed[], problems: string[]}}} */ {
-          step,
-          index,
-        },
-      ) => {
-        notices.hide("failure");
-        if (step) this.#showStep(step);
-        else if (index) this.#showIndex(index.lessons, index.problems);
-        root.ariaBusy = "false";
-      },
-      onFailure: (/** @type {Failure} */ { error }) => notices.show("failure", "error", error),
-      // Progress on an earlier question may still arrive.
-      onProgress: (/** @type {any} */ { step }) => {
-        if (step.place === this.#place.step) this.#showStep(step);
-      },
-    };
-    this.#live = new Live(config.base, listener, signal);
-    ref(root, "all").onclick = () => this.#go({ lesson: "", step: 0 });
+    const { root, signal } = (this.#page = page);
+    ref(root, "all").onclick = () => this.#page.change({ lesson: "", step: 1 });
     // The second click of a double click would land on Next, or on the link that takes its place.
     const dropRepeat = (/** @type {MouseEvent} */ event) => {
       if (!isRepeat(event)) return;
@@ -128,69 +98,74 @@ class Lessons {
       else this.#goBack();
     };
     addEventListener("keydown", onKey, { capture: true, signal });
-    const download = () => ({ source: this.#source(), name: `worksheet-${this.#place.lesson}` });
-    setUpDownloads(root, config, download, notices, signal);
-    const linkParts = () => {
-      const { lesson, step } = this.#place;
-      const settings = { lesson, step: lesson ? String(step + 1) : null };
-      return { tokenizers: [], settings, texts: {}, holds: "this step" };
-    };
-    setUpSharing(root, config, linkParts, signal);
-    const query = take(["lesson", "step"])?.query;
-    const step = Math.max(0, Number(/^\d{1,3}$/.exec(query?.get("step") ?? "")) - 1);
-    const lesson = query?.get("lesson")?.slice(0, 200) ?? "";
-    // A link opens covered, though the lesson was rehearsed in this tab.
-    const wasRevealed = (/** @type {string} */ key) =>
-      key.startsWith(`${lesson} `) && this.#place.revealed.includes(key);
-    this.#go(query ? { lesson, step, ...withoutAnswers(this.#place, wasRevealed) } : {});
   }
 
-  get #place() {
-    return this.#page.store.state.lesson ?? OPENING;
+  /** A link opens covered, though the lesson was rehearsed in this tab. @type {View["fromLink"]} */
+  fromLink = (linked) => {
+    const { options } = this.#page;
+    const wasRevealed = (/** @type {string} */ key) =>
+      key.startsWith(`${linked.lesson} `) && options.uncovered.includes(key);
+    return { ...linked, ...withoutAnswers(options, wasRevealed) };
+  };
+
+  /** @type {View["toLink"]} */
+  toLink = ({ lesson, step }) => ({ options: lesson ? { lesson, step } : {}, holds: "this step" });
+
+  /** @type {View["fileName"]} */
+  fileName = ({ lesson }) => `worksheet-${lesson}`;
+
+  question() {
+    return { revealed: this.#isRevealed, guess: this.#isRevealed ? this.#guessed : "" };
+  }
+
+  wait() {
+    this.#page.root.ariaBusy = "true";
+  }
+
+  /**
+   * @param {{step?: Step, index?: {lessons: Listed[], problems: string[]}}} reply
+   * @param {boolean} moreToCome
+   */
+  draw({ step, index }, moreToCome) {
+    if (step) this.#showStep(step);
+    else if (index) this.#showIndex(index.lessons, index.problems);
+    this.#page.root.ariaBusy = String(moreToCome);
   }
 
   get #stepKey() {
-    return `${this.#place.lesson} ${this.#place.step}`;
+    return `${this.#page.options.lesson} ${this.#page.options.step}`;
   }
 
   get #isRevealed() {
-    return this.#place.revealed.includes(this.#stepKey);
+    return this.#page.options.uncovered.includes(this.#stepKey);
   }
 
   get #guessed() {
-    return this.#place.guesses[this.#stepKey] ?? "";
-  }
-
-  #source() {
-    return { op: "lesson", lesson: this.#place.lesson, text: "" };
-  }
-
-  /** @param {Partial<Place>} changes */
-  #go(changes) {
-    this.#page.store.update({ lesson: { ...this.#place, ...changes } });
-    this.#page.root.ariaBusy = "true";
-    this.#live.ask(true);
+    return this.#page.options.guesses[this.#stepKey] ?? "";
   }
 
   #goOn() {
-    const { step, revealed } = this.#place;
+    const { step, uncovered } = this.#page.options;
     // One step at a time: taps on a page that has not answered must not add up.
-    if (this.#page.root.ariaBusy === "true") this.#go({});
-    else if (!this.#isRevealed) this.#go({ revealed: [...revealed, this.#stepKey] });
-    else if (step + 1 < (this.#step?.titles.length ?? 0)) this.#go({ step: step + 1 });
+    if (this.#page.root.ariaBusy === "true") this.#page.ask();
+    else if (!this.#isRevealed) this.#page.change({ uncovered: [...uncovered, this.#stepKey] });
+    else if (step < (this.#step?.titles.length ?? 0)) this.#page.change({ step: step + 1 });
   }
 
   /** The answer is covered again first, so that a teacher can ask another class. */
   #goBack() {
-    const { step, revealed } = this.#place;
-    if (this.#isRevealed) this.#go({ revealed: revealed.filter((key) => key !== this.#stepKey) });
-    else if (step) this.#go({ step: step - 1 });
+    const { step, uncovered } = this.#page.options;
+    if (this.#isRevealed)
+      this.#page.change({
+        uncovered: uncovered.filter((/** @type {string} */ key) => key !== this.#stepKey),
+      });
+    else if (step > 1) this.#page.change({ step: step - 1 });
   }
 
   /** @param {string} guess */
   #guess(guess) {
-    const guesses = { ...this.#place.guesses, [this.#shownKey]: guess.toWellFormed() };
-    this.#page.store.update({ lesson: { ...this.#place, guesses } });
+    const guesses = { ...this.#page.options.guesses, [this.#shownKey]: guess.toWellFormed() };
+    this.#page.keep({ guesses });
     for (const option of ref(this.#page.root, "options").children)
       option.ariaPressed = String(option.textContent === guess);
   }
@@ -207,8 +182,8 @@ class Lessons {
    * @param {string[]} problems
    */
   #showIndex(lessons, problems) {
-    const { root, notices, store } = this.#page;
-    store.update({ lesson: { ...this.#place, lesson: "" } });
+    const { root, notices } = this.#page;
+    this.#page.keep({ lesson: "" });
     this.#step = null;
     this.#showParts(false);
     this.#frame(null);
@@ -223,7 +198,8 @@ class Lessons {
       ];
       // From its beginning, with every answer covered.
       const isIts = (/** @type {string} */ stepKey) => stepKey.startsWith(`${key} `);
-      const start = () => this.#go({ lesson: key, step: 0, ...withoutAnswers(this.#place, isIts) });
+      const start = () =>
+        this.#page.change({ lesson: key, step: 1, ...withoutAnswers(this.#page.options, isIts) });
       const card = button("", start, "tv-card");
       card.append(
         element("b", { class: `tv-t tv-c${index % 6}`, "aria-hidden": "true" }, String(index + 1)),
@@ -238,11 +214,11 @@ class Lessons {
 
   /** @param {Step} step */
   #showStep(step) {
-    const { root, store, notices } = this.#page;
+    const { root, notices } = this.#page;
     const isNew = step.place !== this.#step?.place || step.lessonTitle !== this.#step.lessonTitle;
     const cameFromIndex = ref(root, "index").contains(document.activeElement);
     const { titles, place, further } = (this.#step = step);
-    store.update({ lesson: { ...this.#place, step: place } });
+    this.#page.keep({ step: place + 1 });
     this.#shownKey = this.#stepKey;
     notices.hide("problems");
     this.#showParts(true);
@@ -253,7 +229,7 @@ class Lessons {
     if (isNew) {
       const dots = titles.map((title, index) =>
         Object.assign(
-          button(String(index + 1), () => this.#go({ step: index })),
+          button(String(index + 1), () => this.#page.change({ step: index + 1 })),
           {
             title,
             ariaLabel: `Step ${index + 1}: ${title}`,
@@ -297,7 +273,7 @@ class Lessons {
     this.#guess(guess);
     const box = ref(root, "answer");
     if (problem) {
-      const again = button("Try again", () => this.#go({}), "tv-link");
+      const again = button("Try again", () => this.#page.ask({ retry: true }), "tv-link");
       return box.replaceChildren(
         element("p", { role: "alert", class: "tv-unable" }, `${problem} `, again),
       );
@@ -333,3 +309,5 @@ class Lessons {
     ref(root, "frame").replaceChildren(content);
   }
 }
+
+export const mount = mounting(Lessons, OWN_STATE);

@@ -310,6 +310,7 @@ export class Controller {
    */
   #draw(reply, moreToCome) {
     this.#hasTokenizerFailed = false;
+    this.notices.hide("failure");
     if (!(this.panel && reply.panel)) this.status.settle(moreToCome);
     this.#view.draw(reply, moreToCome);
     if (reply.panel) this.panel?.show(reply.panel, reply.place ?? this.options.view, moreToCome);
@@ -329,6 +330,7 @@ export class Controller {
 
   /** @param {Failure} failure */
   showFailure(failure) {
+    if (!this.status.hasCover) return this.notices.show("failure", "error", failure.error);
     const isOfTokenizer = (this.#hasTokenizerFailed = failure.code === "tokenizer");
     const chooseAnother = () => (this.#view.failedPicker?.() ?? this.#pickers[0])?.open();
     const again = () => this.ask({ ...this.orders, retry: true });

@@ -27,8 +27,10 @@ export class Status {
    * @param {() => void} onStale Withdraws figures that no longer belong to the input.
    */
   constructor(root, onStale) {
-    this.#results = ref(root, "results");
-    this.#cover = ref(root, "status");
+    // A page with no results column, such as Lessons, has nothing to dim or to cover.
+    this.hasCover = Boolean(root.querySelector("[data-ref=status]"));
+    this.#results = this.hasCover ? ref(root, "results") : element("div");
+    this.#cover = this.hasCover ? ref(root, "status") : element("div");
     this.#onStale = onStale;
   }
 

@@ -37,7 +37,6 @@ import { NOTHING_REPLACED } from "./replaced.js";
  * @property {import("../chat/choices.js").Choices | null} chat
  * @property {string | null} request
  * @property {import("../vocabulary/choices.js").Choices | null} vocabulary
- * @property {import("../lessons/page.js").Place | null} lesson
  * @property {import("./replaced.js").Replaced} replacedIds
  */
 
@@ -121,7 +120,6 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     glitch: null,
     numbers: null,
     vocabulary: null,
-    lesson: null,
     chat: null,
     request: null,
     ...(isWidget() ? {} : await read()),

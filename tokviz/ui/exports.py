@@ -15,7 +15,6 @@ from tokviz.features.compare.shortening import weigh_versions
 from tokviz.features.explore.options import SplitExport
 from tokviz.features.glitch.page import ranking_csv
 from tokviz.features.languages import downloads
-from tokviz.features.lessons.page import worksheet_download
 from tokviz.features.numbers.page import numbers_download
 from tokviz.features.train.options import TrainingExport
 from tokviz.features.train.page import training_answer
@@ -94,5 +93,4 @@ _MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[st
     "numbers": numbers_download,
     "chat": chat_download,
     "vocabulary": vocabulary_download,
-    "lesson": worksheet_download,
 }

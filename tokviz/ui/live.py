@@ -16,7 +16,6 @@ from tokviz.features.compare.shortening import VersionsDesk
 from tokviz.features.explore.page import ExploreDesk
 from tokviz.features.glitch.page import GlitchDesk
 from tokviz.features.languages.page import LanguagesDesk
-from tokviz.features.lessons.page import LessonDesk
 from tokviz.features.numbers.page import NumbersDesk
 from tokviz.features.vocabulary.page import VocabularyDesk
 from tokviz.runtime.failures import message_for
@@ -34,7 +33,6 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "glitch": GlitchDesk,
     "numbers": NumbersDesk,
     "chat": ChatDesk,
-    "lesson": LessonDesk,
     "vocabulary": VocabularyDesk,
 }
 

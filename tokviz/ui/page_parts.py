@@ -205,10 +205,6 @@ def _vocabulary() -> Parts:
     )
 
 
-def _lessons() -> Parts:
-    return _parts("lessons", ["figures"], {})
-
-
 _PAGES: dict[str, Callable[[], Parts]] = {
     "explore": _explore,
     "compare": _compare,
@@ -218,7 +214,6 @@ _PAGES: dict[str, Callable[[], Parts]] = {
     "numbers": _numbers,
     "chat": _chat,
     "vocabulary": _vocabulary,
-    "lessons": _lessons,
 }
 
 

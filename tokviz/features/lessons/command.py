@@ -7,7 +7,10 @@ from pathlib import Path
 
 from tokviz._wording import plural
 from tokviz.errors import InputError, TokenizerError, TokvizError, brief
+from tokviz.features.lessons.library import Entry, answer_to, library
+from tokviz.features.lessons.worksheet import worksheet
 from tokviz.runtime import terminal
+from tokviz.runtime.questions import Answer
 from tokviz.tokenizers.loading import load_named
 
 
@@ -17,11 +20,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    # Here, so that the other commands start without loading every kind of question.
-    from tokviz.features.lessons.library import Entry, answer_to, library
-    from tokviz.features.lessons.worksheet import worksheet
-    from tokviz.runtime.questions import Answer
-
     load = cache(load_named)
 
     def answers(entry: Entry) -> list[Answer]:

@@ -37,9 +37,8 @@ _STEP_HEADING = re.compile(r"\s*\[\[\s*step\s*\]\]")
 @cache
 def _any_question() -> TypeAdapter[Question]:
     names = ("lessons", "train", "chat", "languages", "numbers", "glitch", "vocabulary")
-    kinds = [
-        kind for n in names for kind in import_module(f"tokviz.features.{n}.questions").QUESTIONS
-    ]
+    modules = [import_module(f"tokviz.features.{n}.questions") for n in names]
+    kinds = [k for m in modules for k in m.QUESTIONS]
     return TypeAdapter(Annotated[reduce(or_, kinds), Field(discriminator="kind")])
 
 

@@ -1,21 +1,12 @@
-"""What the Lessons page may ask."""
+"""The settings of the Lessons page."""
 
-from typing import Literal
-
-from tokviz.ui.messages.base import Name, Place, Question, Typed
+from tokviz.runtime.options import PageOptions, Short, setting
 
 
-class LessonRequest(Question):
-    op: Literal["lesson"]
-    lesson: Name = ""
-    """Without one, the answer is the list of all."""
-    step: Place = 0
-    revealed: bool = False
-    guess: Name = ""
+class Options(PageOptions):
+    lesson: Short = ""
+    """Without one, the page lists them all."""
+    step: int = setting(1, ge=1)
+    revealed: bool = setting(False, in_link=False)
+    guess: Short = setting("", in_link=False)
     """It is marked when the answer is revealed, and is not kept."""
-
-
-class LessonExport(Typed):
-    op: Literal["lesson"]
-    format: Literal["html"]
-    lesson: Name

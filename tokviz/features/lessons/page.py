@@ -1,46 +1,45 @@
-"""Answers for the Lessons page."""
+"""The Lessons page: from a lesson's name and a step to its text, its widget and its answer."""
 
-import asyncio
 from functools import partial
+from typing import Any
 
 from tokviz._threads import in_waiting_thread
 from tokviz.errors import TokvizError
 from tokviz.features.lessons.library import Entry, Library, answer_to, library
-from tokviz.features.lessons.options import LessonExport, LessonRequest
+from tokviz.features.lessons.options import Options
+from tokviz.features.lessons.questions import QUESTIONS
 from tokviz.features.lessons.worksheet import inline_html, prose_html, worksheet
 from tokviz.files import guests
-from tokviz.runtime import questions
-from tokviz.runtime.questions import Link
-from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.workshop import Workshop
+from tokviz.runtime.page import Page, Reply
+from tokviz.runtime.questions import Answer, Link
+from tokviz.runtime.session import Session
 
 
-class LessonDesk(Desk):
-    async def answer(self, question: LessonRequest, report: Report) -> Answer:
-        found = await asyncio.to_thread(library)
-        if question.lesson not in found.entries:
-            return {"index": _index(found, question.lesson)}
-        entry = found.entries[question.lesson]
-        place = min(question.step, len(entry.lesson.step) - 1)
-        step = _step(entry, place)
-        if question.revealed:
-            await report({"progress": {"step": step}})
-            asked = entry.lesson.step[place]
-            try:
-                answer = await _computed(self._workshop, entry, place)
-            except TokvizError as error:
-                return {"step": step | {"problem": str(error)}}
-            step["answer"] = {
-                "text": answer.text,
-                "working": answer.working,
-                "explainHtml": prose_html(asked.question.explain),
-                **answer.key.mark(question.guess)._asdict(),
-            }
-            step["widget"] = _framed(asked.reveal or asked.question.view())
-        return {"step": step}
+async def answer(options: Options, session: Session) -> Reply:
+    found = await in_waiting_thread(library)
+    if options.lesson not in found.entries:
+        return Reply(index=_index(found, options.lesson))
+    entry = found.entries[options.lesson]
+    place = min(options.step, len(entry.lesson.step)) - 1
+    step, asked = _step(entry, place), entry.lesson.step[place]
+    if not options.revealed:
+        return Reply(step=step)
+    await session.show_early(Reply(step=step))
+    try:
+        right = await _right_answer(session, entry, place)
+    except TokvizError as error:
+        return Reply(step=step | {"problem": str(error)})
+    step["answer"] = {
+        "text": right.text,
+        "working": right.working,
+        "explainHtml": prose_html(asked.question.explain),
+        **right.key.mark(options.guess)._asdict(),
+    }
+    step["widget"] = _framed(asked.reveal or asked.question.view())
+    return Reply(step=step)
 
 
-def _index(found: Library, missing: str) -> Answer:
+def _index(found: Library, missing: str) -> dict[str, Any]:
     problems = [] if guests.serving.get() else found.problems
     lessons = [
         {
@@ -53,15 +52,16 @@ def _index(found: Library, missing: str) -> Answer:
         }
         for key, entry in sorted(found.entries.items(), key=lambda each: not each[1].is_own)
     ]
-    unknown = [f"There is no lesson called “{missing}”, or its file has a mistake."] * bool(missing)
-    return {"lessons": lessons, "problems": [*unknown, *problems]}
+    if missing:
+        problems = [f"There is no lesson called “{missing}”, or its file has a mistake.", *problems]
+    return {"lessons": lessons, "problems": problems}
 
 
 def _framed(link: Link | None) -> str | None:
     return f"{link.page}?{link.query}" if link else None
 
 
-def _step(entry: Entry, place: int) -> Answer:
+def _step(entry: Entry, place: int) -> dict[str, Any]:
     lesson, step = entry.lesson, entry.lesson.step[place]
     return {
         "lessonTitle": lesson.title,
@@ -79,17 +79,30 @@ def _step(entry: Entry, place: int) -> Answer:
     }
 
 
-async def _computed(workshop: Workshop, entry: Entry, place: int) -> questions.Answer:
-    """Once for a whole class, which reveals it at the same moment."""
+async def _right_answer(session: Session, entry: Entry, place: int) -> Answer:
+    """It is worked out once for a whole class, which reveals it at the same moment."""
     question = entry.lesson.step[place].question
-    engines = {n: (await workshop.shelf.get(n)).engine for n in question.tokenizer_names}
-    work = partial(in_waiting_thread, answer_to, entry, place, engines)
-    return await workshop.results.once(("answer", question.model_dump_json()), work)
+    engines = {name: (await session.tokenizer(name)).engine for name in question.tokenizer_names}
+    work = partial(session.in_thread, answer_to, entry, place, engines)
+    return await session.once(("answer", question.model_dump_json()), work)
 
 
-async def worksheet_download(wanted: LessonExport, workshop: Workshop) -> str:
-    entry = (await asyncio.to_thread(library)).get(wanted.lesson)
+async def as_worksheet(options: Options, session: Session) -> str:
+    entry = (await in_waiting_thread(library)).get(options.lesson)
     if guests.serving.get():
-        return worksheet(wanted.lesson, entry.lesson, None)
-    answers = [await _computed(workshop, entry, n) for n in range(len(entry.lesson.step))]
-    return worksheet(wanted.lesson, entry.lesson, answers)
+        return worksheet(options.lesson, entry.lesson, None)
+    answers = [await _right_answer(session, entry, n) for n in range(len(entry.lesson.step))]
+    return worksheet(options.lesson, entry.lesson, answers)
+
+
+page = Page(
+    "lessons",
+    label="Lessons",
+    title="How do language models read?",
+    options=Options,
+    answer=answer,
+    exports={"html": as_worksheet},
+    questions=QUESTIONS,
+    styles=("shared/figures",),
+    has_charts=False,
+)

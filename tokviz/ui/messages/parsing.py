@@ -22,7 +22,6 @@ from tokviz.features.explore.options import (
 )
 from tokviz.features.glitch.options import GlitchExport, GlitchRequest
 from tokviz.features.languages.options import LanguagesExport, LanguagesRequest
-from tokviz.features.lessons.options import LessonExport, LessonRequest
 from tokviz.features.numbers.options import NumbersExport, NumbersRequest
 from tokviz.features.train.options import TrainingExport
 from tokviz.features.vocabulary.options import VocabularyExport, VocabularyRequest
@@ -30,8 +29,7 @@ from tokviz.ui.messages.base import Place, WindowRequest
 
 _T = TypeVar("_T")
 _Questions = (
-    LessonRequest
-    | VocabularyRequest
+    VocabularyRequest
     | ChatRequest
     | NumbersRequest
     | GlitchRequest
@@ -42,8 +40,7 @@ _Questions = (
 )
 LiveRequest = _Questions | WindowRequest | InspectRequest | ExplainRequest | SpeedRequest
 Export = (
-    LessonExport
-    | VocabularyExport
+    VocabularyExport
     | ChatExport
     | GlitchExport
     | NumbersExport
