@@ -41,3 +41,24 @@ def source_of(name: str) -> Source:
             "or the Hub owner/name of a model with open weights."
         )
     return Source(name, name, name)
+
+
+def picker_rows() -> list[dict[str, object]]:
+    """The models with open weights, in the form of the tokenizer picker's rows."""
+    on_hub = (entry.name for entry in catalogue.listed() if entry.repo)
+    return [_picker_row(key) for key in dict.fromkeys([*BUILT_IN, *on_hub])]
+
+
+def _picker_row(key: str) -> dict[str, object]:
+    source, entry = source_of(key), catalogue.entries()[key]
+    is_built_in = key in BUILT_IN
+    return {
+        "key": key,
+        "title": source.title,
+        "family": "Built in" if is_built_in else "From the Hub, with the size shown first",
+        "models": [source.repo],
+        "aliases": [],
+        "algorithm": entry.algorithm,
+        "vocabSize": entry.vocab_size,
+        "downloadBytes": 0 if is_built_in else None,
+    }

@@ -20,7 +20,7 @@ from tokviz.features.vocabulary.trainers import ALGORITHMS
 from tokviz.files.text import ENCODING_TITLES
 from tokviz.files.translations.registry import WIDELY_SPOKEN, known
 from tokviz.models.listing import models
-from tokviz.models.weights import BUILT_IN, source_of
+from tokviz.models.weights import picker_rows
 from tokviz.render.markup import TABLE_HEAD
 from tokviz.render.templates import fill_template
 from tokviz.runtime.options import OPENING_TEXT
@@ -151,28 +151,9 @@ def _languages() -> Parts:
     return _parts("languages", ["figures", "panel"], data)
 
 
-def _models_with_weights() -> list[dict[str, object]]:
-    def row(key: str) -> dict[str, object]:
-        source, entry = source_of(key), entries()[key]
-        is_built_in = key in BUILT_IN
-        return {
-            "key": key,
-            "title": source.title,
-            "family": "Built in" if is_built_in else "From the Hub, with the size shown first",
-            "models": [source.repo],
-            "aliases": [],
-            "algorithm": entry.algorithm,
-            "vocabSize": entry.vocab_size,
-            "downloadBytes": 0 if is_built_in else None,
-        }
-
-    keys = dict.fromkeys([*BUILT_IN, *(entry.name for entry in listed() if entry.repo)])
-    return [*map(row, keys)]
-
-
 def _glitch() -> Parts:
     data = {
-        "models": _models_with_weights(),
+        "models": picker_rows(),
         "categories": CATEGORIES,
         "examples": _table("explore/examples")["scan"],
     }
@@ -194,7 +175,7 @@ def _chat() -> Parts:
 
 
 def _vocabulary() -> Parts:
-    data = {"models": _models_with_weights(), "shapes": [*map(asdict, KNOWN_SHAPES)]}
+    data = {"models": picker_rows(), "shapes": [*map(asdict, KNOWN_SHAPES)]}
     return _parts(
         "vocabulary",
         ["figures", "panel"],

@@ -17,9 +17,9 @@ from tokviz.files.bundles import File, short_name
 from tokviz.files.translations.own_text import from_files
 from tokviz.files.translations.parallel import Parallel, read_flores
 from tokviz.runtime.jobs import JobRunner
+from tokviz.runtime.stoppable import stoppable
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.runtime.uploads import KEPT_SECONDS, UPLOAD_PREFIX
-from tokviz.ui.stoppable import stoppable
 
 KEPT_UPLOAD_BYTES = 3 * MAX_TRANSLATION_BYTES
 # What any upload is taken to weigh, so that many small ones are bounded too.
