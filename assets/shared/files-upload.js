@@ -9,8 +9,9 @@ import { overLimit, request } from "./server.js";
 /** @typedef {{key: string, title: string}} Upload */
 /**
  * @typedef {object} Destination
- * @property {string} route
- * @property {number} limit
+ * @property {string} [kind] The name of one of the page's `UploadKind`s.
+ * @property {string} [route]
+ * @property {number} [limit]
  * @property {(upload: Upload) => void} onDone
  */
 
@@ -38,7 +39,8 @@ export class FilesUpload {
    */
   async send(files, encoding) {
     if (!files.length) return;
-    const { route, limit, onDone } = this.#destination;
+    const { kind = "", onDone } = this.#destination;
+    const { route = `upload/${kind}`, limit = this.#config.uploads[kind] } = this.#destination;
     this.#uploading?.abort();
     const controller = (this.#uploading = new AbortController());
     const subject = files.length > 1 ? "The set of files" : files[0].name;

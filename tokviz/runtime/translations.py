@@ -1,0 +1,85 @@
+"""Parallel texts for the pages that measure them: a user's uploaded files, or FLORES-200."""
+
+import asyncio
+from collections.abc import Sequence
+
+from tokviz._limits import MAX_TRANSLATION_BYTES
+from tokviz._wording import plural
+from tokviz._worker import Status
+from tokviz.files import flores
+from tokviz.files.bundles import File, short_name
+from tokviz.files.translations.own_text import from_files
+from tokviz.files.translations.parallel import Parallel, read_flores
+from tokviz.runtime.offers import flores_offer
+from tokviz.runtime.session import Session
+from tokviz.runtime.stoppable import stoppable
+from tokviz.runtime.uploads import Upload, UploadKind
+
+_FETCHING = ("flores",)
+# The corpus takes 80 MB of memory, and few people look at it for long.
+_KEPT_SECONDS = 15 * 60
+
+
+def _read_upload(files: Sequence[File], encoding: str | None) -> Upload[Parallel]:
+    text, is_guessed = from_files(files, encoding)
+    title = short_name(files[0]) if len(files) == 1 else f"your {plural(len(files), 'file')}"
+    return Upload(title, text, text.size, is_guessed)
+
+
+TRANSLATIONS = UploadKind(
+    "translations",
+    MAX_TRANSLATION_BYTES,
+    _read_upload,
+    "The uploaded translations have expired: {rule}. Upload them again.",
+)
+
+
+class _Flores:
+    """The server's one copy of the corpus."""
+
+    text: Parallel | None = None
+    _expiry: asyncio.TimerHandle | None = None
+
+    def keep(self, text: Parallel) -> Parallel:
+        if self._expiry:
+            self._expiry.cancel()
+        self._expiry = asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._drop)
+        self.text = text
+        return text
+
+    def _drop(self) -> None:
+        self.text = None
+
+
+async def flores_sentences(session: Session, need: str) -> Parallel:
+    """`need` opens the offer to download the corpus, and says what it is needed for."""
+    check_flores(session, need)
+    return await fetch_flores(session)
+
+
+def check_flores(session: Session, need: str) -> None:
+    """Raise the offer to download the corpus, unless it is at hand or the user has agreed."""
+    is_agreed = session.orders.go or session.has_run(_FETCHING)
+    if not (is_agreed or session.shared(_Flores).text or flores.find()):
+        raise flores_offer(need)
+
+
+async def fetch_flores(session: Session) -> Parallel:
+    """It downloads the corpus without asking, so `check_flores` must come first."""
+    kept = session.shared(_Flores)
+    if kept.text:
+        return kept.keep(kept.text)
+    return await session.in_background(_FETCHING, "Fetching FLORES-200", _fetch)
+
+
+async def _fetch(session: Session) -> Parallel:
+    status: Status = ("Reading FLORES-200…", None)
+
+    def note(done: int, total: int | None) -> None:
+        nonlocal status
+        verb = "Reading" if done == total else "Downloading"
+        status = (f"{verb} FLORES-200…", done / total if total and done < total else None)
+
+    with session.progress(lambda: status):
+        text = await stoppable(lambda report: read_flores(flores.fetch(report), whole=True), note)
+    return session.shared(_Flores).keep(text)
