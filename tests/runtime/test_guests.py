@@ -14,7 +14,7 @@ from tests.live import ask, live
 from tests.support import REPOSITORY, toy_tokenizer_json
 from tokviz.files import guests
 from tokviz.files.checkpoints import HubModel
-from tokviz.runtime import hosting as room
+from tokviz.runtime import hosting
 from tokviz.runtime import network_adapters as adapters
 
 FORWARDED = {"X-Forwarded-For": "192.0.2.7"}
@@ -90,12 +90,9 @@ def test_a_guests_download_never_carries_the_hosts_token(mirror, monkeypatch):
     [("127.0.0.1", False), ("::1", False), ("0.0.0.0", True), ("192.0.2.7", True)],
 )
 def test_the_sockets_say_whether_the_room_is_open(bound, is_open):
-    listening = SimpleNamespace(laddr=SimpleNamespace(ip=bound), status=room.psutil.CONN_LISTEN)
-    with (
-        mock.patch.object(room.psutil.Process, "net_connections", return_value=[listening]),
-        mock.patch.object(room.st, "get_option", return_value="127.0.0.1"),
-    ):
-        assert room.HostingConfig().is_open == is_open
+    listening = SimpleNamespace(laddr=SimpleNamespace(ip=bound), status=hosting.psutil.CONN_LISTEN)
+    with mock.patch.object(hosting.psutil.Process, "net_connections", return_value=[listening]):
+        assert hosting.HostingConfig(lambda: ("127.0.0.1", 8501)).is_open == is_open
 
 
 def test_streamlits_own_routes_are_guarded_too(server):
@@ -114,12 +111,10 @@ def test_a_wildcard_bind_prints_the_real_networks_address_first(capsys):
     given = {"docker0": "172.17.0.1", "lo": "127.0.0.1", "wlan0": "192.0.2.7", "eth0": "192.0.2.9"}
     addresses = {n: [SimpleNamespace(family=socket.AF_INET, address=a)] for n, a in given.items()}
     states = {name: SimpleNamespace(isup=name != "eth0") for name in given}
-    options = {"server.address": "0.0.0.0", "server.port": 8501, "server.baseUrlPath": ""}
-    with (
-        mock.patch.multiple(adapters.psutil, net_if_addrs=addresses.copy, net_if_stats=states.copy),
-        mock.patch.object(room.st, "get_option", options.get),
+    with mock.patch.multiple(
+        adapters.psutil, net_if_addrs=addresses.copy, net_if_stats=states.copy
     ):
-        hall = room.HostingConfig()
+        hall = hosting.HostingConfig(lambda: ("0.0.0.0", 8501))
         hall.announce()
         assert hall.is_planned
     assert capsys.readouterr().out.splitlines() == [

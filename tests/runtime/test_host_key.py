@@ -32,28 +32,28 @@ def test_the_hosts_tab_outlasts_a_restart_until_the_link_is_replaced(key_file, e
 
 
 def test_only_its_owner_can_read_the_key(key_file):
-    key = HostingConfig().host_key
+    key = HostingConfig(None).host_key
     assert (key_file.read_text(), stat.S_IMODE(key_file.stat().st_mode)) == (key, 0o600)
     key_file.chmod(0o644)
-    assert (HostingConfig().host_key, stat.S_IMODE(key_file.stat().st_mode)) == (key, 0o600)
+    assert (HostingConfig(None).host_key, stat.S_IMODE(key_file.stat().st_mode)) == (key, 0o600)
 
 
 @pytest.mark.parametrize("content", [b"", b"short", b"\0" * 24, "é".encode() * 24])
 def test_a_damaged_key_is_replaced(key_file, content):
     key_file.parent.mkdir()
     key_file.write_bytes(content)
-    assert re.fullmatch(r"[\w-]{24}", HostingConfig().host_key, re.ASCII)
-    assert HostingConfig().host_key == key_file.read_text()
+    assert re.fullmatch(r"[\w-]{24}", HostingConfig(None).host_key, re.ASCII)
+    assert HostingConfig(None).host_key == key_file.read_text()
 
 
 def test_a_key_that_cannot_be_saved_still_serves(key_file, capsys):
     key_file.parent.touch()
-    assert len(HostingConfig().host_key) == 24
+    assert len(HostingConfig(None).host_key) == 24
     assert "each start makes a new link" in capsys.readouterr().err
 
 
 def test_a_given_key_is_neither_saved_nor_replaced(key_file, monkeypatch):
     monkeypatch.setenv("TOKVIZ_HOST_KEY", "my own")
-    assert HostingConfig().host_key == "my own"
+    assert HostingConfig(None).host_key == "my own"
     assert b"TOKVIZ_HOST_KEY sets" in tokviz("--no-browser", "--new-host-link").stderr
     assert not key_file.exists()

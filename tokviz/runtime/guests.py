@@ -14,8 +14,6 @@ from tokviz.files import guests, settings
 from tokviz.runtime.hosting import HostingConfig, is_loopback
 
 _FORWARDED = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip", "true-client-ip")
-# Streamlit's, for things that no page here uses.
-_CLOSED = ("/_stcore/upload_file", "/_stcore/metrics", "/_stcore/agent")
 _COOKIE_SECONDS = 30 * 24 * 3600
 
 
@@ -32,12 +30,12 @@ def _is_same_origin(connection: HTTPConnection) -> bool:
         return True
     forwarded = headers.get("x-forwarded-host", "").partition(",")[0].strip()
     ours = {headers.get("host"), forwarded, urlsplit(settings.public_url() or "").netloc} - {""}
-    # No page can set that header, and a proxy cannot spoil it.
+    # No page can set Sec-Fetch-Site, and a proxy does not change it.
     return headers.get("sec-fetch-site") == "same-origin" or origin.partition("://")[2] in ours
 
 
 def _is_from_this_computer(connection: HTTPConnection) -> bool:
-    """A foreign name for a loopback address is a proxy's, or a rebinding attack's."""
+    """A loopback request under a foreign host name comes from a proxy or a rebinding attack."""
     client, headers = connection.client, connection.headers
     is_forwarded = any(name.startswith(_FORWARDED) for name in headers)
     is_local = client is not None and is_loopback(client.host)
@@ -46,16 +44,16 @@ def _is_from_this_computer(connection: HTTPConnection) -> bool:
 
 class AccessMiddleware:
     def __init__(
-        self, app: ASGIApp, room: HostingConfig, on_first_guest: Callable[[int | None], None]
+        self, app: ASGIApp, hosting: HostingConfig, on_first_guest: Callable[[int | None], None]
     ) -> None:
         self._app = app
-        self._room = room
+        self._hosting = hosting
         self._on_first_guest = on_first_guest
 
     @cached_property
     def _cookie(self) -> str:
         """Cookies ignore ports, so two servers with different keys need a name each."""
-        return "tokviz_host_" + hashlib.sha256(self._room.host_key.encode()).hexdigest()[:8]
+        return "tokviz_host_" + hashlib.sha256(self._hosting.host_key.encode()).hexdigest()[:8]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -65,8 +63,8 @@ class AccessMiddleware:
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": 1008})
             return await answer(scope, receive, send)
-        is_private = not self._room.is_open and _is_from_this_computer(connection)
-        if not is_private and not self._room.is_announced:
+        is_private = not self._hosting.is_open and _is_from_this_computer(connection)
+        if not is_private and not self._hosting.is_announced:
             self._on_first_guest((scope.get("server") or (None, None))[1])
         is_host = is_private or self._is_key(connection.cookies.get(self._cookie, ""))
         mark = guests.serving.set(not is_host)
@@ -76,24 +74,24 @@ class AccessMiddleware:
             guests.serving.reset(mark)
 
     def _is_key(self, given: str) -> bool:
-        return secrets.compare_digest(given.encode(errors="replace"), self._room.host_key.encode())
+        return secrets.compare_digest(
+            given.encode(errors="replace"), self._hosting.host_key.encode()
+        )
 
     def _own_answer(self, connection: HTTPConnection) -> Response | None:
-        # Before Streamlit, which would look up this machine's public address to judge an origin.
+        # This comes before Streamlit, which would look up our public address to judge an origin.
         if not _is_same_origin(connection):
             return JSONResponse({"error": "Requests from other sites are refused."}, 403)
-        if any(route in connection.scope["path"] for route in _CLOSED):
-            return Response(status_code=404)
         if (key := connection.query_params.get("host")) is None:
             return None
         if not self._is_key(key):
             return Response("This host link is not the server's. Use the one that it printed.", 403)
-        # Relative, for a proxy's sake. The key leaves the address bar before anyone projects it.
+        # The key leaves the address bar before anyone projects it. A proxy needs a relative path.
         rest = urlencode(
             [pair for pair in connection.query_params.multi_items() if pair[0] != "host"]
         )
         page = connection.scope["path"].rpartition("/")[2]
-        answer = RedirectResponse(f"./{page}" + f"?{rest}" * bool(rest), 303)
+        answer = RedirectResponse(f"./{page}?{rest}" if rest else f"./{page}", 303)
         is_secure = connection.scope["scheme"] == "https"
         answer.set_cookie(self._cookie, key, _COOKIE_SECONDS, httponly=True, secure=is_secure)
         return answer

@@ -1,18 +1,30 @@
 """Whether this server serves other people, how they join, and how its host is known."""
 
 import ipaddress
+import sys
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from urllib.parse import urlsplit
 
 import psutil
-import streamlit as st
 
 from tokviz.errors import TokvizError
 from tokviz.files import host_key, settings
-from tokviz.runtime.console import say, warn
 from tokviz.runtime.network_adapters import network_adapters
 
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
+
+
+def say(*lines: str) -> None:
+    """The server goes on serving if its output cannot be written."""
+    with suppress(OSError):
+        print(*lines, sep="\n", flush=True)
+
+
+def warn(problem: str) -> None:
+    with suppress(OSError):
+        print(f"tokviz: {problem}", file=sys.stderr, flush=True)
 
 
 def is_loopback(host: str | None) -> bool:
@@ -25,13 +37,11 @@ def is_loopback(host: str | None) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def base_path() -> str:
-    """`server.baseUrlPath`, as "" or "/like/this"."""
-    return ("/" + str(st.get_option("server.baseUrlPath")).strip("/")).rstrip("/")
-
-
 class HostingConfig:
-    def __init__(self) -> None:
+    def __init__(self, binding: Callable[[], tuple[str, int]], base_path: str = "") -> None:
+        """`binding` gives the server's address and port. `base_path` is "" or "/like/this"."""
+        self._binding = binding
+        self.base_path = base_path
         self.is_announced = False
 
     @cached_property
@@ -45,13 +55,13 @@ class HostingConfig:
 
     @property
     def is_planned(self) -> bool:
-        """What is known before the server listens."""
-        address = st.get_option("server.address")
+        """Whether guests are expected, as far as is known before the server listens."""
+        address = self._binding()[0]
         return settings.has_guests() or bool(settings.public_url()) or not is_loopback(address)
 
     @cached_property
     def is_open(self) -> bool:
-        """Ask once it listens. The sockets are the truth, whichever server was given the app."""
+        """Whether others can reach it. This asks the sockets, so the server must be listening."""
         try:
             connections = psutil.Process().net_connections("tcp")
         except psutil.Error:
@@ -61,17 +71,17 @@ class HostingConfig:
 
     def _url(self, host: str, port: int | None) -> str:
         place = f"[{host}]" if ":" in host else host
-        return f"http://{place}:{port or st.get_option('server.port')}{base_path()}/"
+        return f"http://{place}:{port or self._binding()[1]}{self.base_path}/"
 
     def own_url(self, port: int | None = None) -> str:
-        address = str(st.get_option("server.address") or "")
+        address = self._binding()[0]
         return self._url("localhost" if address in _EVERY_ADDRESS else address, port)
 
     def join_urls(self, port: int | None = None) -> dict[str, str]:
-        """The likeliest first, each with the name of its network adapter if there is a choice."""
+        """The likeliest comes first. Each has the name of its network adapter, if any."""
         if public := settings.public_url():
             return {public.rstrip("/") + "/": ""}
-        is_everywhere = str(st.get_option("server.address") or "") in _EVERY_ADDRESS
+        is_everywhere = self._binding()[0] in _EVERY_ADDRESS
         adapters = network_adapters() if is_everywhere else []
         urls = {self._url(each.address, port): each.name for each in adapters}
         return urls or {self.own_url(port): ""}

@@ -4,8 +4,9 @@ import streamlit as st
 
 from tokviz._paths import read_asset
 from tokviz.features import pages
+from tokviz.hosts.streamlit.server import base_path
 from tokviz.hosts.web.page_parts import page_parts
-from tokviz.hosts.web.routes import route_prefix
+from tokviz.hosts.web.routes import PREFIX
 
 
 def place(name: str) -> None:
@@ -20,4 +21,4 @@ def place(name: str) -> None:
         # There is no shadow root, since controls.css sets Streamlit's margins too.
         isolate_styles=False,
     )
-    component(key=name, data={**parts.config, "base": route_prefix()})
+    component(key=name, data={**parts.config, "base": base_path() + PREFIX})

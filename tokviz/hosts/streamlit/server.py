@@ -15,62 +15,71 @@ from starlette.middleware import Middleware
 
 from tokviz.features.lessons.library import library
 from tokviz.files import settings
-from tokviz.hosts.streamlit.shell import IndexPageMiddleware
+from tokviz.hosts.streamlit.middleware import StreamlitMiddleware
 from tokviz.hosts.web.isolation import IsolationMiddleware
-from tokviz.hosts.web.preloading import preload_default, preload_for_a_room
+from tokviz.hosts.web.preloading import preload_default, preload_for_guests
 from tokviz.hosts.web.routes import build_routes
-from tokviz.runtime.console import say, warn
 from tokviz.runtime.guests import AccessMiddleware
-from tokviz.runtime.hosting import HostingConfig
+from tokviz.runtime.hosting import HostingConfig, say, warn
 from tokviz.runtime.session import Services
 from tokviz.ui.workshop import Workshop
 
-_COMPUTING_THREADS = 4
+# These threads split larger edits. They share the GIL with the event loop, so they are few.
+_KEY_THREADS = 4
 # How long a computing thread may keep the GIL from a keystroke. Python's own is five times that.
 _SWITCH_SECONDS = 0.001
 
 
+def base_path() -> str:
+    """`server.baseUrlPath`, as "" or "/like/this"."""
+    return ("/" + str(st.get_option("server.baseUrlPath")).strip("/")).rstrip("/")
+
+
+def _binding() -> tuple[str, int]:
+    return st.get_option("server.address") or "", st.get_option("server.port")
+
+
 def server_options() -> dict[str, Any]:
     """The arguments of `st.App`. app.py must make that call itself for Streamlit to find it."""
-    services, room = Services(), HostingConfig()
+    services, hosting = Services(), HostingConfig(_binding, base_path())
     workshop = Workshop(services)
     preloads: list[asyncio.Task[None]] = []
 
-    def open_room(port: int | None = None) -> None:
-        room.announce(port)
-        preloads.append(asyncio.create_task(preload_for_a_room(workshop)))
+    def admit_guests(port: int | None = None) -> None:
+        hosting.announce(port)
+        preloads.append(asyncio.create_task(preload_for_guests(services.tokenizers)))
 
     @asynccontextmanager
     async def lifespan(app: st.App) -> AsyncIterator[None]:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_COMPUTING_THREADS))
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_KEY_THREADS))
         sys.setswitchinterval(_SWITCH_SECONDS)
         # A link holds a visitor's text, and the host link its key.
         logging.getLogger("uvicorn.access").disabled = True
-        preloads.append(asyncio.create_task(preload_default(workshop)))
+        preloads.append(asyncio.create_task(preload_default(services.tokenizers)))
         for problem in filter(None, [settings.data_dir_problem(), *library().problems]):
             warn(problem)
-        if room.is_planned:
-            open_room()
-        _greet(room)
+        if hosting.is_planned:
+            admit_guests()
+        _greet(hosting)
         yield
         for task in preloads:
             task.cancel()
-        workshop.jobs.close()
+        services.jobs.close()
 
     return {
-        "routes": build_routes(services, workshop, room),
+        "routes": build_routes(services, workshop, hosting),
         "lifespan": lifespan,
         "middleware": [
-            Middleware(AccessMiddleware, room, open_room),
+            Middleware(AccessMiddleware, hosting, admit_guests),
             Middleware(IsolationMiddleware),
-            Middleware(IndexPageMiddleware),
+            Middleware(StreamlitMiddleware, hosting.base_path),
         ],
     }
 
 
-def _greet(room: HostingConfig) -> None:
+def _greet(hosting: HostingConfig) -> None:
     """Streamlit's own greeting can look up the public IP, and st.App opens no browser."""
-    say(f"tokviz is at {room.own_url()} (Ctrl+C stops it)")
+    say(f"tokviz is at {hosting.own_url()} (Ctrl+C stops it)")
     if not st.get_option("server.headless"):
-        url = room.host_url() if room.is_planned else room.own_url()
+        url = hosting.host_url() if hosting.is_planned else hosting.own_url()
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

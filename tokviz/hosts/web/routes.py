@@ -44,7 +44,7 @@ from tokviz.hosts.web.live import LiveConnection, PageRequest, unexpected_reques
 from tokviz.hosts.web.page_parts import catalogue_rows, widget_page
 from tokviz.render.panel import Panel
 from tokviz.runtime.failures import failure_for
-from tokviz.runtime.hosting import HostingConfig, base_path
+from tokviz.runtime.hosting import HostingConfig
 from tokviz.runtime.offers import OfferError
 from tokviz.runtime.session import Services, Session
 from tokviz.runtime.uploads import UPLOAD_PREFIX, Visitor
@@ -52,6 +52,8 @@ from tokviz.ui.exports import export_chunks
 from tokviz.ui.live import OldConnection
 from tokviz.ui.messages import parsing
 from tokviz.ui.workshop import Workshop
+
+PREFIX = "/_tokviz"
 
 Handler = Callable[[Request, Services], Awaitable[Response]]
 
@@ -64,12 +66,7 @@ _SILENCE_SECONDS = 60
 _QR_BYTES = 2_000
 
 
-def route_prefix() -> str:
-    """st.App adds `server.baseUrlPath` to Streamlit's routes, but not to ours."""
-    return f"{base_path()}/_tokviz"
-
-
-def build_routes(services: Services, workshop: Workshop, room: HostingConfig) -> list[BaseRoute]:
+def build_routes(services: Services, workshop: Workshop, hosting: HostingConfig) -> list[BaseRoute]:
     """The `AccessMiddleware` has checked each request's origin."""
     services.by_type[Workshop] = workshop
     visitors: set[WebSocket] = set()
@@ -84,10 +81,10 @@ def build_routes(services: Services, workshop: Workshop, room: HostingConfig) ->
         finally:
             visitors.remove(socket)
 
-    async def hosting(request: Request, services: Services) -> Response:
-        if not room.is_announced or guests.serving.get():
+    async def join_addresses(request: Request, services: Services) -> Response:
+        if not hosting.is_announced or guests.serving.get():
             return JSONResponse({"join": None})
-        addresses = [{"url": url, "adapter": name} for url, name in room.join_urls().items()]
+        addresses = [{"url": url, "adapter": name} for url, name in hosting.join_urls().items()]
         return JSONResponse({"join": addresses})
 
     def route(path: str, method: str, handler: Handler) -> Route:
@@ -117,12 +114,12 @@ def build_routes(services: Services, workshop: Workshop, room: HostingConfig) ->
         route("/upload/{kind}", "POST", _add_upload),
         route("/plotly.js", "GET", _plotly),
         route("/export", "POST", _export),
-        route("/room", "GET", hosting),
+        route("/room", "GET", join_addresses),
         route("/qr", "POST", _qr_code),
         route("/widget/{page}", "GET", _widget),
         Mount("/assets", _Scripts(directory=ASSETS)),
     ]
-    return [Mount(route_prefix(), routes=inner)]
+    return [Mount(hosting.base_path + PREFIX, routes=inner)]
 
 
 class _Scripts(StaticFiles):
