@@ -6,6 +6,7 @@ from pathlib import Path
 
 from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 from tokviz.features import NAMES
 
@@ -33,9 +34,7 @@ class StreamlitMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path, answer = scope.get("path", ""), self._app
         if any(route in path for route in _UNUSED_ROUTES):
-            if scope["type"] == "websocket":
-                return await send({"type": "websocket.close", "code": 1008})
-            answer = Response(status_code=404)
+            answer = WebSocketClose(1008) if scope["type"] == "websocket" else Response(None, 404)
         elif scope.get("method") == "GET" and path in self._page_paths:
             answer = HTMLResponse(_index_page(), headers={"Cache-Control": "no-cache"})
         await answer(scope, receive, send)
