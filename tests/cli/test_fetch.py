@@ -8,7 +8,7 @@ from tests.checkpoints import model_files, serve
 from tests.support import fetched, tokviz, toy_tokenizer_json
 from tokviz.cli.main import main
 from tokviz.cli.shells import command_lines
-from tokviz.features.glitch import subject
+from tokviz.models import weights
 from tokviz.runtime import terminal
 from tokviz.tokenizers import catalogue
 
@@ -62,7 +62,7 @@ def test_a_second_fetch_completes_an_interrupted_one(contents, mirror, tmp_path)
 def fetch(mirror, tmp_path, monkeypatch, capsys):
     """Fetches owner/toy alone, and gives the exit status and all that is printed."""
     monkeypatch.setattr(catalogue, "listed", list)
-    monkeypatch.setattr(subject, "BUILT_IN", ())
+    monkeypatch.setattr(weights, "BUILT_IN", ())
     monkeypatch.setattr(terminal, "mute_native_libraries", lambda: None)
     mirror.files["/owner/toy/resolve/main/tokenizer.json"] = toy_tokenizer_json()
 
@@ -101,6 +101,15 @@ def test_a_file_that_was_cut_short_in_the_folder_is_fetched_again(fetch, mirror,
     whole = (path := tmp_path / "kit" / "hub" / "owner" / "toy" / name).read_bytes()
     path.write_bytes(whole[:-9])
     assert (fetch("--embeddings")[0], path.read_bytes()) == (0, whole)
+
+
+def test_login_pages_in_an_older_folder_are_replaced_or_removed(fetch, mirror, tmp_path):
+    (folder := tmp_path / "kit" / "hub" / "owner" / "toy").mkdir(parents=True)
+    for name in ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja"):
+        (folder / name).write_bytes(b"<html>Sign in</html>")
+    mirror.files["/owner/toy/resolve/main/tokenizer_config.json"] = b'{"chat_template": "ab"}'
+    assert fetch()[0] == 0
+    assert not any(b"Sign in" in path.read_bytes() for path in folder.iterdir())
 
 
 def test_a_damaged_copy_of_flores_is_neither_ready_nor_replaced(fetch, tmp_path):

@@ -185,6 +185,11 @@ def test_netrc_gives_no_credential(route, is_guest, token, mirror, tmp_path, mon
     }
 
 
+def test_a_name_that_the_hub_forbids_is_no_repository(mirror):
+    with pytest.raises(TokenizerError, match="no such repository"):
+        load_named("me/a--b")
+
+
 def test_a_mirrors_own_password_is_sent_but_never_shown(mirror, monkeypatch):
     monkeypatch.setenv("TOKVIZ_MIRROR", mirror.url.replace("//", "//ann:secret@"))
     with pytest.raises(TokenizerError, match=r"^127\S+ answered 404"):

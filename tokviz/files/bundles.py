@@ -17,13 +17,13 @@ from tokviz.files.text import read_bytes
 _ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-# What lies beside the texts in a folder, and is none.
+# These files often lie beside the texts in a folder, but are not among them.
 _CLUTTER = re.compile(r"(readme|licen[cs]e|changelog)(\.txt|\.md)?|thumbs\.db|desktop\.ini|icon\r")
 
 
 class File(NamedTuple):
     name: str
-    """With its folders, parted by slashes."""
+    """It includes the folders, separated by slashes."""
     content: bytes
 
 
@@ -49,7 +49,7 @@ def from_paths(paths: Sequence[Path]) -> list[File]:
 
 
 def unpacked(files: Sequence[File]) -> tuple[list[File], list[str]]:
-    """Archives give way to their files. Also the names of the clutter, which is left out.
+    """Replace each archive by its files, and also return the names of the clutter left out.
 
     All sizes are checked before anything is inflated.
     """

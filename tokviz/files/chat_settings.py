@@ -21,9 +21,9 @@ _TEMPLATE_FILES = {
     "tool_use": "additional_chat_templates/tool_use.jinja",
 }
 _FILES = (CONFIG, _TOKEN_MAP, _PROCESSOR, *_TEMPLATE_FILES.values())
-# Its presence says that the Hub has been asked for all of them.
-_ASKED = "chat_files.asked"
-KEPT_FILES = (*_FILES, _ASKED)
+# This empty file records that the Hub has been asked for all of `_FILES`.
+ASKED = "chat_files.asked"
+KEPT_FILES = (*_FILES, ASKED)
 # transformers writes 10**30 for "no limit".
 _LONGEST_WINDOW = 100_000_000
 
@@ -32,7 +32,7 @@ _LONGEST_WINDOW = 100_000_000
 class ChatSettings:
     templates: dict[str, str] = field(default_factory=dict)
     tokens: dict[str, str] = field(default_factory=dict)
-    """By the names that templates use, such as `bos_token`."""
+    """The keys are the names that templates use, such as `bos_token`."""
     window: int | None = None
     sanitizes: bool = False
 
@@ -44,18 +44,18 @@ def on_the_hub(config: RemoteFile, *, ask_again: bool = False) -> ChatSettings:
     """
     if config.sha256:
         return _gathered({CONFIG: config.fetch(no_progress)}.get)
-    asked = replace(config, name=_ASKED)
-    paths = {name: replace(config, name=name).find() for name in _FILES}
+    asked = replace(config, name=ASKED)
+    files = {name: replace(config, name=name) for name in _FILES}
+    paths = {name: file.find() for name, file in files.items()}
     # An answer does not count if a login page was saved in place of one of the files.
-    is_damaged = any(replace(config, name=name).copies() for name in _FILES if not paths[name])
-    is_answered = asked.find() and not is_damaged
+    is_answered = asked.find() and not any(files[n].copies() for n in _FILES if not paths[n])
     if is_answered and ((found := _gathered(paths.get)).templates or not ask_again):
         return found
     try:
-        for name in _FILES:
-            paths[name] = _fetched(replace(config, name=name))
+        for name, file in files.items():
+            paths[name] = _fetched(file)
     except TokenizerError:
-        # An answer from before is good enough.
+        # When the Hub cannot be asked, its earlier answer will do.
         if (found := _gathered(paths.get)).templates or is_answered:
             return found
         raise

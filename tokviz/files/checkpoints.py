@@ -17,7 +17,6 @@ from tokviz.errors import InputError, TokvizError, brief
 from tokviz.files import settings
 from tokviz.files.download import Progress, no_progress
 from tokviz.files.remote import MissingFileError, NotAllowedError, RemoteFile, atomic_write
-from tokviz.files.tensor_names import input_name, output_name, same_shaped_name
 from tokviz.files.tensors import (
     Floats,
     Header,
@@ -31,7 +30,7 @@ from tokviz.files.tensors import (
     tensor_in,
 )
 from tokviz.files.text import read_bytes
-from tokviz.files.tying import declared_tying
+from tokviz.files.tying import declared_tying, input_name, output_name, same_shaped_name
 
 KEPT_AS = "embeddings.safetensors"
 _SINGLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -60,33 +59,35 @@ class Plan:
 
 
 class _Source(ABC):
-    file_size = 0
-    """Of the file that was last read from."""
+    """A model's files, which are read in parts."""
+
     lack = f"It has no {_SINGLE}."
 
     def __init__(self) -> None:
         self._headers: dict[str, tuple[Header, int]] = {}
-        self._sizes: dict[str, int] = {}
+        self.sizes: dict[str, int] = {}
+        """`read` notes here the size that each file had when it was first read."""
 
     @abstractmethod
     def small_file(self, name: str) -> Path | None: ...
 
     @abstractmethod
     def read(self, name: str, start: int, stop: int) -> bytes:
-        """Raises `MissingFileError` where there is no such file."""
+        """It raises `MissingFileError` where there is no such file."""
 
     @abstractmethod
     def _compared_rows(self, tensor: Tensor) -> list[range]:
-        """Where two matrices must agree to count as one."""
+        """Two matrices must agree in these rows to count as one."""
 
     def config(self) -> dict[str, Any]:
-        """With a multimodal model's text settings at the top."""
+        """A multimodal model's text settings are moved to the top level."""
         config = self._json("config.json")
         return {**_text_settings(config), **config}
 
     def plan(self, ids: int | None = None, read_tying: ReadTying = declared_tying) -> Plan:
         """`ids` is the size of the vocabulary, if known. It tells two embedding matrices apart."""
         self._headers.clear()
+        self.sizes.clear()
         config, files = self._json("config.json"), self._files_by_tensor()
         name = input_name(files, partial(self._shape, files), ids or _stated_ids(config))
         declared = read_tying(config)
@@ -101,7 +102,7 @@ class _Source(ABC):
             )
         tensor = self._tensor(files, name)
         is_tied = self._is_tied(files, name, declared)
-        return Plan(files[name], tensor, is_tied, self._sizes[files[name]])
+        return Plan(files[name], tensor, is_tied, self.sizes[files[name]])
 
     def _is_tied(self, files: dict[str, str], name: str, declared: bool | None) -> bool:
         """Whatever the settings say, transformers does not tie two matrices that differ."""
@@ -130,7 +131,6 @@ class _Source(ABC):
     def _header(self, file: str) -> tuple[Header, int]:
         if file not in self._headers:
             self._headers[file] = read_header(partial(self.read, file), file)
-            self._sizes[file] = self.file_size
         return self._headers[file]
 
     def _shape(self, files: dict[str, str], name: str) -> tuple[int, ...]:
@@ -139,7 +139,7 @@ class _Source(ABC):
     def _tensor(self, files: dict[str, str], name: str) -> Tensor:
         header, start = self._header(files[name])
         tensor = tensor_in(header, name, start)
-        if tensor.start + tensor.size > self._sizes[files[name]]:
+        if tensor.start + tensor.size > self.sizes[files[name]]:
             raise InputError(f"{brief(files[name])} is cut short. Get it again.")
         return tensor
 
@@ -180,7 +180,7 @@ def _text_settings(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _stated_ids(config: dict[str, Any]) -> int | None:
-    """Beside a size for text, the plain one is that of sounds or pictures."""
+    """Where a size for text is given, the plain `vocab_size` counts sounds or pictures."""
     sizes = (
         _text_settings(config).get("vocab_size"),
         config.get("text_vocab_size"),
@@ -199,7 +199,7 @@ class _Folder(_Source):
 
     def read(self, name: str, start: int, stop: int) -> bytes:
         try:
-            self.file_size = (self._folder / name).stat().st_size
+            self.sizes.setdefault(name, (self._folder / name).stat().st_size)
             with (self._folder / name).open("rb") as stream:
                 stream.seek(start)
                 return stream.read(stop - start)
@@ -242,26 +242,25 @@ class HubModel(_Source):
     def read(self, name: str, start: int, stop: int) -> bytes:
         try:
             pieces = list(self._file(name).read_range(start, stop))
-        except NotAllowedError as error:  # Or it would be taken for a missing file.
+        except NotAllowedError as error:  # It must not be taken for a missing file.
             raise InputError(str(error)) from None
-        self.file_size = pieces[0][1]
+        self.sizes.setdefault(name, pieces[0][1])
         return b"".join(piece for piece, _ in pieces)
 
     def _compared_rows(self, tensor: Tensor) -> list[range]:
-        """A sample from the first row to the last, since all of them would double the download."""
+        """Only a sample is compared, since all the rows would double the download."""
         count = min(tensor.rows, max(1, _SAMPLED_BYTES // tensor.row_bytes))
         firsts = np.linspace(0, tensor.rows - count, _SAMPLED_PLACES, dtype=int)
         return [range(first, first + count) for first in np.unique(firsts).tolist()]
 
     def kept(self) -> Embeddings | None:
         """An earlier download that is still whole."""
-        with suppress(TokvizError, KeyError, TypeError, ValueError):
+        with suppress(TokvizError, OSError, KeyError, TypeError, ValueError):
             if path := self._file(KEPT_AS).find():
-                source = _Folder(path.parent)
-                header, start = read_header(partial(source.read, KEPT_AS), KEPT_AS)
+                header, start = read_header(partial(_Folder(path.parent).read, KEPT_AS), KEPT_AS)
                 (name,) = header.keys() - {"__metadata__"}
                 tensor = tensor_in(header, name, start)
-                if tensor.start + tensor.size == source.file_size:
+                if tensor.start + tensor.size == path.stat().st_size:
                     return Embeddings(
                         Matrix(path, tensor), header["__metadata__"]["tied"] == "true"
                     )

@@ -182,10 +182,12 @@ def _retrieve(url: str, name: str, sha256: str | None, save: Callable[[Path], No
 def _plain_errors(url: str, name: str) -> Iterator[None]:
     """The libraries' errors become messages. An unusable proxy setting raises the last two."""
     import httpx2
-    from huggingface_hub.errors import FileMetadataError, HfHubHTTPError
+    from huggingface_hub.errors import FileMetadataError, HfHubHTTPError, HFValidationError
 
     try:
         yield
+    except HFValidationError as error:
+        raise RefusedError("The Hub allows no such name.", 404, "RepoNotFound") from error
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
         # The Hub client wraps the failure of its first request in a ValueError.
         cause = (error.__cause__ if type(error) is ValueError else None) or error

@@ -26,7 +26,7 @@ ARCHIVE = RemoteFile(
 SPLITS = {"dev": 997, "devtest": 1_012}
 
 Files = dict[str, dict[str, bytes]]
-"""By language, then by split: UTF-8, with a line feed after each sentence."""
+"""The keys are a language, then a split. A file is UTF-8, with a line feed after each sentence."""
 
 _COPIES = (ARCHIVE.name, "flores200_dataset", "flores200_dataset.zip", "flores200_dataset.tar")
 _MEMBER = re.compile(r"(?:^|[/\\])([a-z]{3}_[A-Z][a-z]{3})\.(dev|devtest)$")
@@ -92,23 +92,23 @@ def _members(path: Path) -> Iterator[tuple[str, bytes]]:
     """Nothing is unpacked to disk, and sizes are checked before anything is read."""
     total = 0
 
-    def admit(size: int) -> None:
+    def count(size: int) -> None:
         nonlocal total
         total += size
         check_size(total, MAX_TRANSLATION_BYTES, "Unpacked, it")
 
     if path.is_dir():
         for file in _in_folder(path):
-            admit(file.stat().st_size)
+            count(file.stat().st_size)
             yield file.name, read_bytes(file, MAX_TRANSLATION_BYTES)
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as bundle:
-            admit(sum(entry.file_size for entry in bundle.infolist()))
+            count(sum(entry.file_size for entry in bundle.infolist()))
             yield from ((name, bundle.read(name)) for name in bundle.namelist())
     else:
         with tarfile.open(path) as archive:
             for member in archive:
-                admit(member.size)
+                count(member.size)
                 if member.isfile() and (stream := archive.extractfile(member)):
                     yield member.name, stream.read()
 

@@ -22,7 +22,7 @@ def declare_public(repo: str) -> None:
 
 
 def allowed() -> list[str]:
-    """Kinds of download, and Hub repositories."""
+    """The host's `--allow` names kinds of download and Hub repositories."""
     return os.environ.get("TOKVIZ_ALLOW", "").replace(",", " ").split()
 
 

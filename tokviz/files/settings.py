@@ -21,7 +21,7 @@ def data_dir() -> Path | None:
 
 
 def use_data_dir(folder: str) -> None:
-    """In this process and in the workers it starts."""
+    """The folder applies to this process and to the workers that it starts."""
     os.environ["TOKVIZ_DATA_DIR"] = folder
 
 
@@ -47,7 +47,7 @@ def cache_dir() -> Path:
 
 
 def state_dir() -> Path:
-    """For secrets. It is apart from the data folder and the cache, which people pass around."""
+    """Secrets are kept apart from the data folder and the cache, which people pass around."""
     return _folder("TOKVIZ_STATE_DIR") or user_state_path("tokviz", appauthor=False)
 
 

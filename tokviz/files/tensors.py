@@ -17,9 +17,9 @@ Floats = NDArray[np.float32]
 Header = dict[str, Any]
 
 _STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
-# The relative and the absolute error of storing a number in each.
+# Storing a number in each dtype causes this relative and this absolute error.
 _PRECISION = {"F32": (0.0, 0.0), "F16": (2**-10, 2**-24), "BF16": (2**-7, 0.0)}
-# The format's own limit.
+# The safetensors format sets this limit.
 _MAX_HEADER_BYTES = 100_000_000
 _MAX_WIDTH = 100_000
 _BLOCK_VALUES = 2_000_000
@@ -32,7 +32,7 @@ class Tensor:
     rows: int
     width: int
     start: int
-    """In its file."""
+    """It is an offset from the start of the file."""
 
     @property
     def row_bytes(self) -> int:
@@ -60,7 +60,7 @@ def _as_floats(raw: NDArray[Any], dtype: str) -> Floats:
 
 
 def are_same_values(first: Floats, second: Floats, dtypes: set[str]) -> bool:
-    """Exactly if they were stored in one dtype, and otherwise but for its rounding."""
+    """Values of one dtype must be equal, and those of two may differ by their rounding."""
     if len(dtypes) == 1:
         return np.array_equal(first, second)
     relative, absolute = map(sum, zip(*(_PRECISION[dtype] for dtype in dtypes), strict=True))
@@ -82,7 +82,7 @@ def read_header(read: Callable[[int, int], bytes], file: str) -> tuple[Header, i
 
 
 def shape_in(header: Header, name: str) -> tuple[int, ...]:
-    """Empty where the entry is missing or damaged."""
+    """The shape is empty if the entry is missing or damaged."""
     entry = header.get(name)
     shape = entry.get("shape") if isinstance(entry, dict) else None
     is_sound = isinstance(shape, list) and all(type(each) is int for each in shape)
@@ -129,7 +129,7 @@ def lone_header(tensor: Tensor, metadata: dict[str, str]) -> bytes:
 
 @dataclass(frozen=True)
 class Matrix:
-    """On disk. It is never in memory whole."""
+    """A matrix that stays on disk, and is read a few rows at a time."""
 
     path: Path
     tensor: Tensor

@@ -74,7 +74,7 @@ def shown_name(path: str | Path) -> str:
 
 
 def load_named_or_path(name: str | Path, progress: Progress = no_progress) -> Engine:
-    """For the command line and Python, where the caller owns the files."""
+    """This is for the command line and Python, where the caller owns the files."""
     if (path := as_path(name)) is None:
         return load_named(str(name), progress)
     try:
