@@ -1,4 +1,4 @@
-"""The public face of the core, for scripts and notebooks."""
+"""The public API: a name or path gives a `Tokenizer`, which turns a text into a `Tokenization`."""
 
 import operator
 import os
@@ -57,7 +57,7 @@ class Tokenization:
         return self._summary.round_trip.lossless
 
     def to_dict(self) -> dict[str, Any]:
-        """What `tokviz encode --json` prints."""
+        """Returns the same data that `tokviz encode --json` prints."""
         return {
             "tokenizer": self._split.engine.name,
             "count": self.count,
@@ -66,13 +66,13 @@ class Tokenization:
         }
 
     def to_dataframe(self) -> "pd.DataFrame":
-        """A row for each token, and a column for each field of `Token`."""
+        """Returns a table with a row for each token, and a column for each field of `Token`."""
         import pandas as pd
 
         return pd.DataFrame(map(records.record, self._split), columns=list(Token.__annotations__))
 
     def to_html(self) -> str:
-        """A whole page that needs no other file."""
+        """Returns a whole HTML page that needs no other file."""
         return document.page_html(self._split, self._summary)
 
     @cached_property
@@ -106,7 +106,7 @@ class Tokenizer:
 
     @property
     def vocab_size(self) -> int | None:
-        """None for `words` and `treebank`, which have no vocabulary."""
+        """This is None for `words` and `treebank`, which have no vocabulary."""
         return self._engine.vocab_size
 
     def tokenize(

@@ -1,4 +1,4 @@
-"""Small helpers for the sentences that users read."""
+"""Turns numbers and lists into the words and figures that users read."""
 
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -11,13 +11,13 @@ def plural(count: int, noun: str) -> str:
 
 
 def listing(items: Sequence[str], limit: int = 3) -> str:
-    """`a, b, c and 2 more`."""
+    """Shortens a long list to the form `a, b, c and 2 more`."""
     shown = ", ".join(items[:limit])
     return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
 
 
 def joined(items: Sequence[str]) -> str:
-    """`a, b and c`."""
+    """Writes a list in the form `a, b and c`."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
@@ -28,7 +28,7 @@ def rounded(value: float | Decimal, places: int) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounded to nothing, or to all, when it is not."""
+    """A share is shown as 0% or 100% only if it is exactly that."""
     if 0 < share < 0.001:
         return "<0.1%"
     if 0.999 < share < 1:
@@ -42,17 +42,17 @@ def times(ratio: float, places: int = 2) -> str:
 
 
 def dollars(amount: Decimal | float, like: Decimal | None = None) -> str:
-    """As precise as suits the amount `like`, so that a column agrees. Never rounded to nothing."""
+    """The size of `like` sets the decimals, so that a column agrees. Only zero shows as zero."""
     size = abs(Decimal(str(amount)))
     scale = size if like is None else like
     places = 0 if scale >= 100 or not size else 2 if scale >= 1 else 4
     least = Decimal(10) ** -places
     figure = f"<${least}" if 0 < size < least / 2 else f"${rounded(size, places)}"
-    return "−" * (amount < 0) + figure
+    return f"−{figure}" if amount < 0 else figure
 
 
 def roughly(count: int) -> str:
-    """`580 million`: two figures, for a number that is itself an estimate."""
+    """Rounds an estimate to two figures, as in `580 million`."""
     near = float(f"{count:.2g}")
     for size, name in ((10**9, "billion"), (10**6, "million")):
         if near >= size:
@@ -69,9 +69,11 @@ def megabytes(size: int) -> str:
 
 
 def number_ranges(rows: list[int]) -> str:
-    """`177 to 187`, and so on for each run."""
+    """Writes each run of consecutive numbers in the form `177 to 187`."""
     members = set(rows)
     starts = [row for row in rows if row - 1 not in members]
     ends = [row for row in rows if row + 1 not in members]
     runs = [f"{a:,}" if a == b else f"{a:,} to {b:,}" for a, b in zip(starts, ends, strict=True)]
-    return joined(runs[:6] + [plural(len(runs) - 6, "more run")] * (len(runs) > 6))
+    if len(runs) > 6:
+        runs[6:] = [plural(len(runs) - 6, "more run")]
+    return joined(runs)

@@ -1,15 +1,15 @@
-"""Byte-pair encoding: join the neighbours of lowest rank, until no neighbours have a rank."""
+"""Byte-pair encoding: takes a word's symbols and the merge ranks, and returns each merge made."""
 
 import heapq
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 Rank = Callable[[str, str], int | None]
-"""The rank of the merge that joins two symbols, or None if there is no such merge."""
+"""Gives the rank of the merge that joins two symbols, or None if there is no such merge."""
 
 
 class Merge(NamedTuple):
-    """Joins `[start, middle)` and `[middle, end)` of the opening symbols."""
+    """Joins the ranges `[start, middle)` and `[middle, end)` of the word's original symbols."""
 
     start: int
     middle: int
@@ -18,7 +18,7 @@ class Merge(NamedTuple):
     rank: int
     left_rank: int | None
     right_rank: int | None
-    """The ranks of the two pairs that the new symbol makes with its neighbours."""
+    """These two rank the pairs that the new symbol makes with its neighbours."""
 
 
 class Piece(NamedTuple):
@@ -29,7 +29,7 @@ class Piece(NamedTuple):
 
 class Merging(NamedTuple):
     opening_ranks: list[int | None]
-    """One for each pair of neighbours, before any merge."""
+    """Each pair of neighbours has its rank here, as it was before any merge."""
     merges: list[Merge]
     pieces: list[Piece]
 
@@ -44,7 +44,7 @@ def merge_by_rank(symbols: Sequence[str], rank: Rank, prefix: str = "") -> Mergi
     size = len(symbols)
     by_start = {i: Piece(i, i + 1, symbol) for i, symbol in enumerate(symbols)}
     by_end = {piece.end: piece for piece in by_start.values()}
-    # A heap, so that a word of thousands of letters takes no longer than a sentence of them.
+    # With a heap, a word of thousands of letters takes no longer than a sentence of them.
     queue: list[tuple[int, Piece, Piece]] = []
 
     def offer(gap: int) -> int | None:

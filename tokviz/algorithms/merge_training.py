@@ -1,4 +1,7 @@
-"""Learning merges. BPE takes the most frequent pair, and WordPiece the most surprising one."""
+"""Takes word counts, and yields the merges that BPE or WordPiece learns from them.
+
+BPE merges the most frequent pair. WordPiece divides a pair's count by those of its two symbols.
+"""
 
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,21 +24,21 @@ class Pair(NamedTuple):
 
     @property
     def score(self) -> float:
-        """WordPiece's."""
+        """WordPiece merges the pair for which this is highest."""
         return self.occurrences / (self.left_count * self.right_count)
 
 
 class Step(NamedTuple):
     ranked: list[Pair]
-    """The best pairs, with the winner first."""
+    """The best pairs are listed in order, so the winner is first."""
     distinct_pairs: int
     ties: int
-    """How many pairs are as good as the winner, itself included."""
+    """This many pairs are as good as the winner, itself included."""
     symbol: str
     gaps: list[int]
-    """The gaps that closed. Gap `i` is before symbol `i` of all the words laid end to end."""
+    """The merge closed these gaps. Gap `i` is before symbol `i` of all the words end to end."""
     merged: int
-    """Fewer than the winner's occurrences where they overlap, as in "aaa"."""
+    """This many occurrences were merged. It leaves out those that overlap, as in "aaa"."""
 
     @property
     def winner(self) -> Pair:
@@ -47,7 +50,7 @@ def opening_symbols(word: str, prefix: str = "") -> list[str]:
 
 
 def learn_merges(words: Mapping[str, int], prefix: str = "", min_count: int = 1) -> Iterator[Step]:
-    """Until no pair occurs `min_count` times. With a `prefix` such as `##`, this is WordPiece.
+    """Merges until no pair occurs `min_count` times. With a `prefix` like `##`, it is WordPiece.
 
     Of equally good pairs, the one that occurs first wins.
 
@@ -76,7 +79,11 @@ def learn_merges(words: Mapping[str, int], prefix: str = "", min_count: int = 1)
 
 
 class PairCounts:
-    """The words are a linked list of symbols. A pair has a row, and its left symbol's place."""
+    """Keeps the counts of neighbouring pairs up to date, so a merge costs only what it touches.
+
+    The words are a linked list of symbols. Each distinct pair has a row, and an occurrence of it
+    goes by the place of its left symbol.
+    """
 
     def __init__(self, words: Sequence[tuple[Sequence[str], int]]) -> None:
         self._names: list[str] = []
@@ -102,7 +109,7 @@ class PairCounts:
             self._add(place)
 
     def columns(self) -> tuple[Integers, Integers, Integers, Integers]:
-        """For each row: its count, its first place, and the counts of its two symbols."""
+        """Returns each pair's count, its first place, and the counts of its two symbols."""
         for row in self._moved:
             self._firsts[row] = min(self._places[row], default=len(self._symbols))
         self._moved.clear()
@@ -114,10 +121,10 @@ class PairCounts:
         return self._names[self._lefts[row]], self._names[self._rights[row]]
 
     def merge(self, row: int, name: str) -> tuple[list[int], int]:
-        """From left to right. Gives the places of the right halves, and their weight in all."""
+        """Merges a pair from left to right. Returns the right halves' places and summed weight."""
         joined, gaps, merged = self._number(name), [], 0
         for place in sorted(self._places[row]):
-            if place not in self._places[row]:  # It overlapped the one before.
+            if place not in self._places[row]:  # This occurrence overlapped the one just merged.
                 continue
             before, partner = self._previous[place], self._next[place]
             for each in (before, place, partner):

@@ -1,4 +1,4 @@
-"""Decoding tokens as they arrive: each alone, which goes wrong, and incrementally."""
+"""Takes token ids, and returns what each gives when decoded alone and when decoded in a stream."""
 
 import codecs
 from collections.abc import Callable, Sequence
@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 class Delivery(NamedTuple):
     alone: str
-    """The token decoded with nothing around it."""
+    """This is the token decoded with nothing around it."""
     emitted: str
-    """What an incremental decoder adds to the text."""
+    """An incremental decoder adds this to the text."""
     held: bytes
-    """The start of a character, kept back until the rest of it comes."""
+    """These bytes begin a character, and are kept back until the rest of it comes."""
 
 
 def stream(

@@ -1,4 +1,4 @@
-"""Unigram: of all the ways to cut a word into pieces, take the most probable."""
+"""Unigram: takes a word and the scores of pieces, and returns the most probable ways to cut it."""
 
 import heapq
 import operator
@@ -18,7 +18,7 @@ class Edge(NamedTuple):
 
 
 class Arrival(NamedTuple):
-    """The best way to a place in the word: its summed score, and its last piece."""
+    """The best path to a place in the word has this summed score, and ends with this piece."""
 
     score: float
     edge: Edge
@@ -37,7 +37,7 @@ class Path(NamedTuple):
 def build_lattice(
     word: str, score: Callable[[str], float | None], longest: int, unknown_score: float
 ) -> list[Edge]:
-    """Every piece in the word, by start. A character that is no piece gets an unknown edge."""
+    """Lists the pieces in the word by start. A character that is no piece gets an unknown edge."""
     edges = []
     for start in range(len(word)):
         for end in range(start + 1, min(len(word), start + longest) + 1):
@@ -49,7 +49,7 @@ def build_lattice(
 
 
 def viterbi(edges: Sequence[Edge], opening: float = 0.0, add: Add = operator.add) -> Viterbi:
-    """The best path through a lattice. In a tie, the longer last piece stays.
+    """Finds the best path through a lattice. In a tie, the longer last piece stays.
 
     Rounding decides between equally likely paths, so a caller that must match an engine passes
     the score that the engine has gathered before the lattice, and the engine's way to `add`.
@@ -73,7 +73,7 @@ def viterbi(edges: Sequence[Edge], opening: float = 0.0, add: Add = operator.add
 
 
 def best_paths(edges: Sequence[Edge], count: int) -> list[Path]:
-    """The `count` most probable paths through a lattice, best first."""
+    """Returns the `count` most probable paths through a lattice, best first."""
     if not edges:
         return []
     ways = {edges[0].start: [Path(0.0, ())]}

@@ -1,4 +1,4 @@
-"""Learning a Unigram vocabulary: take too many pieces, fit them, and prune the least missed."""
+"""Takes word counts, and yields the steps that fit and prune a Unigram vocabulary for them."""
 
 import math
 from collections import Counter
@@ -25,16 +25,16 @@ _NO_PIECE = -1
 class Frame(NamedTuple):
     kind: Literal["seed", "em", "loss", "prune"]
     log_p: Floats
-    """For each piece of the seed. Minus infinity once it has been pruned."""
+    """Each piece of the seed has a log-probability, which is minus infinity once it is pruned."""
     likelihood: float
     figures: Floats
-    """Occurrences for the seed, expected counts for EM, and losses for the other two."""
+    """These are occurrences for "seed", expected counts for "em", and otherwise losses."""
     pruned: list[int]
-    """Least missed first. A loss frame names those that the next frame removes."""
+    """The piece with the least loss is first. A loss frame names those that the next removes."""
 
 
 def seed_vocabulary(words: Mapping[str, int], size: int) -> dict[str, int]:
-    """Every character, and up to `size` repeated substrings that cover the most text.
+    """Counts every character, and up to `size` repeated substrings that cover the most text.
 
     >>> seed_vocabulary({"hug": 2, "pug": 1}, 2)
     {'h': 2, 'u': 3, 'g': 3, 'p': 1, 'hug': 2, 'ug': 3}
@@ -78,14 +78,14 @@ def learn_unigram(
         pruned = candidates[np.argsort(losses[candidates], kind="stable")[:doomed]].tolist()
         yield Frame("loss", log_p, likelihood, losses, pruned)
         alive[pruned] = False
-        # The rest keep their probabilities, as for the losses. EM shares out what is freed.
+        # The other pieces keep their probabilities until EM shares out what was freed.
         log_p = np.where(alive, log_p, -np.inf)
         counts, likelihood = lattices.expected_counts(log_p)
         yield Frame("prune", log_p, likelihood, losses, pruned)
 
 
 def likeliest(counts: Floats, alive: Mask, floor: float) -> Floats:
-    """The M-step: the log-probabilities that best explain the counts, with none below `floor`."""
+    """This M-step returns the log-probabilities that best fit the counts, none below `floor`."""
     free = alive.copy()
     while True:
         scale = (1 - floor * (alive.sum() - free.sum())) / counts[free].sum()
@@ -95,7 +95,9 @@ def likeliest(counts: Floats, alive: Mask, floor: float) -> Floats:
 
 
 class Lattices:
-    """The words lie end to end, longest first, so that each position is one step for them all.
+    """Runs the forward-backward algorithm on all the words of a corpus at once, in logarithms.
+
+    The words lie end to end, longest first, so that each position is one step for them all.
 
     `log_p` has a log-probability for each piece, and minus infinity for one that is gone.
     """
@@ -109,7 +111,7 @@ class Lattices:
         self._lengths = np.array([len(word) for word in ordered])
         self._starts = np.cumsum(self._lengths) - self._lengths
         self._word_at = np.repeat(np.arange(len(ordered)), self._lengths)
-        # For each symbol, the piece of each width that ends on it.
+        # Each symbol has a row, which holds the piece of each width that ends on that symbol.
         self._ending = np.array(
             [
                 [
@@ -123,7 +125,7 @@ class Lattices:
         )
         self._places, self._extents = np.nonzero(self._ending != _NO_PIECE)
         self._pieces = self._ending[self._places, self._extents]
-        # The same for each word read backwards, which turns the backward pass into a forward one.
+        # With each word also laid out backwards, the backward pass can run as a forward one.
         self._mirror = (2 * self._starts + self._lengths - 1)[self._word_at] - np.arange(
             len(self._ending)
         )
@@ -131,7 +133,7 @@ class Lattices:
         self._backwards[self._mirror[self._places - self._extents], self._extents] = self._pieces
 
     def expected_counts(self, log_p: Floats) -> tuple[Floats, float]:
-        """Each piece's uses, over all cuts by their probability; and the log-likelihood."""
+        """Returns each piece's expected uses over all cuts, and the corpus's log-likelihood."""
         forward, backward = (self._sums(table, log_p) for table in (self._ending, self._backwards))
         totals = forward[self._starts + self._lengths - 1]
         words, last = self._word_at[self._places], self._places
@@ -144,7 +146,7 @@ class Lattices:
         return counts.astype(np.float64), float(totals @ self._weights)
 
     def losses(self, log_p: Floats) -> Floats:
-        """How far the log-likelihood falls without each piece of two symbols or more."""
+        """Returns the log-likelihood that is lost without each piece of two symbols or more."""
         totals = self._sums(self._ending, log_p)[self._starts + self._lengths - 1]
         removable = (self._extents > 0) & np.isfinite(log_p[self._pieces])
         pairs = np.unique(
@@ -158,7 +160,7 @@ class Lattices:
         return np.bincount(removed, falls, self._size).astype(np.float64)
 
     def _sums(self, table: Integers, log_p: Floats) -> Floats:
-        """For each symbol, the log-probability of its word up to and including it."""
+        """Returns for each symbol the log-probability of its word up to and including it."""
         found = np.empty(len(table))
         for places, sums in self._forward(table, log_p, np.arange(len(self._starts))):
             found[places] = sums
@@ -167,7 +169,7 @@ class Lattices:
     def _forward(
         self, table: Integers, log_p: Floats, words: Integers, removed: Integers | None = None
     ) -> Iterator[tuple[Integers, Floats]]:
-        """Position by position, for those of the `words` that are long enough."""
+        """Yields the forward sums position by position, for the `words` that are long enough."""
         scores = np.append(log_p, -np.inf)
         recent = np.full((len(words), table.shape[1]), -np.inf)
         recent[:, 0] = 0

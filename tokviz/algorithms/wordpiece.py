@@ -1,16 +1,16 @@
-"""WordPiece: take the longest piece that begins the rest of the word, and never go back."""
+"""WordPiece: takes a word and a vocabulary, and returns the longest match at each place in turn."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 
 class Match(NamedTuple):
-    """One round. Every candidate from `start` that is longer than `piece` was a miss."""
+    """Every candidate from `start` that is longer than `piece` is missing from the vocabulary."""
 
     start: int
     end: int
     piece: str | None
-    """None if even one character missed, which makes the whole word unknown."""
+    """This is None if not even one character matched, which makes the whole word unknown."""
 
 
 def candidate(word: str, start: int, end: int, prefix: str) -> str:

@@ -1,4 +1,4 @@
-"""Which tokenizer each priced model uses, and why some have none, from assets/models.toml."""
+"""Reads from assets/models.toml which tokenizer each priced model uses, and why some have none."""
 
 import tomllib
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ class Model:
     key: str
     title: str
     prices: tuple[str, str] | None
-    """Its provider and its name in genai-prices."""
+    """genai-prices lists the model under this provider and name."""
     tokenizers: tuple[str, ...]
-    """Its own, or the proxies."""
+    """This is the model's own tokenizer, or the proxies if its own is not public."""
     maker: Maker | None = None
     window: int | None = None
-    """For a model whose window genai-prices lacks."""
+    """This context window is used where genai-prices has none."""
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What a request costs. genai-prices does the sum, so its tiers and cache rates count."""
+"""Takes a model and token counts, and returns the cost by genai-prices' tiers and cache rates."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,7 +17,7 @@ _FIELDS = {"input": "input_mtok", "cached": "cache_read_mtok", "output": "output
 
 
 class Rates(NamedTuple):
-    """Dollars for a million tokens, before any tier, and the context window. None is not known."""
+    """Rates are base dollars per million tokens, and the window is tokens. None means unknown."""
 
     input: float | None = None
     cached: float | None = None
@@ -56,7 +56,7 @@ class Tariff:
         return sorted({t.start for r in rates if isinstance(r, TieredPrices) for t in r.tiers})
 
     def edited(self, changes: Rates) -> "Tariff":
-        """Tiers keep their proportion to a rate, and so does a cache write to the input's."""
+        """Applies new rates. Each scales its tiers, and the input rate scales cache writes too."""
         listed, prices = self.rates, dict(vars(self.price))
         for name, field in _FIELDS.items():
             new, old = getattr(changes, name), getattr(listed, name)
@@ -81,14 +81,14 @@ class Tariff:
         prefix: int = 0,
         caching: Literal["read", "write"] | None = None,
     ) -> Decimal:
-        """In dollars. `prefix` is the part of the input that is read from a cache, or written."""
+        """Returns dollars. `prefix` of the input tokens are read from a cache, or written to it."""
         cached = {f"cache_{caching}_tokens": prefix} if caching else {}
         usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, **cached)
         return self.price.calc_price(usage)["total_price"]
 
 
 def price_source() -> str:
-    """Its snapshot has no date of its own, so the version is what dates the prices."""
+    """The price data has no date of its own, so the package's version stands for one."""
     return f"genai-prices {version('genai-prices')}"
 
 
@@ -105,7 +105,7 @@ def is_priced(model: Model) -> bool:
 
 
 def tariff(model: Model) -> Tariff:
-    """Today's list prices. A model that has none is free until the user gives some."""
+    """Returns today's list prices. A model that has none is free until the user gives some."""
     listing = _listing(*model.prices) if model.prices else None
     if listing is None:
         return Tariff(ModelPrice(input_mtok=Decimal(0), output_mtok=Decimal(0)), None)

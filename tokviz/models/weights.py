@@ -1,4 +1,4 @@
-"""From a model's name to the Hub repository that holds its weights."""
+"""Takes a model's name, and returns the Hub repository that holds its weights."""
 
 from dataclasses import dataclass
 
@@ -10,14 +10,14 @@ from tokviz.tokenizers import catalogue
 BUILT_IN = ("gpt2", "pythia", "smollm2")
 
 
-# A tokenizer's title covers a family of models, and embeddings are of one.
+# A tokenizer's title covers a family of models, but embeddings belong to one model.
 _TITLES = {"pythia": "Pythia 70M", "smollm2": "SmolLM2 135M Instruct", "t5-small": "T5 small"}
 
 
 @dataclass(frozen=True)
 class Source:
     key: str
-    """Also the name of its tokenizer."""
+    """The key is also the name of the model's tokenizer."""
     title: str
     repo: str
     revision: str = "main"

@@ -1,1 +1,1 @@
-"""Private. The one place that decides how tokens are grouped and drawn."""
+"""Turns tokens into HTML, terminal text, tables and charts. No other code groups or draws them."""

@@ -1,4 +1,4 @@
-"""Cut a view into blocks, so that only those on screen are drawn, and only changed ones again.
+"""Cuts a view of a split into blocks, so that only visible blocks that changed are drawn.
 
 The text view is measured in bytes and the others in tokens. A block is a line of the text, or a
 part of a very long one. It is found from a position alone, without a pass over the whole text.
@@ -22,12 +22,15 @@ _PART_BYTES = 2048
 _LOOK_BACK_BYTES = 256
 _PART_TOKENS = 240
 _TABLE_ROWS = 8
-_ID_COLUMNS = 10  # As in the grid of tokens.css.
+_ID_COLUMNS = 10  # This must match the grid in tokens.css.
 _CHIP_COLUMNS = 7
 
 
 def part_at(position: int, size: int, cut: Callable[[int], int], origin: int = 0) -> range:
-    """Parts begin every `size` from `origin`, or a little earlier, where `cut` moves that place."""
+    """Finds the part of something long that holds a position, without a pass over all of it.
+
+    Parts begin every `size` from `origin`, or a little earlier, where `cut` moves that place.
+    """
     nominal = position - (position - origin) % size
     following = cut(nominal + size)
     if position >= following:
@@ -48,14 +51,14 @@ class View(ABC):
 
     @abstractmethod
     def rows(self, block: range, columns: int) -> int:
-        """About how many rows it takes. The browser asks for more if this falls short."""
+        """Estimates a block's rows on screen. The browser asks for more if this falls short."""
 
     @abstractmethod
     def fingerprint(self, block: range) -> str:
-        """Equal for two blocks with the same HTML, and far cheaper than making it."""
+        """Two blocks with the same HTML have the same fingerprint, which is far cheaper to make."""
 
     def position_of(self, target: int) -> int:
-        """Where the view has what a pane follows: a token, a byte or a line."""
+        """Converts the token, byte or line that a pane follows to a position in this view."""
         return target
 
     def blocks_from(self, position: int) -> Iterator[range]:
@@ -65,7 +68,7 @@ class View(ABC):
             position = block.stop
 
     def window(self, at: int, above: int, below: int, columns: int) -> list[range]:
-        """The block at a position, with about so many rows above and below it."""
+        """Returns the block at a position, and blocks for about so many rows above and below."""
         following = self.blocks_from(max(0, min(at, self.length - 1)))
         found = [block] if (block := next(following, None)) is not None else []
         while above > 0 and found and found[0].start > 0:
@@ -86,7 +89,7 @@ class SplitView(View):
 
     @abstractmethod
     def _extent(self, block: range) -> tuple[range, range]:
-        """A block's tokens and bytes."""
+        """Returns the ranges of a block's tokens and of its bytes."""
 
     def fingerprint(self, block: range) -> str:
         tokens, octets = self._extent(block)
@@ -95,7 +98,8 @@ class SplitView(View):
         return format(hash((*setting, content_hash(self.split, tokens, octets))), "x")
 
     def blocks_from(self, position: int) -> Iterator[range]:
-        if not self.length and len(self.split):  # Special tokens around an empty text.
+        # An empty text may still have special tokens around it.
+        if not self.length and len(self.split):
             yield range(0)
         yield from super().blocks_from(position)
 
@@ -161,7 +165,7 @@ class TokenView(SplitView):
 
 
 def content_hash(split: Split, tokens: range, octets: range) -> int:
-    """Of some tokens and their text, wherever in the split they stand."""
+    """Hashes some tokens and their text, so that the result does not depend on their position."""
     spans, window = split.spans, slice(tokens.start, tokens.stop)
     offsets = (spans.starts[window] - octets.start, spans.ends[window] - octets.start)
     columns = [c.tobytes() for c in (spans.ids[window], spans.flags[window], *offsets)]
@@ -169,14 +173,14 @@ def content_hash(split: Split, tokens: range, octets: range) -> int:
 
 
 def block_within(split: Split, line: range, position: int, part_bytes: int) -> range:
-    """The whole line, or the part at a position if it is over two parts long."""
+    """Returns the whole line, or only the part at `position` if the line is over two parts long."""
     if len(line) <= 2 * part_bytes:
         return line
     return part_at(position, part_bytes, partial(_cut, split, line), line.start)
 
 
 def _cut(split: Split, line: range, nominal: int) -> int:
-    """Where a part of a long line begins: before a space, a token or at least a glyph."""
+    """Moves a cut in a long line back to the start of a space, a token or at least a glyph."""
     if nominal == line.start or nominal >= line.stop:
         return min(nominal, line.stop)
     data, earliest = split.data, nominal - _LOOK_BACK_BYTES
@@ -184,7 +188,7 @@ def _cut(split: Split, line: range, nominal: int) -> int:
         return space
     while data[nominal] & 0xC0 == 0x80 and nominal > earliest:
         nominal -= 1
-    # The first few edges are not to be trusted: the stretch may begin inside a glyph.
+    # The stretch may begin inside a glyph, so its first few edges are ignored.
     edges = glyph_edges(data[earliest:nominal], earliest)[8:-1] or [nominal]
     tokens = split.touching(earliest, nominal)
     starts = set(split.spans.starts[tokens.start : tokens.stop].tolist())
@@ -201,5 +205,5 @@ def open_view(split: Split, name: str, *, reveal: bool = False, titles: bool = F
 
 
 def token_before(split: Split, offset: int) -> int | None:
-    """The token that a caret at a byte offset has just passed."""
+    """Returns the token just before a caret that stands at a byte offset."""
     return max(0, bisect_right(split.spans.starts.data, offset - 1) - 1) if len(split) else None

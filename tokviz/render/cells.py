@@ -1,4 +1,4 @@
-"""Group a stretch of text into cells that can be coloured without breaking a glyph."""
+"""Groups a range of a split's text into cells, which can be coloured without breaking a glyph."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -19,13 +19,13 @@ _WHITESPACE_RUNS = re.compile(r"\s+|\S+")
 
 
 class Cell(NamedTuple):
-    """Whole glyphs of one token, one glyph of several tokens, or text that has no token."""
+    """A cell is whole glyphs of one token, one glyph of several tokens, or text with no token."""
 
     role: Literal["token", "inserted", "lost", "separator"]
     text: str
     first: int = 0
     size: int = 0
-    """How many tokens it holds, from `first` on."""
+    """The cell holds this many tokens, from `first` on."""
     partly_lost: bool = False
 
 
@@ -42,7 +42,7 @@ def glyph_edges(raw: bytes, base: int = 0) -> list[int] | range:
 
 
 def glyph_cuts(edges: list[int] | range, wanted: set[int]) -> set[int]:
-    """The `wanted` cuts, with one inside a glyph moved out to both sides of that glyph."""
+    """Returns the `wanted` cuts, with any inside a glyph moved out to both sides of that glyph."""
     cuts = wanted if isinstance(edges, range) else wanted.intersection(edges)
     for inside in wanted - cuts:
         after = bisect_right(edges, inside)
@@ -51,7 +51,7 @@ def glyph_cuts(edges: list[int] | range, wanted: set[int]) -> set[int]:
 
 
 def cells(split: Split, start: int, end: int) -> Iterator[Cell]:
-    """The cells of a range of bytes, which must begin and end between glyphs."""
+    """Yields the cells of a range of bytes, which must begin and end between glyphs."""
     tokens = split.touching(start, end)
     window = slice(tokens.start, tokens.stop)
     spans, data = split.spans, split.data
@@ -93,7 +93,7 @@ def cells(split: Split, start: int, end: int) -> Iterator[Cell]:
 def _plain_cells(
     split: Split, start: int, end: int, tokens: Iterable[tuple[int, tuple[int, int]]]
 ) -> Iterator[Cell]:
-    """The usual case, in a third of the time: each byte is a glyph, and each token has bytes."""
+    """The usual case, ASCII text whose tokens have no flags, is three times as fast this way."""
     text, position = split.data[start:end].decode(), start
     for index, (left, right) in tokens:
         if left > position:

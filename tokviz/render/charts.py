@@ -1,4 +1,4 @@
-"""Charts as Plotly figures in plain data. assets/shared/chart.js gives all of them one style.
+"""Builds Plotly figures as plain data, to which assets/shared/chart.js gives one style.
 
 A colour is a name such as "@accent", which the browser resolves for its theme or for print.
 """
@@ -16,20 +16,21 @@ ROWS_ON_A_SCREEN = 20
 
 
 def label(text: str) -> str:
-    """Plotly reads tags in its labels."""
+    """Escapes a text, since Plotly reads tags in its labels."""
     return escape(text, quote=False)
 
 
 def tip(*lines: str) -> str:
-    """Hover text: the first line in bold."""
+    """Makes hover text, with the first line in bold."""
     first, *rest = map(label, filter(None, lines))
     return "<br>".join([f"<b>{first}</b>", *rest])
 
 
 def figure(traces: Sequence[Figure], *, rows: int = 0, **layout: Any) -> Figure:
-    """With `rows`, it is made tall enough for that many labels, and scrolls if it must."""
+    """With `rows`, the chart is made tall enough for that many labels, and scrolls if it must."""
     data = [{"hoverinfo": "text" if "hovertext" in each else "skip", **each} for each in traces]
-    if rows > ROWS_ON_A_SCREEN:  # Or it would be scrolled out of sight.
+    # A tall chart has its axis on top, where it is seen without scrolling.
+    if rows > ROWS_ON_A_SCREEN:
         layout["xaxis"] = {**layout["xaxis"], "side": "top"}
         layout["legend"] = {"x": 0, "xanchor": "right"}
     least = rows * _ROW_PIXELS + _AXIS_PIXELS if rows else 0
@@ -37,7 +38,7 @@ def figure(traces: Sequence[Figure], *, rows: int = 0, **layout: Any) -> Figure:
 
 
 def in_pages(chart: Figure, most_rows: int) -> list[Figure]:
-    """A tall chart as several on one scale, each with its own axes."""
+    """Cuts a tall chart into several on one scale, each with its own axes."""
     layout, rows = chart["layout"], chart["layout"]["meta"]["rows"]
     if rows <= most_rows:
         return [chart]
@@ -52,7 +53,7 @@ def in_pages(chart: Figure, most_rows: int) -> list[Figure]:
 
 
 def rows_axis(names: Sequence[str], bold: int | None = None) -> Figure:
-    """Rows go by number, from the top: Plotly would merge equal names, and read some as dates."""
+    """Numbers the rows from the top, as Plotly would merge equal names and read some as dates."""
     texts = [f"<b>{label(n)}</b>" if row == bold else label(n) for row, n in enumerate(names)]
     return {
         "tickvals": list(range(len(names))),
@@ -64,7 +65,7 @@ def rows_axis(names: Sequence[str], bold: int | None = None) -> Figure:
 
 
 def value_axis(title: str, top: float, **more: Any) -> Figure:
-    """From nothing to `top`, with room after it for the longest bar's label."""
+    """The axis runs from zero to past `top`, which leaves room for the longest bar's label."""
     return {"title": {"text": label(title)}, "range": [0, (top or 1) * 1.2], **more}
 
 
@@ -77,7 +78,7 @@ def log_ticks(low: float, high: float) -> list[float]:
 def end_labels(
     ends: Sequence[float], texts: Sequence[str], colours: Sequence[str] | str = "@ink"
 ) -> Figure:
-    """A text after each row's bar."""
+    """Puts a text after each row's bar."""
     return {
         "type": "scatter",
         "mode": "text",
@@ -92,7 +93,7 @@ def end_labels(
 
 
 def guide(axis: str, at: float) -> Figure:
-    """A dotted line right across the plot, where `axis` is `at`."""
+    """Draws a dotted line across the whole plot, at the value `at` of `axis`."""
     other = "y" if axis == "x" else "x"
     ends = {f"{axis}0": at, f"{axis}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
     return {"type": "line", **ends, "line": {"color": "@muted", "width": 1, "dash": "dot"}}

@@ -1,4 +1,4 @@
-"""Stand-ins for characters that would draw as nothing, or would act on the page around them."""
+"""Takes text, and labels the characters that would draw as nothing or act on the page."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -41,7 +41,8 @@ class Run(NamedTuple):
 
 
 def label(char: str) -> str:
-    if "\udc80" <= char <= "\udcff":  # A stray byte: see `cells.to_text`.
+    # `cells.to_text` turns a stray byte into one of these surrogates.
+    if "\udc80" <= char <= "\udcff":
         return f"0x{ord(char) - 0xDC00:02X}"
     return _LABELS.get(char) or f"U+{ord(char):04X}"
 
@@ -67,7 +68,7 @@ def runs(text: str, *, reveal: bool) -> Iterator[Run]:
 
 
 def as_plain_text(text: str, *, reveal: bool = False) -> str:
-    """One safe line, for terminals and tooltips."""
+    """Writes a text as one line without control characters, for terminals and tooltips."""
     symbols = {"space": "·", "tab": "→", "newline": "↵"}
     return "".join(
         f"‹{run.text}›" if run.kind == "label" else symbols.get(run.kind, run.text)

@@ -1,4 +1,4 @@
-"""A key to a tokenizer's markers, and to the special looks that a split uses."""
+"""Takes splits, and returns an HTML key to the markers and the token styles that they use."""
 
 from collections.abc import Sequence
 from html import escape
@@ -61,7 +61,7 @@ def _marker_keys(split: Split) -> str:
 
 
 def conventions_html(titles: Sequence[str], splits: Sequence[Split]) -> str:
-    """A line for each marker in use: who writes it, what it marks, and how decoding undoes it."""
+    """Explains each marker in use: who writes it, what it marks, and how decoding undoes it."""
     lines = []
     for marker, (sample, meaning) in _CONVENTIONS.items():
         pairs = zip(titles, splits, strict=True)

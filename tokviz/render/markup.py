@@ -1,4 +1,4 @@
-"""The HTML of each view. Users' text enters markup here alone, and always through `escape`.
+"""Takes a split, and returns the HTML of its views, with the user's text escaped.
 
 A view is a list of parts, one element each, so that the browser can replace only those that change.
 """
@@ -13,7 +13,7 @@ from tokviz.render.invisibles import as_plain_text, runs
 from tokviz.tokenizers.spans import INSERTED, SPECIAL, UNKNOWN
 from tokviz.tokenizers.split import Split, Token
 
-# An unknown token or a "word" can span a megabyte. The text view alone draws all of it.
+# An unknown token or a "word" can span a megabyte, so all views but the text cut it short.
 _SHOWN_CHARS = 120
 _SHOWN_BYTES = 48
 
@@ -51,7 +51,7 @@ def text_html(text: str, *, reveal: bool) -> str:
 
 
 def line_html(text: str, *, reveal: bool = True, limit: int = _SHOWN_CHARS) -> str:
-    """Text that has to stay on one line, and short."""
+    """Draws a text on one line, and cuts it short after `limit` characters."""
     shortened = text if len(text) <= limit else text[:limit] + "…"
     return text_html(shortened, reveal=reveal).replace("\n", "")
 
@@ -70,7 +70,7 @@ def coloured_text(
         classes, attributes = cell_styling(split, cell)
         if titles:
             attributes += f' title="{escape(_title(split, cell))}"'
-        draw = _remembered_cell if len(cell.text) <= _SHOWN_BYTES and not titles else _cell_html
+        draw = _cached_cell_html if len(cell.text) <= _SHOWN_BYTES and not titles else _cell_html
         parts.append(
             draw(cell.text, cell.first, classes, attributes, reveal and cell.role == "token")
         )
@@ -88,8 +88,8 @@ def _cell_html(text: str, first: int, classes: str, attributes: str, reveal: boo
     )
 
 
-# Each key draws its whole line again, and a room types 500 keys a second.
-_remembered_cell = lru_cache(maxsize=50_000)(_cell_html)
+# Cells are cached, as each keystroke redraws its line and a class types 500 keys a second.
+_cached_cell_html = lru_cache(maxsize=50_000)(_cell_html)
 
 
 def lost_html(text: str) -> str:
@@ -97,7 +97,7 @@ def lost_html(text: str) -> str:
 
 
 def cell_styling(split: Split, cell: Cell) -> tuple[str, str]:
-    """The classes for the kinds of a cell's tokens, and the attributes of its badge."""
+    """Returns the CSS classes for the kinds of a cell's tokens, and the attributes of its badge."""
     flags = split.spans.flags.data
     kinds, attributes = flags[cell.first], ""
     if cell.size > 1:
@@ -105,7 +105,7 @@ def cell_styling(split: Split, cell: Cell) -> tuple[str, str]:
             kinds |= flags[index]
         kinds &= SPECIAL | UNKNOWN
         attributes = f' data-n="{cell.size}" style="--n:{cell.size}"'
-    return _CLASSES[kinds] + " tv-partial" * cell.partly_lost, attributes
+    return _CLASSES[kinds] + (" tv-partial" if cell.partly_lost else ""), attributes
 
 
 def _title(split: Split, cell: Cell) -> str:
@@ -192,9 +192,9 @@ def source_text(split: Split, token: Token) -> str:
 
 def hex_bytes(split: Split, token: Token) -> str:
     shown = split.data[token.start : min(token.end, token.start + _SHOWN_BYTES)]
-    return shown.hex(" ").upper() + " …" * (token.end - token.start > _SHOWN_BYTES)
+    return shown.hex(" ").upper() + (" …" if token.end - token.start > _SHOWN_BYTES else "")
 
 
 def kind_label(token: Token) -> str:
-    marks = [token.kind] * (token.kind != "text")
-    return ", ".join(marks + ["inserted"] * token.inserted + ["shared"] * token.shared) or "text"
+    marks = {token.kind: token.kind != "text", "inserted": token.inserted, "shared": token.shared}
+    return ", ".join(mark for mark, applies in marks.items() if applies) or "text"

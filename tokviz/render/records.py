@@ -1,18 +1,15 @@
-"""A split as JSON and CSV, made piece by piece so that a large one is never held whole."""
+"""Writes a split as JSON or CSV, in chunks, so that a large one is never held whole."""
 
 import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from tokviz.render.cells import to_text
 from tokviz.tokenizers.split import Split, Token
 
-_T = TypeVar("_T")
-_BATCH = 5_000
-# It is how Excel knows that a file is UTF-8.
+# Excel reads a CSV file as UTF-8 only if it begins with this mark.
 _BYTE_ORDER_MARK = "\ufeff"
 _CSV_COLUMNS = ("id", "piece", "start", "end", "kind", "inserted", "shared", "text", "bytes")
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "'")
@@ -23,7 +20,8 @@ _ESCAPES = _CONTROLS | _STRAY_BYTES
 
 def record(token: Token) -> dict[str, Any]:
     return {
-        "id": token.id if token.id >= 0 else None,  # A stand-in, in an estimate.
+        # A negative id stands for a token whose real id is not published.
+        "id": token.id if token.id >= 0 else None,
         "piece": token.piece,
         "start": token.start,
         "end": token.end,
@@ -34,16 +32,16 @@ def record(token: Token) -> dict[str, Any]:
 
 
 def json_chunks(split: Split, **more_fields: object) -> Iterator[str]:
-    """ASCII only, so that it is safe on any terminal and in any pipe."""
+    """The JSON is all ASCII, so that it is safe on any terminal and in any pipe."""
     yield f'{{"tokenizer": {json.dumps(split.engine.name)}, "count": {len(split)}, "tokens": ['
-    for number, batch in enumerate(_batches(split)):
-        yield ", " * (number > 0) + json.dumps([record(token) for token in batch])[1:-1]
+    for number, batch in enumerate(split.batches()):
+        yield (", " if number else "") + json.dumps([record(token) for token in batch])[1:-1]
     yield "], " + json.dumps({"dropped": split.dropped.tolist(), **more_fields})[1:] + "\n"
 
 
 def csv_chunks(split: Split) -> Iterator[str]:
     yield csv_text(_CSV_COLUMNS, [])
-    for batch in _batches(split):
+    for batch in split.batches():
         buffer = io.StringIO()
         csv.writer(buffer).writerows(_csv_row(split, token) for token in batch)
         yield buffer.getvalue()
@@ -61,13 +59,13 @@ def _csv_row(split: Split, token: Token) -> tuple[object, ...]:
 def csv_text(
     columns: Iterable[str], rows: Iterable[Iterable[object]], *, for_pipe: bool = False
 ) -> str:
-    """A small table, with each value made safe for a spreadsheet."""
+    """Writes a small table as CSV, with each value made safe for a spreadsheet."""
     lines = []
     for row in (columns, *(map(_csv_value, row) for row in rows)):
-        # Always written with CRLF: the writer quotes a cell's CR only if its own line end has one.
+        # The writer quotes a cell's CR only if its own line end has one, so it always writes CRLF.
         csv.writer(buffer := io.StringIO()).writerow(row)
         lines.append(buffer.getvalue()[:-2] + "\n" if for_pipe else buffer.getvalue())
-    return _BYTE_ORDER_MARK * (not for_pipe) + "".join(lines)
+    return ("" if for_pipe else _BYTE_ORDER_MARK) + "".join(lines)
 
 
 def _csv_value(value: object) -> object:
@@ -81,10 +79,4 @@ def _csv_value(value: object) -> object:
 def spreadsheet_text(text: str) -> str:
     """An apostrophe goes before anything that a spreadsheet would run as a formula."""
     is_risky = text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
-    return "'" * is_risky + text.translate(_ESCAPES)
-
-
-def _batches(items: Iterable[_T]) -> Iterator[list[_T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, _BATCH)):
-        yield batch
+    return ("'" if is_risky else "") + text.translate(_ESCAPES)

@@ -1,4 +1,4 @@
-"""Symbols as a reader can follow them: markers kept, but letters in place of their bytes."""
+"""Draws a vocabulary's symbols as HTML, with markers kept but bytes decoded to their letters."""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Speller:
         return "".join(_byte_level_part(part) for part in _BLANK_OR_STRAY.split(text))
 
     def quoted(self, symbol: str) -> str:
-        """For use in a sentence."""
+        """Draws a symbol short enough to stand in a sentence."""
         return f'<bdi class="tv-symbol">{self.html(symbol, 24)}</bdi>'
 
 
@@ -53,7 +53,7 @@ def token_chips(split: Split, tokens: range, *, with_ids: bool = False) -> list[
         content = speller.html(token.piece) if is_plain else line_html(token.piece)
         classes, _ = cell_styling(split, Cell("token", "", index, 1))
         spelled = as_plain_text(token.piece[:_SHOWN_CHARS])
-        number = f"<small>{token.id}</small>" * with_ids
+        number = f"<small>{token.id}</small>" if with_ids else ""
         chips.append(
             f'<span class="tv-t tv-c{index % COLOURS}{classes}" data-t="{index}" '
             f'title="{escape(spelled)}, id {token.id}">'

@@ -1,4 +1,4 @@
-"""One table, as HTML for people and as CSV or a workbook for spreadsheets."""
+"""Takes a table, and returns HTML for people, or CSV or a workbook for spreadsheets."""
 
 import io
 from collections.abc import Sequence
@@ -15,12 +15,12 @@ _WIDEST_COLUMN = 60
 class Shown(NamedTuple):
     text: str
     tone: str = ""
-    """A CSS class."""
+    """The cell gets this CSS class."""
 
 
 class Markup(NamedTuple):
     html: str
-    """Escaped already."""
+    """This HTML must already be escaped."""
 
 
 Cell = str | Shown | Markup
@@ -28,7 +28,7 @@ Cell = str | Shown | Markup
 
 @dataclass(frozen=True)
 class Records:
-    """Unrounded values under field names that programs may rely on."""
+    """Holds unrounded values, under field names that programs may rely on."""
 
     title: str
     fields: Sequence[str]
@@ -55,12 +55,16 @@ def table_html(headings: dict[str, str], rows: Sequence[Sequence[Cell]], foot: b
 def _cell(cell: Cell, column: int) -> str:
     text, tone = cell if isinstance(cell, Shown) else (cell, "")
     html = text.html if isinstance(text, Markup) else escape(text)
-    look = f' class="{tone}"' * bool(tone)
-    return f"<td{look}>{html}</td>" if column else f'<th scope="row"{look}><bdi>{html}</bdi></th>'
+    attribute = f' class="{tone}"' if tone else ""
+    return (
+        f"<td{attribute}>{html}</td>"
+        if column
+        else f'<th scope="row"{attribute}><bdi>{html}</bdi></th>'
+    )
 
 
 def workbook(tables: Sequence[Records]) -> bytes:
-    """A sheet for each. Text is stored as text, so none of it is ever run as a formula."""
+    """Writes a sheet for each table. Text is stored as text, so it never runs as a formula."""
     import xlsxwriter
 
     buffer = io.BytesIO()

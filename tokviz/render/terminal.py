@@ -1,4 +1,4 @@
-"""A split for a terminal. Control characters are labelled, so text cannot drive the terminal."""
+"""Writes a split as terminal text, with control characters labelled so that they cannot act."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from tokviz.render.invisibles import as_plain_text
 from tokviz.tokenizers.spans import SPECIAL, UNKNOWN
 from tokviz.tokenizers.split import Split
 
-# Black on the xterm colours nearest to the page's palette.
+# Each style is black text on the xterm colour nearest to one of the page's palette.
 TOKEN_STYLES = [f"38;5;16;48;5;{colour}" for colour in (153, 222, 158, 218, 229, 183)]
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -51,4 +51,4 @@ def _appearance(split: Split, cell: Cell) -> tuple[str, str]:
     if any(flag & SPECIAL for flag in flags):
         return text + count, "1;7"
     # Every other token is underlined, so that colour is not the only boundary.
-    return text + count, TOKEN_STYLES[cell.first % COLOURS] + ";4" * (cell.first % 2)
+    return text + count, TOKEN_STYLES[cell.first % COLOURS] + (";4" if cell.first % 2 else "")

@@ -1,1 +1,1 @@
-"""Private. One interface over the real tokenizer engines, and where each comes from."""
+"""Gives the tokenizer libraries one interface: text goes in, and ids with byte spans come out."""

@@ -1,4 +1,4 @@
-"""Turn what libraries report into spans that ascend, never overlap, and are exact to the byte."""
+"""Turns the offsets that libraries report into exact byte spans that ascend and never overlap."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -10,12 +10,12 @@ from tokviz.tokenizers.spans import Integers, Mask, Spans, mark_inserted, new_sp
 _SPACE = ord(" ")
 Normalize = Callable[[str], str]
 
-# Enough to hold a base letter with its marks, or a Hangul syllable in parts.
+# This many characters hold a base letter with its marks, or a Hangul syllable in parts.
 _CONTEXT_CHARS = 4
 
 
 class Surfaces:
-    """The bytes that a run of tokens stands for, looked up once for each distinct id."""
+    """Holds the bytes that a run of tokens stands for, looked up once for each distinct id."""
 
     def __init__(self, ids: Integers, surface: Callable[[int], bytes]) -> None:
         distinct, self._rows = np.unique(ids, return_inverse=True)
@@ -35,7 +35,7 @@ def from_offsets(
     """Resolve whole-character offsets, which overlap wherever tokens share a character."""
     octets = np.frombuffer(data + b"\0", np.uint8)
     leads_with_space = surfaces.each(lambda raw: raw.startswith(b" ")).astype(bool)
-    # A bare word-start marker that the library lays on top of the next token's first character.
+    # The library lays a bare word-start marker on top of the next token's first character.
     on_next = np.append(starts[1:] == starts[:-1], False)
     inserted = leads_with_space & (surfaces.widths == 1) & on_next
     ends = np.where(inserted, starts, ends)
@@ -54,7 +54,7 @@ def from_offsets(
     if overlaps.any():
         _divide_shared_characters(starts, ends, overlaps, surfaces, octets)
     spans = new_spans(ids, starts, ends)
-    # With no owner just before it, a token of zero width has nothing to share.
+    # A token of zero width can share a character only with a token that ends just before it.
     has_owner = np.maximum.accumulate(np.where(ends > starts, ends, -1)) == starts
     mark_inserted(spans, inserted | ((starts == ends) & ~has_owner))
     return spans

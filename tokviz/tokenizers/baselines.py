@@ -1,4 +1,4 @@
-"""Tokenizers with nothing learned, to hold the real ones against."""
+"""Splits text by a fixed rule, such as bytes or words, for comparison with learned tokenizers."""
 
 import re
 import sys
@@ -27,7 +27,7 @@ class _Baseline(Engine):
     rule: str
     decoding: str
 
-    def _disclose(self) -> Workings:
+    def _build_workings(self) -> Workings:
         return FixedRuleWorkings(self.rule, self.decoding)
 
 
@@ -74,7 +74,7 @@ class CharactersEngine(_Baseline):
 
 
 class _OpenVocabulary(_Baseline):
-    """No fixed vocabulary: ids number a text's distinct words in order of first use."""
+    """With no fixed vocabulary, ids number a text's distinct words in order of first use."""
 
     decoding = "The words are joined with spaces."
 

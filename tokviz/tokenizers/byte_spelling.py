@@ -1,7 +1,7 @@
-"""GPT-2's way to spell any byte as one printable character: b" the" is "Ġthe"."""
+"""Converts bytes to and from GPT-2's printable spelling of them, in which b" the" is "Ġthe"."""
 
 MARKERS = ("Ġ", "Ċ", "ĉ", "č")
-"""Space, line feed, tab and carriage return."""
+"""These spell a space, a line feed, a tab and a carriage return."""
 
 _PRINTABLE = [byte for byte in range(256) if chr(byte).isprintable() and byte != ord(" ")]
 _MOVED = [byte for byte in range(256) if byte not in _PRINTABLE]
@@ -16,5 +16,5 @@ def spell(raw: bytes) -> str:
 def unspell(piece: str) -> bytes:
     try:
         return piece.translate(_TO_BYTE).encode("latin-1")
-    except UnicodeEncodeError:  # Not in this spelling, so it stands for itself.
+    except UnicodeEncodeError:  # A piece outside this spelling stands for itself.
         return piece.encode()

@@ -1,4 +1,4 @@
-"""Older repositories have no tokenizer.json. transformers builds one from their other files."""
+"""Takes the files of a repository with no tokenizer.json, and has transformers build one."""
 
 import json
 import os
@@ -19,8 +19,8 @@ VOCABULARY_FILES = (
     "spm.model",
     "tekken.json",
 )
-# Data only: no Python file and no pickle is ever fetched or handed to transformers.
-# The vocabulary is last, so that an interrupted fetch never leaves one without its settings.
+# These files are all data: no Python file or pickle is ever fetched or handed to transformers. The
+# vocabulary is last, so that an interrupted fetch never leaves one without its settings.
 SOURCE_FILES = (
     "merges.txt",
     "config.json",
@@ -32,7 +32,7 @@ SOURCE_FILES = (
 
 
 def convert(files: Mapping[str, bytes]) -> bytes:
-    """The tokenizer file for a repository's `files`, given by name."""
+    """Returns one tokenizer file for a repository's `files`, which are given by name."""
     if files.keys() <= {"vocab.json", "merges.txt"}:
         raise TokenizerError(
             "A vocab.json does not say how a text is cut into words. Put the model's "
@@ -45,7 +45,7 @@ def convert(files: Mapping[str, bytes]) -> bytes:
     )
     for name, content in files.items():
         is_llama = is_rank_file(content) and llama_file_like(content)
-        # This refuses a file that was cut short, of which transformers would build a smaller one.
+        # Loading refuses a file that was cut short, which transformers would accept in silence.
         if is_llama or (name.endswith(".model") and not is_rank_file(content)):
             from_bytes(name, content)
         # transformers knows Llama's special tokens only from the settings.

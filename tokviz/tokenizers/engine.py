@@ -1,4 +1,4 @@
-"""What every tokenizer adapter provides."""
+"""Defines `Engine`, which takes text and returns spans, whatever library lies behind it."""
 
 import re
 from abc import ABC, abstractmethod
@@ -25,28 +25,28 @@ class Engine(ABC):
     """Ids always come from the real library; an adapter adds byte spans and spellings."""
 
     lossless = False
-    """Its tokens are the text's own bytes, so decoding always gives the text back."""
+    """If true, tokens are the text's own bytes, so decoding always gives the text back."""
     separable = False
-    """A text may be encoded in parts: see `seams`. Only the catalogue vouches for this."""
+    """If true, a text may be cut at seams and encoded in parts. Only the catalogue sets this."""
     piece_markers: tuple[str, ...] = ()
-    """What has a meaning of its own in a piece, such as `##`. "<0x..>" is any byte token."""
+    """These have a meaning of their own in a piece, as `##` does. "<0x..>" is any byte token."""
     unknown_id: int | None = None
     is_portable = False
-    """It is a tokenizer.json, which `to_json` gives."""
+    """If true, the engine is a tokenizer.json, which `to_json` returns."""
 
     def __init__(self, name: str, algorithm: str, vocab_size: int | None) -> None:
         self.name = name
         self.algorithm = algorithm
         self.vocab_size = vocab_size
         self.specials: dict[str, int] = {}
-        """Special-token text, with its id."""
+        """This maps each special token's text to its id."""
         self.added: dict[str, int] = {}
-        """Other text that is always matched whole, such as `<tool_call>`."""
+        """These texts, such as `<tool_call>`, are not special but are always matched whole."""
         self.opening_ids: list[int] = []
         self.closing_ids: list[int] = []
-        """What the model puts around a text."""
+        """The model puts the opening and closing ids around a text."""
         self.repeats_at: list[int] = []
-        """The places among `closing_ids` at which its template puts the text in again."""
+        """The model's template repeats the text at these places among `closing_ids`."""
 
     @abstractmethod
     def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
@@ -54,37 +54,37 @@ class Engine(ABC):
 
     @abstractmethod
     def piece(self, token_id: int) -> str | None:
-        """The vocabulary's spelling, markers included, or None for an id that it lacks."""
+        """Returns the vocabulary's spelling, markers included, or None for an id that it lacks."""
 
     @abstractmethod
     def surface(self, token_id: int) -> bytes:
-        """The bytes that a token stands for, with a word-start marker as a space."""
+        """Returns the bytes that a token stands for, with a word-start marker as a space."""
 
     @abstractmethod
-    def _disclose(self) -> Workings: ...
+    def _build_workings(self) -> Workings: ...
 
     def encode_bare(self, text: str) -> Sized:
-        """The library's own call for ids alone: what is timed when speed is compared."""
+        """Makes the library's own call for ids alone, which is timed when speeds are compared."""
         return self.encode(text, text.encode(), parse_special=False)
 
     def encode_many(self, texts: Sequence[str]) -> tuple[Integers, Integers]:
-        """The ids of all the texts, each encoded alone as plain text, and how many each has."""
+        """Encodes each text alone as plain text. Returns all the ids, and each text's count."""
         runs = [self._ids(text) for text in texts]
         return np.concatenate([np.zeros(0, np.uint32), *runs]), np.array([*map(len, runs)], int)
 
     def encode_inputs(self, inputs: Sequence[Sequence[str]]) -> list[ModelInput]:
-        """Texts or pairs of texts as an encoder takes them. Empty where it has no pair format."""
+        """Encodes texts or pairs as an encoder takes them, or gives [] with no pair format."""
         return []
 
     def ids_after(self, text_ids: Integers) -> list[int]:
-        """All that the model puts after a text with these ids."""
+        """Returns all the ids that the model puts after a text with these ids."""
         ids = list(self.closing_ids)
         for place in reversed(self.repeats_at):
             ids[place:place] = text_ids.tolist()
         return ids
 
     def all_ids(self) -> Sequence[int]:
-        """Some may be unused."""
+        """Some of these ids may be unused, where the vocabulary has gaps."""
         return range(self.vocab_size or 0)
 
     def to_json(self) -> str:
@@ -94,14 +94,14 @@ class Engine(ABC):
         return self.encode(text, text.encode(), parse_special=False).ids
 
     def decode(self, ids: Sequence[int]) -> bytes:
-        """The library's own decoding, special tokens kept. It need not be valid UTF-8."""
+        """Decodes as the library does, keeping special tokens. The result may be invalid UTF-8."""
         return b"".join(map(self.surface, ids))
 
     @cached_property
     def workings(self) -> Workings:
-        """Its stages and vocabulary, for explaining a split. The first use may take 0.5 s."""
+        """Its stages and vocabulary serve to explain a split. The first use may take 0.5 s."""
         with library_errors(TokenizerError, f"{self.name} cannot be looked into: {{cause}}."):
-            return self._disclose()
+            return self._build_workings()
 
     @cached_property
     def markers(self) -> re.Pattern[str]:
@@ -109,7 +109,7 @@ class Engine(ABC):
 
     @cached_property
     def keeps_spaces(self) -> bool:
-        """False where whitespace only separates words, as in BERT."""
+        """This is false where whitespace only separates words, as in BERT."""
         spans = self.encode("a a", b"a a", parse_special=False)
         return bool(((spans.starts <= 1) & (spans.ends > 1)).any())
 
@@ -148,7 +148,7 @@ def marker_pattern(markers: Iterable[str]) -> re.Pattern[str]:
 
 
 def _branches(words: list[str], depth: int) -> str:
-    # A tree of shared prefixes: a flat list of 2,048 markers would be tried whole at every "<".
+    # Markers share their prefixes, since a flat list of 2,048 would be tried whole at every "<".
     if len(words) == 1 or not depth:
         options = [re.escape(word) for word in sorted(words, key=len, reverse=True)]
     else:

@@ -1,10 +1,10 @@
-"""Any tokenizer.json, through Hugging Face's `tokenizers`."""
+"""Makes an engine from any tokenizer.json, through Hugging Face's `tokenizers`."""
 
 import json
 import re
 import threading
 from collections.abc import Sequence, Sized
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
@@ -20,11 +20,11 @@ from tokviz.tokenizers.alignment import (
 )
 from tokviz.tokenizers.byte_spelling import MARKERS, spell, unspell
 from tokviz.tokenizers.engine import Engine, ModelInput, flattened
-from tokviz.tokenizers.huggingface_workings import HuggingFaceWorkings
+from tokviz.tokenizers.huggingface_workings import HuggingFaceWorkings, normalized, settings_of
 from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Integers, Spans, char_offsets, end_to_end
 from tokviz.tokenizers.workings import Workings
 
-_BRIEF_BYTES = 2_500
+_SHORT_TEXT_BYTES = 2_500
 _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
@@ -41,7 +41,7 @@ class HuggingFaceEngine(Engine):
             model.dropout = None
 
         stages = (tokenizer.normalizer, tokenizer.pre_tokenizer, tokenizer.decoder)
-        pipeline = " ".join(_describe(stage) for stage in stages if stage is not None)
+        pipeline = json.dumps([settings_of(stage) for stage in stages], ensure_ascii=False)
         self._byte_level = '"ByteLevel"' in pipeline
         self._word_start = "▁" if "▁" in pipeline else " "
         self._byte_fallback = '"ByteFallback"' in pipeline or getattr(model, "byte_fallback", False)
@@ -49,21 +49,18 @@ class HuggingFaceEngine(Engine):
         self._suffix = getattr(model, "end_of_word_suffix", None) or ""
         algorithm = ("byte-level " if self._byte_level else "") + type(model).__name__
         super().__init__(name, algorithm, _id_count(tokenizer))
-        markers = (
-            self._prefix,
-            self._word_start.strip(),
-            self._suffix,
-            "<0x..>" * self._byte_fallback,
-        )
+        byte_marker = "<0x..>" if self._byte_fallback else ""
+        markers = (self._prefix, self._word_start.strip(), self._suffix, byte_marker)
         self.piece_markers = (*(MARKERS if self._byte_level else ()), *filter(None, markers))
 
+        self._normalize = partial(normalized, tokenizer)
         self._added = tokenizer.get_added_tokens_decoder()
         self.specials = {token.content: i for i, token in self._added.items() if token.special}
         self._special_ids = set(self.specials.values())
         self.added = {token.content: i for i, token in self._added.items() if not token.special}
         self.unknown_id = _unknown_id(tokenizer, source)
         self._take_over_post_processing()
-        # Whether to parse special tokens is a setting of the tokenizer, not of a call.
+        # Calls take turns, since parsing special tokens is a setting of the whole tokenizer.
         self._lock = threading.Lock()
 
     def _take_over_post_processing(self) -> None:
@@ -86,7 +83,7 @@ class HuggingFaceEngine(Engine):
     def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
         with self._lock:
             self._tokenizer.encode_special_tokens = not parse_special
-            if len(data) <= _BRIEF_BYTES:
+            if len(data) <= _SHORT_TEXT_BYTES:
                 encoding = self._tokenizer.encode(text, add_special_tokens=False)
             else:  # Unlike `encode`, the batch call releases the GIL, but wakes other threads.
                 (encoding,) = self._tokenizer.encode_batch([text], add_special_tokens=False)
@@ -108,10 +105,10 @@ class HuggingFaceEngine(Engine):
         # word. The tokens' own bytes are the guide then, if normalizing has moved nothing.
         if self.unknown_id is not None or self._byte_fallback:
             return None
-        normalized = self._normalize(text)
-        if not self._lacks_a_symbol_of(normalized):
+        normal = self._normalize(text)
+        if not self._lacks_a_symbol_of(normal):
             return None
-        target = normalized.encode()
+        target = normal.encode()
         if not np.array_equal(char_offsets(target), char_offsets(data)):
             return None
         return from_content(ids, surfaces.items(), target, self._symbols)
@@ -152,10 +149,6 @@ class HuggingFaceEngine(Engine):
             for index in np.flatnonzero(unknown & (spans.flags == SPECIAL)).tolist():
                 unknown[index] = data[spans.starts[index] : spans.ends[index]].strip() != marker
         spans.flags[unknown] = (spans.flags[unknown] | SPECIAL | UNKNOWN) ^ SPECIAL
-
-    def _normalize(self, text: str) -> str:
-        normalizer = self._tokenizer.normalizer
-        return text if normalizer is None else str(normalizer.normalize_str(text))
 
     def _symbols(self, raw: bytes) -> list[bytes]:
         if self._byte_level:
@@ -212,7 +205,7 @@ class HuggingFaceEngine(Engine):
             finally:
                 self._tokenizer.post_processor = None
 
-    def _disclose(self) -> Workings:
+    def _build_workings(self) -> Workings:
         return HuggingFaceWorkings(self._tokenizer, self.unknown_id, byte_level=self._byte_level)
 
     def piece(self, token_id: int) -> str | None:
@@ -236,14 +229,8 @@ class HuggingFaceEngine(Engine):
         return decoded.encode()
 
 
-def _describe(stage: object) -> str:
-    """A pipeline stage as JSON."""
-    state = stage.__getstate__()
-    return state.decode() if isinstance(state, bytes) else ""
-
-
 def _id_count(tokenizer: Tokenizer) -> int:
-    """The highest id plus one. The library counts entries, which is less where ids have gaps."""
+    """Returns the highest id plus one. The library counts entries, so it misses gaps in the ids."""
     entries: int = tokenizer.get_vocab_size()
     # Reading the whole vocabulary takes several times as long as this check.
     if None not in map(tokenizer.id_to_token, range(entries)):
@@ -252,7 +239,8 @@ def _id_count(tokenizer: Tokenizer) -> int:
 
 
 def _unknown_id(tokenizer: Tokenizer, source: str) -> int | None:
-    if isinstance(tokenizer.model, models.Unigram):  # Its binding does not expose the id.
+    # The Python binding of Unigram does not expose the unknown id.
+    if isinstance(tokenizer.model, models.Unigram):
         found = re.search(r'(?<!\\)"unk_id"\s*:\s*(\d+|null)', source)
         unknown_id: int | None = json.loads(found[1]) if found else None
         return unknown_id

@@ -1,4 +1,4 @@
-"""The workings of a tokenizer.json."""
+"""Takes a tokenizer.json, and returns its stages in words and its vocabulary for a replay."""
 
 import json
 from array import array
@@ -54,39 +54,45 @@ _AT_A_MATCH = {
 class HuggingFaceWorkings(Workings):
     def __init__(self, tokenizer: Tokenizer, unknown_id: int | None, *, byte_level: bool) -> None:
         self._tokenizer = tokenizer
-        self._echoes = {parse: _echo(tokenizer, parse_special=parse) for parse in (False, True)}
+        self._word_splitters = {
+            parse: _word_splitter(tokenizer, parse_special=parse) for parse in (False, True)
+        }
         self.byte_level = byte_level
         self.rules = Rules(
-            normalize=rules_of(_settings(tokenizer.normalizer)),
-            pre_tokenize=rules_of(_settings(tokenizer.pre_tokenizer)),
-            decode=rules_of(_settings(tokenizer.decoder), decoding=True),
+            normalize=rules_of(settings_of(tokenizer.normalizer)),
+            pre_tokenize=rules_of(settings_of(tokenizer.pre_tokenizer)),
+            decode=rules_of(settings_of(tokenizer.decoder), decoding=True),
         )
         self.model = _model(tokenizer.model, unknown_id, byte_level)
 
     def normalize(self, text: str) -> str:
-        normalizer = self._tokenizer.normalizer
-        return text if normalizer is None else str(normalizer.normalize_str(text))
+        return normalized(self._tokenizer, text)
 
     def words(self, text: str, *, parse_special: bool) -> list[Word]:
-        echo = self._echoes[parse_special]
-        encoding = echo.encode(text)
+        splitter = self._word_splitters[parse_special]
+        encoding = splitter.encode(text)
         real_id = self._tokenizer.token_to_id
         return [
-            Word(word, real_id(str(echo.id_to_token(added))) if added else None)
+            Word(word, real_id(str(splitter.id_to_token(added))) if added else None)
             for word, added in zip(encoding.tokens, encoding.ids, strict=True)
         ]
 
 
-def _echo(tokenizer: Tokenizer, *, parse_special: bool) -> Tokenizer:
-    """The real stages before a model that knows nothing, and so hands back each word whole."""
-    echo = Tokenizer(models.Unigram([(_NO_TEXT, 0.0)], unk_id=0))
-    echo.normalizer, echo.pre_tokenizer = tokenizer.normalizer, tokenizer.pre_tokenizer
-    echo.add_tokens(list(tokenizer.get_added_tokens_decoder().values()))
-    echo.encode_special_tokens = not parse_special
-    return echo
+def _word_splitter(tokenizer: Tokenizer, *, parse_special: bool) -> Tokenizer:
+    """Puts the real stages before an empty model, which therefore hands back each word whole."""
+    splitter = Tokenizer(models.Unigram([(_NO_TEXT, 0.0)], unk_id=0))
+    splitter.normalizer, splitter.pre_tokenizer = tokenizer.normalizer, tokenizer.pre_tokenizer
+    splitter.add_tokens(list(tokenizer.get_added_tokens_decoder().values()))
+    splitter.encode_special_tokens = not parse_special
+    return splitter
 
 
-def _settings(stage: object) -> Any:
+def normalized(tokenizer: Tokenizer, text: str) -> str:
+    normalizer = tokenizer.normalizer
+    return text if normalizer is None else str(normalizer.normalize_str(text))
+
+
+def settings_of(stage: object) -> Any:
     state = None if stage is None else stage.__getstate__()
     return json.loads(state) if isinstance(state, bytes) else None
 
@@ -97,7 +103,7 @@ def _model(model: Any, unknown_id: int | None, byte_level: bool) -> Model:
             f"Its model is {type(model).__name__}, which looks each word up whole. "
             "The replay covers BPE, WordPiece and Unigram."
         )
-    settings = _settings(model)
+    settings = settings_of(model)
     shared = {
         "id_of": model.token_to_id,
         "unknown_id": unknown_id,
@@ -120,7 +126,7 @@ def _bpe(settings: Any, shared: dict[str, Any]) -> BpeModel:
     ranks = {(left, right): rank for rank, (left, right) in enumerate(settings["merges"])}
     prefix = settings["continuing_subword_prefix"] or ""
     suffix = settings["end_of_word_suffix"] or ""
-    # Each of these treats the edge of a word apart, so a word cannot be cut further.
+    # These settings treat a word's edges specially, so a word cannot be cut into smaller parts.
     has_edges = prefix or suffix or settings["ignore_merges"]
     return BpeModel(
         rank=lambda left, right: ranks.get((left, right)),
@@ -135,7 +141,7 @@ def _bpe(settings: Any, shared: dict[str, Any]) -> BpeModel:
 
 
 def _unigram(settings: Any, shared: dict[str, Any]) -> UnigramModel:
-    # By id: a second dictionary of XLM-R's pieces would take 40 MB.
+    # Scores are kept by id, since a second dictionary of XLM-R's pieces would take 40 MB.
     scores = array("d", (score for _, score in settings["vocab"]))
     pieces = [piece for piece, _ in settings["vocab"]]
     id_of = shared["id_of"]
@@ -150,9 +156,9 @@ def _unigram(settings: Any, shared: dict[str, Any]) -> UnigramModel:
 
 
 def rules_of(stage: Any, *, decoding: bool = False) -> tuple[Rule, ...]:
-    """ByteLevel and Metaspace do one thing on the way in, and another when `decoding`."""
+    """Describes a stage in words, or else by its JSON. Some do another thing when `decoding`."""
     if stage is None:
-        return (Rule("It has no decoder, so pieces are joined with spaces."),) * decoding
+        return (Rule("It has no decoder, so pieces are joined with spaces."),) if decoding else ()
     if stage["type"] == "Sequence":
         (members,) = (value for value in stage.values() if isinstance(value, list))
         return tuple(rule for member in members for rule in rules_of(member, decoding=decoding))
@@ -179,7 +185,7 @@ def _encoding(stage: Any) -> Rule | None:
                 ("Each match of this pattern is a word, taken as bytes.", cuts),
                 ("The text is taken as bytes.", not cuts),
             )
-            return Rule(rule.sentence, BYTE_LEVEL_PATTERN * cuts)
+            return Rule(rule.sentence, BYTE_LEVEL_PATTERN if cuts else "")
         case {"type": "Metaspace", "replacement": marker}:
             return _sentences(
                 (f"Each space becomes {marker}.", True),

@@ -1,4 +1,4 @@
-"""The reverse direction: from ids to text."""
+"""Takes token ids, pasted or in a list, and returns their text."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from tokviz.tokenizers.engine import Engine, library_errors
 from tokviz.tokenizers.spans import SPECIAL
 from tokviz.tokenizers.split import Options, Split
 
-# What Python prints around a list of ids: `tensor(`, `np.int64(`, `dtype=int32`, `'input_ids':`.
+# Python prints these around ids: `tensor(`, `np.int64(`, `dtype=int32`, `'input_ids':`.
 _WRAPPING = re.compile(
     r"\b(?:tensor|array|np\.u?int\d\d)\(|\b(?:dtype|device)=[\w.:']+|[\"']?\binput_ids[\"']?\s*[:=]"
 )
@@ -55,7 +55,7 @@ def decode_ids(engine: Engine, ids: Sequence[int]) -> bytes:
 
 
 def split_ids(engine: Engine, ids: Sequence[int]) -> Split:
-    """The given tokens on their decoded text, which is not encoded again."""
+    """Places the given tokens on their decoded text, which is not encoded again."""
     data = decode_ids(engine, ids)
     spans = from_decoded(np.array(ids, np.int64), [engine.surface(i) for i in ids], data)
     spans.flags[np.isin(spans.ids, list(engine.specials.values()))] |= SPECIAL

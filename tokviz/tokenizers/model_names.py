@@ -1,4 +1,4 @@
-"""From a model's name to its OpenAI encoding, or to the maker who keeps its tokenizer private."""
+"""Takes a model's name, and returns its OpenAI encoding or the maker who keeps it private."""
 
 import re
 import tomllib
@@ -9,13 +9,14 @@ from tiktoken.model import MODEL_TO_ENCODING, encoding_name_for_model
 
 from tokviz._paths import read_asset
 
-# The API's form, then its older one and Azure's.
+# A fine-tune is named `ft:model:…` in the API, and `model:ft-…` or `model.ft-…` earlier or on
+# Azure.
 _FINE_TUNE = re.compile(r"ft:([^:/]+)(?::.*)?|([^:/]+)[:.]ft-[^/]*", re.IGNORECASE)
 _DATE = re.compile(r"-([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{4})$")
 
 
 def base_model(name: str) -> str:
-    """The model that a fine-tune was made from. Any other name is given back."""
+    """Returns the model that a fine-tune was made from. Any other name is given back."""
     found = _FINE_TUNE.fullmatch(name)
     return found[1] or found[2] if found else name
 
@@ -33,7 +34,7 @@ def encoding_of(name: str) -> str | None:
 
 
 def _is_sold(name: str) -> bool:
-    # Imported here, since it takes half a second and the usual names do not need it.
+    # This import takes half a second, and the usual names do not need it.
     from genai_prices.data_snapshot import get_snapshot
 
     try:
@@ -45,7 +46,7 @@ def _is_sold(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Maker:
-    """One whose tokenizer is not public."""
+    """This company's tokenizer is not public, for the `reason` given."""
 
     title: str
     names: list[str]
@@ -59,7 +60,7 @@ def makers() -> dict[str, Maker]:
 
 
 def closed_maker(name: str) -> Maker | None:
-    """The maker that a model's name points to, if its tokenizer is not public."""
+    """Returns the maker that a model's name points to, if its tokenizer is not public."""
 
     def folded(text: str) -> str:
         return re.sub(r"[\s_-]", "", text.lower())

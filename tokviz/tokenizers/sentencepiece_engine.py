@@ -1,4 +1,4 @@
-"""SentencePiece models, BPE and Unigram alike."""
+"""Makes an engine from a SentencePiece model, BPE or Unigram, and describes its workings."""
 
 import re
 from bisect import bisect_left
@@ -40,18 +40,19 @@ from tokviz.tokenizers.workings import (
 _ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "words", 4: "characters"}
 
 
-def whole_model(name: str, content: bytes) -> Any:
-    """The parsed file. A cut between two pieces still parses, but loses the settings after them."""
-    schema: Any = sentencepiece_model_pb2  # Generated at import, so it has no types.
-    proto = schema.ModelProto.FromString(content)
-    if proto.pieces and not (proto.HasField("trainer_spec") and proto.HasField("normalizer_spec")):
-        raise TokenizerError(f"{name} is a SentencePiece model that was cut short. Get it again.")
-    return proto
+def _parse_model(content: bytes) -> Any:
+    schema: Any = sentencepiece_model_pb2  # The module is generated at import, so it has no types.
+    return schema.ModelProto.FromString(content)
 
 
 class SentencePieceEngine(Engine):
     def __init__(self, name: str, model: bytes) -> None:
-        proto = whole_model(name, model)
+        proto = _parse_model(model)
+        # A file cut between two pieces still parses, but lacks the settings that follow them.
+        if proto.pieces and not all(map(proto.HasField, ("trainer_spec", "normalizer_spec"))):
+            raise TokenizerError(
+                f"{name} is a SentencePiece model that was cut short. Get it again."
+            )
         self._processor = processor = SentencePieceProcessor(model_proto=model)
         self._rewrites_characters = bool(proto.normalizer_spec.precompiled_charsmap)
         self._size = size = processor.GetPieceSize()
@@ -106,7 +107,7 @@ class SentencePieceEngine(Engine):
         return spans.part(shift=base)
 
     def _ends_inside_a_character(self, data: bytes, ids: Integers, pieces: list[bytes]) -> Mask:
-        """As "of" does in "oﬃce", whose ligature is normalized to three letters."""
+        """Finds tokens that end inside a character, as "of" does in the ligature of "oﬃce"."""
         _, origins = self._processor.Normalize(data, with_offsets=True)
         is_byte = self._processor.IsByte
         widths = [1 if is_byte(i) else len(p) for i, p in zip(ids.tolist(), pieces, strict=True)]
@@ -121,7 +122,7 @@ class SentencePieceEngine(Engine):
     def encode_many(self, texts: Sequence[str]) -> tuple[Integers, Integers]:
         return flattened([self._processor.Encode(text) for text in texts])
 
-    def _disclose(self) -> Workings:
+    def _build_workings(self) -> Workings:
         return SentencePieceWorkings(self._processor, self.markers, self.specials)
 
     def piece(self, token_id: int) -> str | None:
@@ -134,7 +135,7 @@ class SentencePieceEngine(Engine):
         return piece.replace("▁", " ").encode()
 
     def decode(self, ids: Sequence[int]) -> bytes:
-        # The library would swallow control tokens.
+        # Control tokens are spelled here, since the library would leave them out.
         special_ids = set(self.specials.values())
         return "".join(
             "".join(self._pieces[i] for i in run) if special else self._processor.Decode(list(run))
@@ -146,8 +147,7 @@ class SentencePieceWorkings(Workings):
     def __init__(
         self, processor: SentencePieceProcessor, markers: re.Pattern[str], specials: dict[str, int]
     ) -> None:
-        schema: Any = sentencepiece_model_pb2  # Generated at import, so it has no types.
-        proto = schema.ModelProto.FromString(processor.serialized_model_proto())
+        proto = _parse_model(processor.serialized_model_proto())
         self._processor = processor
         self._markers, self._specials = markers, specials
         self._added = {p.piece: i for i, p in enumerate(proto.pieces) if p.type == p.USER_DEFINED}

@@ -1,4 +1,4 @@
-"""Tokens as columns: a megabyte of text is too many tokens for an object each."""
+"""Holds tokens as NumPy columns, since a megabyte of text has too many for an object each."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,31 +14,31 @@ UNKNOWN = 2
 INSERTED = 4
 SHARED = 8
 ADDED = SPECIAL | INSERTED
-"""Both together: a special token that was put around the text."""
+"""A token with both flags is a special token that was put around the text."""
 
 
 @dataclass(frozen=True)
 class Spans:
-    """Each token's id, flags and span in UTF-8 bytes. Spans ascend and never overlap."""
+    """Holds each token's id, flags and span in UTF-8 bytes. Spans ascend and never overlap."""
 
     ids: Integers
     starts: Integers
     ends: Integers
     flags: Integers
     own_pieces: list[str] | None = None
-    """What the ids stand for, where the tokenizer has no fixed vocabulary."""
+    """Where the tokenizer has no fixed vocabulary, the ids are indexes into this list."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def part(self, tokens: slice = slice(None), shift: int = 0) -> "Spans":
-        """Some of the tokens, moved along by `shift` bytes."""
+        """Returns some of the tokens, moved along by `shift` bytes."""
         starts, ends = self.starts[tokens] + shift, self.ends[tokens] + shift
         return Spans(self.ids[tokens], starts, ends, self.flags[tokens], self.own_pieces)
 
 
 def new_spans(ids: Integers, starts: Integers, ends: Integers) -> Spans:
-    """Plain tokens. One of zero width shares the character before it, until told otherwise."""
+    """Makes plain tokens. One of zero width is flagged as sharing the character before it."""
     flags = (starts == ends).astype(np.uint8) * np.uint8(SHARED)
     return Spans(ids, starts.astype(np.int32), ends.astype(np.int32), flags)
 
@@ -73,7 +73,7 @@ def concatenate(parts: list[Spans]) -> Spans:
 
 
 def gaps(spans: Spans, size: int) -> Integers:
-    """The `[start, end]` ranges of a text of `size` bytes that no token covers."""
+    """Returns the `[start, end]` ranges of a text of `size` bytes that no token covers."""
     wide = spans.ends > spans.starts
     starts = np.concatenate(([0], spans.ends[wide]))
     ends = np.concatenate((spans.starts[wide], [size]))
@@ -82,13 +82,13 @@ def gaps(spans: Spans, size: int) -> Integers:
 
 
 def char_offsets(data: bytes) -> Integers:
-    """The byte offset of each character of UTF-8 `data`, and of its end."""
+    """Returns the byte offset of each character of UTF-8 `data`, and of its end."""
     octets = np.frombuffer(data + b"\0", np.uint8)
     return np.flatnonzero((octets & 0xC0) != 0x80)
 
 
 def char_start(data: bytes, position: int) -> int:
-    """The start of the character at a position, which is first brought within `data`."""
+    """Returns the start of the character at a position, which is first brought within `data`."""
     position = min(max(position, 0), len(data))
     while 0 < position < len(data) and data[position] & 0xC0 == 0x80:
         position -= 1

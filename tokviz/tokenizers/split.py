@@ -1,9 +1,15 @@
-"""A text with its tokens: the one result that pages, the command line and notebooks draw."""
+"""Takes an engine and a text, and returns a `Split`: the text with its tokens.
+
+A seam is a space that follows a letter or digit. For engines marked `separable`, no token spans one
+and no rule looks across one, so each side can be encoded alone. That keeps the cost of a huge text
+linear, and lets an edit be encoded without the text around it.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,8 +30,8 @@ from tokviz.tokenizers.spans import (
 )
 
 Kind = Literal["text", "special", "unknown"]
-_BATCH = 10_000
-# `tokenizers` takes 150 bytes of memory for each byte that it is given at once.
+_BATCH = 5_000
+# A text is encoded in parts of this size, as `tokenizers` takes 150 bytes of memory per byte.
 _PART_BYTES = 50_000
 # Without a seam among this many spaces, the search gives up, which is always safe.
 _SPACES_TRIED = 64
@@ -61,8 +67,10 @@ class Split:
         return len(self.spans)
 
     def __iter__(self) -> Iterator[Token]:
-        for first in range(0, len(self), _BATCH):
-            yield from self.tokens(first, first + _BATCH)
+        return chain.from_iterable(self.batches())
+
+    def batches(self) -> Iterator[list[Token]]:
+        return (self.tokens(first, first + _BATCH) for first in range(0, len(self), _BATCH))
 
     def tokens(self, first: int, stop: int) -> list[Token]:
         spans = self.spans
@@ -73,7 +81,7 @@ class Split:
         ]
 
     def touching(self, start: int, end: int) -> range:
-        """The tokens on a range of bytes.
+        """Returns the tokens that lie on a range of bytes.
 
         An inserted token goes with the text after it, and a shared one with the text before it.
         """
@@ -107,7 +115,7 @@ def _kind(flags: int) -> Kind:
 
 
 def to_utf8(text: str) -> bytes:
-    """The bytes of a text that may be tokenized."""
+    """Encodes a text as UTF-8, and refuses one that is too long or has a lone surrogate."""
     check_size(len(text), MAX_TEXT_BYTES, "The text")
     try:
         data = text.encode()
@@ -142,7 +150,7 @@ class Edit:
         return cls(earlier, text, data, stretch)
 
     def apply(self) -> Split:
-        """The same result as `split_text` on the whole text."""
+        """Gives the same result as `split_text` would on the whole text."""
         earlier, data, stretch = self.earlier, self.data, self.stretch
         spans = _encode(earlier.engine, data, stretch, earlier.options)
         if len(stretch) < len(data):
@@ -167,7 +175,7 @@ def _encode(engine: Engine, data: bytes, stretch: range, options: Options) -> Sp
         first = bisect_left(spans.starts.data, len(lead))
         parts.append(spans.part(slice(first, None), start - len(lead)))
         start = stop
-    # Only a tokenizer that is not separable repeats its text, and that is one part.
+    # `spans` is the whole text's where it is repeated, since such a tokenizer is not separable.
     if options.add_special and stretch.stop == len(data) and (ids := engine.ids_after(spans.ids)):
         parts.append(inserted_specials(ids, len(data)))
     if options.add_special and engine.opening_ids and stretch.start == 0:
@@ -180,7 +188,7 @@ def _is_seam(data: bytes, space: int) -> bool:
 
 
 def seam_before(data: bytes, position: int) -> int:
-    """The last seam whose space lies before `position`, or 0."""
+    """Returns the last seam whose space lies before `position`, or 0."""
     for _ in range(_SPACES_TRIED):
         position = data.rfind(b" ", 0, position)
         if position < 0:
@@ -191,7 +199,7 @@ def seam_before(data: bytes, position: int) -> int:
 
 
 def seam_after(data: bytes, position: int) -> int:
-    """The first seam whose letter lies at or after `position`, or the end."""
+    """Returns the first seam whose letter lies at or after `position`, or the end."""
     position += 3  # The letter may be four bytes long.
     for _ in range(_SPACES_TRIED):
         position = data.find(b" ", position + 1)
@@ -203,16 +211,16 @@ def seam_after(data: bytes, position: int) -> int:
 
 
 def shared_start(first: bytes, second: bytes) -> int:
-    """How many bytes are the same from the start."""
+    """Counts the bytes that are the same from the start."""
     size = min(len(first), len(second))
-    if first[:size] == second[:size]:  # As when a key is added at the end.
+    if first[:size] == second[:size]:  # This is the usual case while someone types at the end.
         return size
     differs = np.frombuffer(first, np.uint8, size) != np.frombuffer(second, np.uint8, size)
     return int(differs.argmax())
 
 
 def edited_stretch(old: bytes, new: bytes) -> range:
-    """The bytes of `new`, from seam to seam, outside which it is the same as `old`."""
+    """Returns the range of `new`, from seam to seam, outside which it is the same as `old`."""
     head = shared_start(old, new)
     tail = shared_start(old[head:][::-1], new[head:][::-1])
     return range(seam_before(new, head), seam_after(new, len(new) - tail))

@@ -1,4 +1,4 @@
-"""The counts shown beside a split, and hints about special tokens."""
+"""Takes a split, and returns its counts, what decoding changes, and hints on special tokens."""
 
 import re
 import unicodedata
@@ -32,7 +32,7 @@ class RoundTrip:
     changes: tuple[str, ...] = ()
     before: str = ""
     after: str = ""
-    """The text around the first difference, as given and as decoded."""
+    """These two are the text around the first difference, as given and as decoded."""
 
 
 def round_trip(split: Split) -> RoundTrip:
@@ -52,7 +52,7 @@ def round_trip(split: Split) -> RoundTrip:
 
 def _around(text: str, at: int) -> str:
     start, end = max(0, at - _CHARS_BEFORE), at + _CHARS_AFTER
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
 
 
 def _changes(split: Split, decoded: str) -> tuple[str, ...]:
@@ -132,7 +132,7 @@ def count(split: Split) -> Counts:
 
 
 def _count_words(split: Split) -> int:
-    # `len(text.split())`, without making a string of every word on every keystroke.
+    # This equals `len(text.split())`, without making a string of every word on every keystroke.
     data = split.data if split.text.isascii() else _WIDE_SPACE.sub(b" ", split.data)
     blank = np.frombuffer(data.translate(_IS_BLANK), bool)
     return int(np.count_nonzero(blank[:-1] > blank[1:])) + (len(blank) > 0 and not blank[0])
@@ -173,11 +173,7 @@ def _marker_hints(split: Split) -> list[Hint]:
 
 # One unknown token can stand for a whole sentence, so past this share a count looks too cheap.
 UNKNOWN_SHARE_FLAGGED = 0.01
-
-
 _SAMPLED_CHARS = 2_000
-
-
 _SPACELESS = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 )
@@ -189,7 +185,7 @@ def has_spaced_words(text: str) -> bool:
 
 
 def unknown_characters(split: Split) -> Mask:
-    """For each character, whether an unknown token stands on it."""
+    """Returns for each character whether an unknown token stands on it."""
     spans = split.spans
     unknown = (spans.flags & UNKNOWN) != 0
     offsets = char_offsets(split.data)

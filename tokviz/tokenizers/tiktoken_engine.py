@@ -1,4 +1,4 @@
-"""Byte-level BPE through tiktoken: OpenAI, Llama and Tekken."""
+"""Makes an engine from a tiktoken encoding (OpenAI, Llama, Tekken), and describes its workings."""
 
 import re
 from collections.abc import Sequence, Set, Sized
@@ -14,7 +14,7 @@ from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import SPECIAL, Integers, Spans, end_to_end
 from tokviz.tokenizers.workings import BpeModel, Rule, Rules, Word, Workings, around_markers
 
-# A character from each class that the patterns tell apart.
+# Each Unicode class that the patterns tell apart has one sample character here.
 _STAND_INS = {
     r"\p{Lu}": "Ä",
     r"\p{Ll}": "ä",
@@ -61,7 +61,7 @@ class TiktokenEngine(Engine):
     def encode_bare(self, text: str) -> Sized:
         return self._encoding.encode_ordinary(text)
 
-    def _disclose(self) -> Workings:
+    def _build_workings(self) -> Workings:
         return TiktokenWorkings(self._encoding, self.markers, self.specials)
 
     def piece(self, token_id: int) -> str | None:
@@ -140,6 +140,6 @@ def _as_tiktoken_sees(text: str) -> str:
 
 @cache
 def _class_probe(name: str) -> tiktoken.Encoding:
-    """It gives the bytes of the characters in a class, and skips all others."""
+    """Makes an encoding that gives the bytes of the characters in a class, and skips all others."""
     ranks = {bytes([byte]): byte for byte in range(256)}
     return tiktoken.Encoding(name, pat_str=name, mergeable_ranks=ranks, special_tokens={})

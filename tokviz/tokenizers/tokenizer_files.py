@@ -1,4 +1,4 @@
-"""Engines from a tokenizer's file. Every kind is data: nothing in it is run."""
+"""Takes the bytes of a tokenizer's file, and returns an engine. Nothing in the file is run."""
 
 import json
 import re
@@ -15,13 +15,13 @@ _UNUSABLE = {
     (b"version https://git-lfs",): "is a Git LFS pointer: `git lfs pull` gets the file itself",
 }
 _RANKS = re.compile(rb"[A-Za-z0-9+/]+=* 0\r?\n")
-# [UNK] alone on a line. With the word first, a long file is searched twenty times as fast.
+# This finds [UNK] alone on a line. With the word first, the search is twenty times as fast.
 _UNKNOWN_LINE = re.compile(r"\[UNK\](?<![^\r\n].{5})[ \t]*(?![^\r\n])")
 _MARKER = re.compile(r"\[\w+\]|<\w+>")
 
 
 def from_bytes(name: str, content: bytes) -> Engine:
-    """Told apart by content, since the same files go by many names."""
+    """Tells the kinds of file apart by their content, since the same files go by many names."""
     name = brief(name)
     if not content.strip():
         raise TokenizerError(f"{name} is empty. {_EXPECTED}")
@@ -41,12 +41,12 @@ def from_bytes(name: str, content: bytes) -> Engine:
 
 
 def is_rank_file(content: bytes) -> bool:
-    """Whether it is in tiktoken's format, as Llama 3's tokenizer.model is."""
+    """A rank file is in tiktoken's format, as Llama 3's tokenizer.model is."""
     return bool(_RANKS.match(content))
 
 
 def llama_file_like(content: bytes) -> Path | None:
-    """Meta's rank file that begins as this one does, whatever its line ends are."""
+    """Finds the rank file of Meta's that begins as this one does, whatever its line ends are."""
     opening = content.replace(b"\r", b"").rstrip()
     paths = (entry.packaged_path() for entry in catalogue.listed() if entry.loader == "llama")
     return next((path for path in paths if path.read_bytes().startswith(opening)), None)
@@ -93,7 +93,7 @@ def _wordpiece_json(text: str) -> str:
     """Converts a BERT vocab.txt. It has no settings, so a lack of capitals means uncased."""
     from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
 
-    # Some pieces are characters at which `splitlines` would cut.
+    # `splitlines` will not do, since some pieces are characters at which it would cut.
     pieces = [line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.rstrip("\r\n"))]
     is_cased = any(re.search("[A-Z]", piece) for piece in pieces if not _MARKER.fullmatch(piece))
     vocabulary = {piece: line for line, piece in enumerate(pieces)}

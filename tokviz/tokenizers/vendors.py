@@ -1,4 +1,4 @@
-"""Engines built from their makers' own definitions: OpenAI, Meta and Mistral."""
+"""Takes a vocabulary file of OpenAI, Meta or Mistral, and builds its engine by the maker's code."""
 
 import base64
 import hashlib
@@ -18,7 +18,7 @@ from tokviz.tokenizers.tiktoken_engine import TiktokenEngine
 
 
 def openai(entry: Entry, path: Path) -> Engine:
-    """tiktoken's pattern and special tokens, over ranks that we fetched ourselves."""
+    """Uses tiktoken's pattern and special tokens, with ranks that tokviz fetched itself."""
     content = path.read_bytes()
     if entry.packaged_lines:
         content = b"".join(content.splitlines(keepends=True)[: entry.packaged_lines])
@@ -32,7 +32,7 @@ def openai(entry: Entry, path: Path) -> Engine:
         fields = content.split()
         return dict(zip(map(base64.b64decode, fields[0::2]), map(int, fields[1::2]), strict=True))
 
-    # A private copy of the module, so that its downloader (no timeout, a process-wide lock) can be
+    # In a private copy of the module, its downloader (no timeout, a process-wide lock) can be
     # swapped without touching tiktoken for the rest of the program.
     spec = importlib.util.find_spec("tiktoken_ext.openai_public")
     if spec is None or spec.loader is None:
@@ -45,7 +45,7 @@ def openai(entry: Entry, path: Path) -> Engine:
 
 
 def llama(name: str, path: Path) -> Engine:
-    # The Encoding inside Meta's wrapper: the wrapper itself cuts long texts into slices.
+    # Meta's wrapper cuts long texts into slices, so the Encoding inside it is used directly.
     wrapper = import_module(f"llama_models.{path.parent.name}.tokenizer").Tokenizer.get_instance()
     return TiktokenEngine(name, wrapper.model, opening="<|begin_of_text|>")
 

@@ -1,4 +1,4 @@
-"""What an engine discloses, in one form for every library."""
+"""Describes an engine's stages and vocabulary, in one form for every library."""
 
 import re
 from abc import ABC, abstractmethod
@@ -13,11 +13,11 @@ _NEXT_TO_A_SPACE = re.compile(r"(?<=[^▁])(?=▁)|(?<=.)(?=\n)|(?<=\n)(?=.)", r
 
 
 class Word(NamedTuple):
-    """What the model is handed at once, in the vocabulary's spelling."""
+    """The model is handed one word at a time, in the vocabulary's spelling."""
 
     text: str
     reserved_id: int | None = None
-    """Set for a special or added token, which is matched before the model runs."""
+    """This is set for a special or added token, which is matched before the model runs."""
 
 
 class Rule(NamedTuple):
@@ -39,7 +39,7 @@ class Vocabulary:
     byte_fallback: bool = False
     fuses_unknown: bool = False
     bridges: frozenset[str] | None = None
-    """Where the model gets whole sentences: see `bridges_in`."""
+    """This is set, by `bridges_in`, where the model is handed whole sentences as words."""
 
     def parts(self, word: str) -> list[str]:
         """Cut a sentence into words that are independent, since no piece reaches across."""
@@ -55,7 +55,7 @@ class Vocabulary:
 
 
 def bridges_in(pieces: Iterable[str]) -> frozenset[str]:
-    """The pairs of characters by which some piece reaches from one word or line into the next."""
+    """Finds the character pairs by which a piece reaches from one word or line into the next."""
     return frozenset(
         piece[found.start() - 1 : found.start() + 1]
         for piece in pieces
@@ -68,7 +68,7 @@ def bridges_in(pieces: Iterable[str]) -> frozenset[str]:
 class BpeModel(Vocabulary):
     rank: Callable[[str, str], int | None]
     ranked_by: str
-    """What a rank is here, as a sentence."""
+    """This sentence tells the user what a rank means for this tokenizer."""
     looks_up_words: bool = False
     prefix: str = ""
     suffix: str = ""
@@ -87,7 +87,7 @@ class UnigramModel(Vocabulary):
     longest: int
     unknown_score: float
     single_precision: bool = False
-    """It sums scores in 32 bits, over the whole text."""
+    """If true, the engine sums scores in 32 bits, over the whole text."""
 
 
 @dataclass(frozen=True)
@@ -102,14 +102,14 @@ class Workings(ABC):
     rules: Rules
     model: Model
     byte_level = False
-    """Its words are spelled with a letter for each byte."""
+    """If true, words are spelled with a letter for each byte."""
 
     def normalize(self, text: str) -> str:
         return text
 
     @abstractmethod
     def words(self, text: str, *, parse_special: bool) -> list[Word]:
-        """The text after normalizing and pre-tokenizing."""
+        """Returns the words that are left after normalizing and pre-tokenizing."""
 
 
 def as_one_word(text: str) -> list[Word]:
@@ -119,7 +119,7 @@ def as_one_word(text: str) -> list[Word]:
 def around_markers(
     text: str, markers: re.Pattern[str], ids: dict[str, int], words: Callable[[str], list[Word]]
 ) -> list[Word]:
-    """Each marker as a word, and the `words` of each stretch between them."""
+    """Returns each marker as a word, and the `words` of each stretch between markers."""
     found, position = [], 0
     for marker in markers.finditer(text):
         found += [*words(text[position : marker.start()]), Word(marker[0], ids[marker[0]])]

@@ -1,1 +1,1 @@
-"""From files of translations, in any layout, to one parallel text."""
+"""Reads files of translations, in any layout, into one parallel text."""

@@ -1,4 +1,4 @@
-"""Strings by key, from the JSON and gettext files that products keep their translations in."""
+"""Reads the JSON and gettext files that products keep their translations in, as strings by key."""
 
 import json
 import re
@@ -27,7 +27,7 @@ class Catalogue(NamedTuple):
 
 
 def parse_json(text: str) -> Any:
-    """One value, or a list of the values of JSON Lines."""
+    """Parses one JSON value, or JSON Lines as a list of values."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -44,7 +44,7 @@ def parse_json(text: str) -> Any:
 
 
 def strings_in(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Every string with the keys that lead to it. Numbers, nulls and notes are no messages."""
+    """Yields every string with the keys that lead to it, and skips numbers, nulls and notes."""
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, list):
@@ -61,7 +61,7 @@ def _is_note(key: str) -> bool:
 
 
 def message_field(value: Any) -> str | None:
-    """The field that holds the string, if every entry of a file is an object that has it."""
+    """Names the field that holds the string, if every entry of a file is an object that has it."""
     entries = [v for k, v in value.items() if not _is_note(k)] if isinstance(value, dict) else []
     if not entries or not all(isinstance(entry, dict) for entry in entries):
         return None
@@ -72,12 +72,13 @@ def parse_po(text: str) -> Catalogue:
     """Fuzzy and obsolete entries count as untranslated, as they do for gettext."""
     import polib
 
-    if cut := _CUT_SHORT.search(text):  # polib would take it for a whole string.
+    if cut := _CUT_SHORT.search(text):  # polib would take an unclosed string for a whole one.
         raise InputError(
             f"Line {text.count(chr(10), 0, cut.start()) + 1:,} has a string that is not closed."
         )
 
-    # polib cuts lines at more than line ends, and opens a text that names a file (a NUL cannot).
+    # polib also cuts lines at these characters, so they are swapped out while it reads. It opens a
+    # text that names a file, which the added NUL prevents.
     breaks = {
         ord(char): chr(0x10FF00 + n) for n, char in enumerate("\v\f\x1c\x1d\x1e\x85\u2028\u2029")
     }
@@ -94,8 +95,8 @@ def parse_po(text: str) -> Catalogue:
         forms = [entry.msgstr_plural[n] for n in sorted(entry.msgstr_plural)] or [entry.msgstr]
         # Of many plural forms, the last is the one for most numbers.
         pairs = [(entry.msgid, forms[0]), (entry.msgid_plural, forms[-1])]
-        for form, (source, translation) in enumerate(pairs):
-            key = f"{entry.msgctxt}\x04" * bool(entry.msgctxt) + entry.msgid + "\0" * form
+        singular = f"{entry.msgctxt}\x04{entry.msgid}" if entry.msgctxt else entry.msgid
+        for key, (source, translation) in zip((singular, f"{singular}\0"), pairs, strict=True):
             if source:
                 sources[key] = source.translate(back)
                 translations[key] = "" if entry.fuzzy else translation.translate(back)
@@ -106,10 +107,11 @@ def parse_po(text: str) -> Catalogue:
 
 
 def json_sheet(value: Any, label: str, *, is_alone: bool) -> Sheet:
-    """`label` is what the file's name says of its language."""
+    """Reads JSON of one language or of several. `label` is the language in the file's name."""
     if isinstance(value, dict) and isinstance(value.get("@@locale"), str):
         label = value["@@locale"]
-    if isinstance(value, dict) and value.keys() == {"locale", "translations"}:  # Angular's.
+    # This is Angular's layout.
+    if isinstance(value, dict) and value.keys() == {"locale", "translations"}:
         label, value = str(value["locale"]), value["translations"]
     inner = value
     while isinstance(inner, dict) and len(inner) == 1 and not recognize(next(iter(inner))):
@@ -118,7 +120,8 @@ def json_sheet(value: Any, label: str, *, is_alone: bool) -> Sheet:
         return _from_records(inner, None if is_alone else label)
     if isinstance(inner, dict) and _are_languages(list(inner)):
         is_nested = all(isinstance(each, dict | list) for each in inner.values())
-        is_own = [*map(recognize, inner)] == [recognize(label)]  # As Rails wraps each file.
+        # Rails wraps each file's strings in a key that names its language.
+        is_own = [*map(recognize, inner)] == [recognize(label)]
         if is_nested and (is_alone or is_own or not recognize(label)):
             return _by_language(inner)
     found = list(strings_in(value))

@@ -1,4 +1,4 @@
-"""From what people call a language, in a heading or a file's name, to the language."""
+"""Takes a column's heading or a file's path, and returns the language that it names."""
 
 import re
 import unicodedata
@@ -16,16 +16,16 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]]|\s[-–/]\s(.*))")
-# Tags that CLDR keeps apart from the variety which FLORES has.
+# CLDR keeps these tags apart from the variety that FLORES has.
 _SAME_AS = {"no": "nb", "tl": "fil", "cmn": "zh"}
-# What teams write for a language, though it is a country's code or Windows's old one.
+# Teams write these for languages, though they are countries' codes or Windows's old ones.
 _BY_CUSTOM = {
     **{"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "kr": "ko", "ua": "uk"},
     **{"vn": "vi", "tw": "zh-hant", "zh-cht": "zh-hant", "zh-chs": "zh"},
 }
 _SUFFIX = re.compile(r"\.(txt|md|jsonl?|arb|pot?|csv|tsv|xlsx?|dev|devtest)$", re.IGNORECASE)
 _WORD = re.compile(r"[^-_. ]+")
-# The end of `app_zh_Hant_TW` or `messages.pt-BR`, or else the last word.
+# This matches the locale that ends `app_zh_Hant_TW` or `messages.pt-BR`, or else the last word.
 _TAIL = re.compile(r"[^-_. ]+(?:[-_][A-Z][a-z]{3})?(?:[-_]r?(?:[A-Z]{2}|\d{3}))?$")
 
 _Slot = tuple[str, int]
@@ -39,7 +39,7 @@ def folded(name: str) -> str:
 
 @cache
 def _own_names() -> dict[str, Language]:
-    # Of two languages with one autonym, the more spoken comes later, and so has it.
+    # Where two languages share an autonym, the more spoken comes later and so keeps it.
     fields = ("alias", "autonym", "name", "code")
     ordered = sorted(known().values(), key=lambda language: language.speakers or 0)
     names = {folded(getattr(each, field)): each for field in fields for each in ordered}
@@ -49,7 +49,7 @@ def _own_names() -> dict[str, Language]:
 
 @lru_cache(maxsize=4096)
 def recognize(heading: str) -> Language | None:
-    """`Hindi`, `हिन्दी`, `hi`, `hi-IN`, `hin_Deva`, `Hindi (India)` and `text_hi` are one."""
+    """`Hindi`, `हिन्दी`, `hi`, `hi-IN`, `hin_Deva`, `Hindi (India)` and `text_hi` give Hindi."""
     name = folded(heading)
     if not name or len(name) > _LONGEST_HEADING or not name.isprintable():
         return None
@@ -66,7 +66,7 @@ def recognize(heading: str) -> Language | None:
 
 
 def _narrowed(base: Language, qualifier: str) -> Language:
-    """By a script or a country, as in "Chinese (Taiwan)"."""
+    """Picks a language's variety by a script or a country, as in "Chinese (Taiwan)"."""
     named = recognize(qualifier)
     language = base.tag.partition("-")[0]
     if named and named.tag.partition("-")[0] == language:
@@ -79,34 +79,34 @@ def _by_tag(text: str) -> Language | None:
     from langcodes import Language as Tag
     from langcodes import tag_is_valid
 
-    text = re.sub(r"-r([a-z]{2})$", r"-\1", text)  # Android's pt-rBR.
+    text = re.sub(r"-r([a-z]{2})$", r"-\1", text)  # Android writes pt-BR as pt-rBR.
     if not _TAG.fullmatch(text) or not tag_is_valid(text):
         return None
     tag = Tag.get(text)
     spoken = tag.language or ""
     spoken = _SAME_AS.get(spoken, spoken)
-    kin = [e for e in known().values() if spoken in (e.tag.partition("-")[0], e.code[:3])]
+    alike = [e for e in known().values() if spoken in (e.tag.partition("-")[0], e.code[:3])]
     script = tag.script or tag.maximize().script
-    # Where there is one candidate and no script was asked for, CLDR's guess at it does not matter.
-    fitting = [each for each in kin if script in (each.code[4:], each.tag.split("-")[1])]
-    fitting = fitting or ([] if tag.script else kin)
+    # If no script was asked for, CLDR's guess at one must not rule out every candidate.
+    fitting = [each for each in alike if script in (each.code[4:], each.tag.split("-")[1])]
+    fitting = fitting or ([] if tag.script else alike)
     if fitting:
         country = [tag.territory] if tag.territory else []
         return max(fitting, key=lambda e: (e.tag.split("-")[2:] == country, e.tag.count("-") == 1))
-    # Most words of three letters are some language's code, so FLORES must have it, or it must
-    # have a code of two.
+    # Most words of three letters are some language's code, so a language that FLORES lacks is
+    # accepted only by a code of two letters.
     return Language(tag.to_tag(), tag.display_name(), tag.to_tag()) if len(spoken) == 2 else None
 
 
 def _by_cldr_name(name: str) -> Language | None:
-    """In any language. CLDR names thousands, "Label" among them, so FLORES must have it too."""
+    """Accepts only FLORES's languages, since CLDR names thousands, "Label" among them."""
     code = _cldr_code("language", name, "en") or _cldr_code("language", name, "und")
     found = _by_tag(code.lower()) if code and (len(name) > 3 or not name.isascii()) else None
     return found if found and found.code in known() else None
 
 
 def _cldr_code(kind: str, name: str, named_in: str) -> str | None:
-    """The library's own look-up also accepts any text that merely begins with a name."""
+    """Matches a whole name. The library's own look-up accepts any text that begins with one."""
     from language_data.names import get_trie_value, normalize_name
 
     trie, key = _trie(f"trie/{named_in}/name_to_{kind}.marisa"), normalize_name(name)
@@ -123,12 +123,12 @@ def _trie(path: str) -> Container[str]:
 
 
 def without_filler(label: str) -> str:
-    """`de`, of `messages.de` or `values-de`."""
+    """Reduces `messages.de` or `values-de` to `de`."""
     return _FILLER.sub("", label).strip(" _-.")
 
 
 def is_regional(label: str) -> bool:
-    """As `pt-BR` and `Portuguese (Brazil)` are, and `pt`, `Portuguese` and `por_Latn` are not."""
+    """`pt-BR` and `Portuguese (Brazil)` are regional; `pt`, `Portuguese` and `por_Latn` are not."""
     label = without_filler(label)
     return folded(label) not in _own_names() and bool(re.search(r"\w[-_ ]+\(?\w", label))
 
@@ -136,11 +136,11 @@ def is_regional(label: str) -> bool:
 class Label(NamedTuple):
     language: str
     rest: str
-    """The path without it. Files that translate each other have the same."""
+    """This is the path without its language, so files that translate each other share it."""
 
 
 def _slots(path: str) -> dict[_Slot, _Span]:
-    """Where a language may stand, likeliest first."""
+    """Lists the parts of a path that may name a language, likeliest first."""
     *folders, name = [found.span() for found in re.finditer("[^/]+", path)] or [(0, 0)]
     slots: dict[_Slot, _Span] = {("name", 0): name}
     slots |= {("parent", depth): span for depth, span in enumerate(reversed(folders))}
@@ -152,7 +152,11 @@ def _slots(path: str) -> dict[_Slot, _Span]:
 
 
 def labels_for(names: Sequence[str]) -> list[Label]:
-    """The folder in `en/hr.json` and `de/hr.json`; the name in `hr/en.json` and `hr/de.json`."""
+    """Finds the part of each path that names its language, by comparing all the paths.
+
+    It is the folder in `en/hr.json` and `de/hr.json`, and the name in `hr/en.json` and
+    `hr/de.json`.
+    """
     paths = [_SUFFIX.sub("", name).replace(".lproj/", "/") for name in names]
     said: dict[_Slot, list[str]] = {}
     for path in paths:
@@ -161,14 +165,14 @@ def labels_for(names: Sequence[str]) -> list[Label]:
                 said.setdefault(slot, []).append(path[start:end])
     varying = [slot for slot, labels in said.items() if len(set(labels)) > 1]
     varying.sort(key=lambda slot: -len(said[slot]))
-    # What all the files have in common tells none from another.
+    # A part that all the paths share cannot tell their languages apart.
     rare = [slot for slot in said if slot not in varying and len(said[slot]) < max(2, len(paths))]
     folder = varying[0] if varying and varying[0][0] in ("parent", "folder") else None
     return [_label(path, varying + rare, folder) for path in paths]
 
 
 def _label(path: str, ranked: list[_Slot], folder: _Slot | None) -> Label:
-    """Where folders name the languages, an unknown one is its folder too."""
+    """Where folders name the languages, a folder is the label even if it is not recognized."""
     own = _slots(path)
     named = (own[slot] for slot in ranked if slot in own and recognize(path[slice(*own[slot])]))
     start, end = own[folder] if folder and folder in own else next(named, own["name", 0])

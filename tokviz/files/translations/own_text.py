@@ -1,4 +1,4 @@
-"""Users' own translations, typed or in files, as a parallel text."""
+"""Takes users' own translations, typed or in files of any kind, and returns a parallel text."""
 
 import re
 from collections import Counter
@@ -19,20 +19,20 @@ from tokviz.files.translations.naming import Label, is_regional, labels_for, rec
 from tokviz.files.translations.parallel import ENOUGH_SENTENCES, Parallel, pack
 from tokviz.files.translations.registry import ENGLISH, Language
 from tokviz.files.translations.sheets import Part, Sheet, aligned, check_extent, lines_of, merged
-from tokviz.files.translations.table_sheets import by_merit, read_sheet
+from tokviz.files.translations.table_sheets import ranked_readings, read_sheet
 from tokviz.files.translations.tables import text_readings, workbook_readings
 from tokviz.tokenizers.spans import Mask
 from tokviz.tokenizers.split import to_utf8
 from tokviz.tokenizers.summary import has_spaced_words
 
-# Each is a word somewhere ("null" is German for zero), and also what programs write for nothing.
+# Programs write these for a missing value, but each is also a word ("null" is German for zero).
 _PLACEHOLDERS = {"na", "n/a", "null", "none", "nan", "-", "—"}
 _ERRORS = {"#n/a", "#ref!", "#value!", "#name?", "#error!", "#div/0!", "\\n", "<na>"}
-# No text this long translates to one of them.
+# A text longer than this never translates to one of the placeholders.
 _LONGER_THAN_A_WORD = 20
 _PO_CHARSET = re.compile(rb"charset=(?!utf|charset|ascii)([\w-]+)", re.IGNORECASE)
 _JSON, _PO, _TABLES = (".json", ".jsonl", ".arb"), (".po", ".pot"), (".csv", ".tsv", ".tab")
-# Read as lines, their keys and markup would be counted as text.
+# These kinds are skipped: if read as lines, their keys and markup would be counted as text.
 _UNREAD = re.compile(
     r"\.(ya?ml|properties|strings|stringsdict|xcstrings|xml|xlf|xliff|tmx|resx|ftl|toml|ini|html?"
     r"|php|[cm]?js|ts|py|mo|pdf|png|jpe?g|gif|svg|ico|webp|heic|bmp|tiff?|mp[34]|mov|wav"
@@ -42,13 +42,35 @@ _FORMATS = "tokviz reads CSV, TSV, XLSX, JSON, .po and plain text"
 
 
 def from_files(files: Sequence[File], encoding: str | None = None) -> tuple[Parallel, bool]:
-    """The text, and whether an encoding had to be guessed."""
-    sheet, guessed = read_files(files, encoding)
-    return _parallel(sheet), guessed
+    """Returns the parallel text, and whether an encoding had to be guessed."""
+    files, clutter = unpacked(files)
+    unread = [
+        f
+        for f in files
+        if _UNREAD.fullmatch(_suffix(f)) or (len(files) > 1 and not f.content.strip())
+    ]
+    skipped = listing([_shown(file, files) for file in unread])
+    files = [file for file in files if file not in unread]
+    if not files:
+        raise InputError(f"{skipped or 'The folder'} has nothing that can be read: {_FORMATS}.")
+    found = _FileReader(encoding, is_alone=len(files) == 1)
+    for file, label in zip(files, labels_for([file.name for file in files]), strict=True):
+        found.add(file, _shown(file, files), label)
+    is_whole = len(found.parts) == 1 and not found.originals
+    sheet = found.parts[0].sheet if is_whole else merged(found.parts, found.originals)
+    sheet.notes += found.notes
+    if unread:
+        sheet.notes.append(f"Skipped, as empty or of another kind: {skipped}.")
+    sheet.notes += clutter_notes(clutter)
+    sheet.notes += [
+        f"{listing(names)}: read as {ENCODING_TITLES.get(guess, guess)}, which is a guess."
+        for guess, names in found.guessed.items()
+    ]
+    return _parallel(sheet), bool(found.guessed)
 
 
 def from_typed(boxes: Sequence[tuple[str, str]]) -> Parallel:
-    """A label and a text for each language, with a sentence to a line."""
+    """Each box has a language's label and its text, with one sentence on each line."""
     columns: dict[str, list[str]] = {}
     for number, (typed, text) in enumerate(boxes, start=1):
         label = typed.strip() or f"Language {number}"
@@ -69,7 +91,7 @@ def _parallel(sheet: Sheet) -> Parallel:
     notes += _settle_placeholders(columns)
     present = np.array([[*map(bool, column)] for column in columns], bool, ndmin=2)
     _check_pairs(labels, present)
-    # A row in one language is kept, empty, so that it counts as left out.
+    # A row with text in only one language is kept but emptied, so that it counts as left out.
     languages_in_row = present.sum(axis=0)
     is_paired, kept = (languages_in_row > 1).tolist(), np.flatnonzero(languages_in_row).tolist()
 
@@ -99,7 +121,7 @@ def _parallel(sheet: Sheet) -> Parallel:
 
 
 def _cleaned(text: str) -> str:
-    """What a spreadsheet or an editor adds is no part of the message."""
+    """Removes the CRs and outer whitespace that a spreadsheet or an editor adds."""
     return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).strip()
 
 
@@ -140,11 +162,13 @@ def _check_pairs(labels: list[str], present: Mask) -> None:
 
 
 def _languages(texts: dict[str, list[str]]) -> dict[str, Language]:
-    """Of `en-GB` and `en`, or `pt-PT` and `pt-BR`, the fuller or plainer one gets the code."""
+    """Of two varieties, such as `en-GB` and `en`, the plainer or fuller gets the FLORES code."""
     found: dict[str, Language] = {}
     variants = Counter(map(recognize, texts))
-    by_claim = sorted(texts, key=lambda label: (is_regional(label), -sum(map(bool, texts[label]))))
-    for label in by_claim:
+    by_priority = sorted(
+        texts, key=lambda label: (is_regional(label), -sum(map(bool, texts[label])))
+    )
+    for label in by_priority:
         shown, language = brief(label, 40), recognize(label)
         taken = {each.code for each in found.values()}
         while shown in taken:
@@ -181,46 +205,18 @@ def _packed(texts: list[str], language: Language) -> bytes:
     return pack(sentences)
 
 
-def read_files(files: Sequence[File], encoding: str | None = None) -> tuple[Sheet, bool]:
-    """The sheet, and whether an encoding had to be guessed."""
-    files, clutter = unpacked(files)
-    unread = [
-        f
-        for f in files
-        if _UNREAD.fullmatch(_suffix(f)) or (len(files) > 1 and not f.content.strip())
-    ]
-    skipped = listing([_shown(file, files) for file in unread])
-    files = [file for file in files if file not in unread]
-    if not files:
-        raise InputError(f"{skipped or 'The folder'} has nothing that can be read: {_FORMATS}.")
-    found = _Gathering(encoding, is_alone=len(files) == 1)
-    for file, label in zip(files, labels_for([file.name for file in files]), strict=True):
-        found.add(file, _shown(file, files), label)
-    is_whole = len(found.parts) == 1 and not found.originals
-    sheet = found.parts[0].sheet if is_whole else merged(found.parts, found.originals)
-    sheet.notes += found.notes + [f"Skipped, as empty or of another kind: {skipped}."] * bool(
-        unread
-    )
-    sheet.notes += clutter_notes(clutter)
-    sheet.notes += [
-        f"{listing(names)}: read as {ENCODING_TITLES.get(guess, guess)}, which is a guess."
-        for guess, names in found.guessed.items()
-    ]
-    return sheet, bool(found.guessed)
-
-
 def _suffix(file: File) -> str:
     return PurePosixPath(file.name).suffix.lower()
 
 
 def _shown(file: File, among: Sequence[File]) -> str:
-    """With its folder, where the name alone would not say which it is."""
+    """Names a file for a message, with its folder if another file has the same name."""
     name = PurePosixPath(file.name).name
     return brief(file.name if sum(f.name.endswith(f"/{name}") for f in among) > 1 else name, 60)
 
 
 @contextmanager
-def _naming(name: str) -> Iterator[None]:
+def _errors_named(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -229,7 +225,7 @@ def _naming(name: str) -> Iterator[None]:
         raise InputError(f"{name} is nested too deeply.") from error
 
 
-class _Gathering:
+class _FileReader:
     def __init__(self, encoding: str | None, *, is_alone: bool) -> None:
         self._encoding = encoding
         self._is_alone = is_alone
@@ -241,7 +237,7 @@ class _Gathering:
     def add(self, file: File, name: str, label: Label) -> None:
         suffix, language = _suffix(file), None if self._is_alone else label.language
         text = None if is_workbook(file) else self._decode(file, name)
-        with _naming(name):
+        with _errors_named(name):
             if text is None:
                 self._add_workbook(file, name, label)
             elif suffix in _JSON:
@@ -251,7 +247,9 @@ class _Gathering:
                 self._add_catalogue(parse_po(text), name, label, is_template=suffix == ".pot")
             elif suffix in _TABLES or self._is_alone:
                 readings = text_readings(text)
-                self._add(name, label, read_sheet(readings[by_merit(readings)[0]](), language))
+                self._add(
+                    name, label, read_sheet(readings[ranked_readings(readings)[0]](), language)
+                )
             else:
                 sheet = Sheet({label.language: lines_of(text)})
                 self.parts.append(Part(name, label.rest, sheet, is_lines=True))
@@ -279,7 +277,7 @@ class _Gathering:
                 self._add(f"{name}, {title}", label, read_sheet(readings[title](), title))
             return
         language = None if self._is_alone else label.language
-        titles = [list(readings)[index] for index in by_merit(list(readings.values()))]
+        titles = [list(readings)[index] for index in ranked_readings(list(readings.values()))]
         sheets = {titles[0]: read_sheet(readings[titles[0]](), language)}
         for title in titles[1:]:  # A summary may name the languages and hold no text.
             if not any(sheet.columns for sheet in sheets.values()):
@@ -299,7 +297,7 @@ class _Gathering:
             return
         language, declared = label.language, catalogue.language
         named = recognize(language)
-        # Alone, a file has only its folder's name to go by, which may be anything.
+        # A single file's folder may have any name, so its header's language counts for more.
         if declared and (not named or (self._is_alone and not name.startswith(language))):
             language = declared
         elif declared and named and recognize(declared) != named:

@@ -1,4 +1,4 @@
-"""The same sentences in several languages."""
+"""Holds the same sentences in several languages, and reads FLORES and the phrasebook as such."""
 
 import tomllib
 from collections.abc import Iterable, Iterator
@@ -12,19 +12,20 @@ from tokviz.errors import InputError, brief
 from tokviz.files import flores
 from tokviz.files.translations.registry import ENGLISH, Language, known
 
-# No UTF-8 holds this byte. One string for a column is far cheaper to keep, and to send to a
-# worker, than a string for each sentence.
+# Sentences are joined by this byte, which is never in UTF-8. One string for a column is far cheaper
+# to keep, and to send to a worker, than a string for each sentence.
 _SEPARATOR = b"\xff"
+ENOUGH_SENTENCES = 30
 
 
 @dataclass(frozen=True)
 class Parallel:
     languages: dict[str, Language]
     columns: dict[str, bytes]
-    """Packed sentences, in the same order for each language. A missing one is empty."""
+    """Each language has its packed sentences in the same order. A missing one is empty."""
     rows: int
     notes: tuple[str, ...] = ()
-    """What was decided in reading it, for the user to check."""
+    """These tell the user what was assumed in reading the text."""
 
     @property
     def size(self) -> int:
@@ -50,7 +51,7 @@ def unpack(column: bytes) -> list[str]:
 
 
 def portions(column: bytes, size: int) -> Iterator[slice]:
-    """Whole sentences, about `size` bytes at a time."""
+    """Cuts a packed column between sentences, into slices of about `size` bytes."""
     start = 0
     while (cut := column.find(_SEPARATOR, start + size)) >= 0:
         yield slice(start, cut)
@@ -59,7 +60,7 @@ def portions(column: bytes, size: int) -> Iterator[slice]:
 
 
 def read_flores(path: Path, *, whole: bool) -> Parallel:
-    """With `whole`, it must have every language and sentence that the shipped figures have."""
+    """With `whole`, the copy must have every language and sentence of the shipped figures."""
     files = flores.read(path, whole=whole)
     if whole and (lacking := sorted(known().keys() - files.keys())):
         raise InputError(
@@ -80,10 +81,7 @@ def from_flores(files: flores.Files) -> Parallel:
 
 @cache
 def phrasebook() -> Parallel:
-    """Model-translated, so it is for looking at and never for a figure."""
+    """A model translated these sentences, so they are only shown and never give a figure."""
     table = tomllib.loads(read_asset("shared/phrasebook.toml"))
     columns = {code: pack(map(str.encode, sentences)) for code, sentences in table.items()}
     return Parallel({code: known()[code] for code in table}, columns, len(table[ENGLISH]))
-
-
-ENOUGH_SENTENCES = 30

@@ -1,4 +1,4 @@
-"""The 204 languages of FLORES-200, with the facts that `make figures` took from CLDR."""
+"""Reads the 204 languages of FLORES-200, with the facts that `make figures` took from CLDR."""
 
 import csv
 from dataclasses import dataclass
@@ -17,10 +17,10 @@ WIDELY_SPOKEN = (
 @dataclass(frozen=True)
 class Language:
     code: str
-    """FLORES's, or else the label that the user gave."""
+    """This is the FLORES code, or else the label that the user gave."""
     name: str
     tag: str = ""
-    """BCP 47, with the script."""
+    """This is the BCP 47 tag, with the script."""
     autonym: str = ""
     alias: str = ""
     script: str = ""

@@ -1,4 +1,4 @@
-"""Translations side by side, as every kind of file is first read."""
+"""Takes the translations that were read from several files, and lines them up as one sheet."""
 
 import re
 from collections import Counter
@@ -12,14 +12,14 @@ from tokviz.errors import InputError, brief
 from tokviz.files.translations.naming import is_regional, recognize
 
 Strings = dict[str, dict[str, str]]
-"""By label, then by key."""
+"""The texts are keyed by their language's label, and then by their own key."""
 IDENTIFIER = re.compile(r"[\w.:/#-]*(\d|_|\w[./]\w|[a-z][A-Z][a-z])[\w.:/#-]*", re.ASCII)
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
 @dataclass
 class Sheet:
-    """Columns of equal length, by label. Without keys, rows match other files' by position."""
+    """Each label has a column, all equally long. Without keys, rows pair by their position."""
 
     columns: dict[str, list[str]]
     keys: list[str] | None = None
@@ -53,8 +53,8 @@ def check_equal_lengths(lengths: dict[str, int], unit: str) -> None:
 
 class Part(NamedTuple):
     name: str
-    space: str
-    """Where a language has several files, a key holds only among the files of one space."""
+    namespace: str
+    """Where a language has several files, keys pair only among files of the same namespace."""
     sheet: Sheet
     is_lines: bool = False
 
@@ -70,17 +70,19 @@ def merged(parts: Sequence[Part], originals: Sequence[Part]) -> Sheet:
         [label for part in (*parts, *originals) for label in part.sheet.columns]
     )
     files_of = Counter(labels[label] for part in parts for label in part.sheet.columns)
-    has_spaces = max(files_of.values(), default=0) > 1
+    if max(files_of.values(), default=0) < 2:
+        parts = [part._replace(namespace="") for part in parts]
+        originals = [part._replace(namespace="") for part in originals]
     notes = {note: None for part in parts for note in part.sheet.notes}
-    for space in {part.space * has_spaces for part in parts}:
-        unkeyed = [p for p in parts if p.sheet.keys is None and p.space * has_spaces == space]
+    for namespace in {part.namespace for part in parts}:
+        unkeyed = [p for p in parts if p.sheet.keys is None and p.namespace == namespace]
         notes |= dict.fromkeys(_even_out(unkeyed))
 
     def entries(part: Part) -> Iterator[tuple[str, str, str]]:
         for label, texts in part.sheet.columns.items():
             keys = part.sheet.keys or map(str, range(len(texts)))
             for key, text in zip(keys, texts, strict=True):
-                yield labels[label], f"{part.space * has_spaces}\0{key}", text
+                yield labels[label], f"{part.namespace}\0{key}", text
 
     strings: Strings = {}
     for part in parts:
@@ -104,7 +106,7 @@ def merged(parts: Sequence[Part], originals: Sequence[Part]) -> Sheet:
 
 
 def _one_label_each(labels: list[str]) -> dict[str, str]:
-    """`en` and `English` are one language. `en-GB` is another."""
+    """Gives `en` and `English` one label, but keeps a regional `en-GB` apart."""
     first: dict[object, str] = {}
     return {
         label: first.setdefault(label if is_regional(label) else recognize(label) or label, label)
@@ -136,8 +138,8 @@ def _even_out(parts: list[Part]) -> list[str]:
 
 def _fill_in(strings: Strings, msgids: Strings) -> Iterator[str]:
     for label, texts in msgids.items():
-        kin = [each for each in strings if recognize(each) == recognize(label) is not None]
-        own = strings.get(label) or next((strings[each] for each in kin if len(kin) == 1), {})
+        alike = [each for each in strings if recognize(each) == recognize(label) is not None]
+        own = strings.get(label) or next((strings[each] for each in alike if len(alike) == 1), {})
         are_keys = 2 * sum(bool(IDENTIFIER.fullmatch(text)) for text in texts.values()) > len(texts)
         # A catalogue that rewrites most of the msgids shows that they are not in its language.
         own = {key: text for key, text in own.items() if text}
@@ -147,5 +149,5 @@ def _fill_in(strings: Strings, msgids: Strings) -> Iterator[str]:
             continue
         language = recognize(label)
         yield f"The .po files’ msgids are counted as {language.name if language else label}."
-        home = label if label in strings or len(kin) != 1 else kin[0]
-        strings[home] = texts | own
+        target = label if label in strings or len(alike) != 1 else alike[0]
+        strings[target] = texts | own

@@ -1,4 +1,7 @@
-"""The translations in a table, with a column for each language or a row for each text."""
+"""Takes a table's rows, finds its heading and the role of each column, and returns a sheet.
+
+A table in wide form has a column for each language. One in long form has a row for each text.
+"""
 
 import re
 from collections import Counter
@@ -53,30 +56,30 @@ def _languages(cells: Sequence[str]) -> set[str]:
 
 def has_heading_word(cells: Sequence[str]) -> bool:
     names = [folded(cell) for cell in cells if cell and len(cell) < 30 and cell[-1] != ":"]
-    # A sentence may end in "message" or "name" too.
+    # Longer cells are left out, since a sentence may also end in "message" or "name".
     names = [name for name in names if len(name.split()) < 3]
     is_named = any(kind.fullmatch(name) for kind in (_KEY, TEXT, SOURCE) for name in names)
     return is_named or "id" in names or bool(_languages(cells))
 
 
-def merit(cells: Sequence[str]) -> int:
-    """How surely a row is a heading: the languages that it names, or more for the long form's."""
+def heading_score(cells: Sequence[str]) -> int:
+    """A row scores 1 for each language that it names, and far more as a long form's heading."""
     names = [folded(cell) for cell in cells if cell]
     if len(names) < 2 or any(cell.endswith(":") for cell in cells):
         return 0
     is_long = any(map(_LANGUAGE.fullmatch, names)) and any(map(TEXT.fullmatch, names))
-    return len(_languages(cells)) + _LONG_FORM * is_long
+    return len(_languages(cells)) + (_LONG_FORM if is_long else 0)
 
 
 def heading_row(rows: Sequence[Sequence[str]]) -> int:
-    """The first row that names two languages, or else the first that is as full as most."""
+    """Picks the first row that names two languages, or else the first that is as full as most."""
     filled = [sum(map(bool, cells)) for cells in rows]
     first = _first_full_row(rows, filled)
-    named = next((at for at, cells in enumerate(rows) if merit(cells) > 1), None)
+    named = next((at for at, cells in enumerate(rows) if heading_score(cells) > 1), None)
     if named is None:
         return first
     # Under a heading such as Source, Target, the short words of a row may be languages' codes.
-    is_sure = merit(rows[named]) >= _LONG_FORM or ENGLISH in _languages(rows[named])
+    is_sure = heading_score(rows[named]) >= _LONG_FORM or ENGLISH in _languages(rows[named])
     if not is_sure and has_heading_word(rows[first]) and filled[first] >= filled[named]:
         named = min(first, named)
     # A title may list the languages, and a heading may have names in one row and codes in the next.
@@ -87,7 +90,7 @@ def heading_row(rows: Sequence[Sequence[str]]) -> int:
 
 def _first_full_row(rows: Sequence[Sequence[str]], filled: list[int]) -> int:
     usual = max(Counter(count for count in filled if count > 1).most_common(1), default=(1, 0))[0]
-    # One short, since a column of row numbers often has no heading.
+    # A heading may be one cell short, since a column of row numbers often has none.
     full = [at for at, count in enumerate(filled) if count >= max(usual - 1, min(usual, 2))]
     full = [at for at in full if not any(cell.endswith(":") for cell in rows[at])] or full
     fuller = (at for at in full[:4] if filled[at] > filled[full[0]] and has_heading_word(rows[at]))
@@ -108,7 +111,7 @@ def role_of(heading: str, cells: Sequence[str], index: int) -> Role:
     if all(map(_FIGURE.fullmatch, sample)):
         return "key" if name in ("id", "no") else "other"
     is_codes = sum(bool(IDENTIFIER.fullmatch(cell)) for cell in sample) > 0.8 * len(sample)
-    if name in ("id", "no"):  # Or Indonesian and Norwegian.
+    if name in ("id", "no"):  # These may also be the codes of Indonesian and Norwegian.
         is_lower = index == 0 or not any(cell[0].isupper() for cell in sample)
         is_bare = name == "id" and is_lower and not any(" " in cell for cell in sample)
         return "key" if is_codes or is_bare else "text"
@@ -125,22 +128,22 @@ def may_be_long(heading: Sequence[str]) -> bool:
     return len(_languages(heading)) < 2
 
 
-def by_merit(readings: Sequence[Reading]) -> list[int]:
-    """First the delimiter or sheet whose heading names most languages, then the most regular."""
+def ranked_readings(readings: Sequence[Reading]) -> list[int]:
+    """Ranks delimiters or sheets by the languages that their heading names, then by regularity."""
 
     def score(index: int) -> tuple[int, int]:
         rows: list[Row] = []
         with suppress(InputError):
             rows.extend(islice(readings[index](), _ROWS_SEARCHED))
         widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
-        named = max((merit(cells) for _, cells in rows), default=0)
+        named = max((heading_score(cells) for _, cells in rows), default=0)
         return named, max(widths.values(), default=0)
 
     return sorted(range(len(readings)), key=score, reverse=True)
 
 
 def read_sheet(rows: Iterator[Row], label: str | None = None) -> Sheet:
-    """`label` is the language of a file that is one of several, for a table that names none."""
+    """`label` is the language in the file's name, which is used if the table names none."""
     opening = list(islice(rows, _ROWS_SEARCHED))
     if not opening:
         raise InputError("It is empty.")
@@ -154,12 +157,13 @@ def read_sheet(rows: Iterator[Row], label: str | None = None) -> Sheet:
         sheet = _long_form(heading, roles, columns, numbers)
     else:
         sheet = _wide_form(heading, roles, columns, label)
-    sheet.notes += [f"Skipped above the heading: {plural(at, 'row')}."] * (at > 0)
+    if at > 0:
+        sheet.notes.append(f"Skipped above the heading: {plural(at, 'row')}.")
     return sheet
 
 
 def _body(rows: Iterator[Row], heading: list[str]) -> tuple[list[int], list[list[str]]]:
-    """The rows' numbers, and the columns."""
+    """Returns the line number of each row under the heading, and the cells by column."""
     most = MAX_TRANSLATED_CELLS if may_be_long(heading) else MAX_TRANSLATED_ROWS
     numbers, body = [], []
     for number, cells in rows:
@@ -194,7 +198,7 @@ def _wide_form(
         if name in columns:
             raise InputError(f"Two columns are headed “{brief(name, 40)}”. Rename or remove one.")
         columns[name] = cells[index]
-    # A named key goes before a spreadsheet's row numbers, and the original before none at all.
+    # A named key is preferred to row numbers, and the source text is the last resort.
     keys = [index for index, role in enumerate(roles) if role == "key"]
     keys.sort(key=lambda index: not re.search("key|id|term", names[index]))
     keys += [index for index in texts if SOURCE.fullmatch(names[index])]
@@ -204,12 +208,12 @@ def _wide_form(
         for index, name in enumerate(heading)
         if roles[index] not in ("text", "empty")
     ]
-    notes = [f"Not counted, as ids or notes: {listing(skipped, 6)}."] * bool(skipped)
+    notes = [f"Not counted, as ids or notes: {listing(skipped, 6)}."] if skipped else []
     return Sheet(columns, key, notes)
 
 
 def _role_of_id(names: list[str], roles: list[Role], cells: list[str], *, is_alone: bool) -> Role:
-    """The other columns may settle whether it is Indonesian."""
+    """Decides from the other columns whether one headed "id" holds keys or Indonesian."""
     if sum(name.isalpha() and len(name) > 3 and bool(recognize(name)) for name in names) > 1:
         return "key"  # The languages go by name here, and not by code.
     lacks_a_language = is_alone and roles.count("text") == 1
@@ -265,7 +269,7 @@ def _or_above(above: str, cell: str) -> str:
 
 
 def _keys(columns: list[list[str]], has_languages: bool) -> list[str]:
-    """A merged cell has its value in its first row alone. Row numbers pair nothing."""
+    """Fills keys down through merged cells, and ignores row numbers, which pair nothing."""
     filled = [list(accumulate(column, _or_above)) for column in columns]
     shared = [each for each in filled if not has_languages or len(set(each)) < len(each)]
     return [" ".join(parts) for parts in zip(*shared, strict=True)]
@@ -275,7 +279,9 @@ def _under_one_label(strings: Strings) -> Strings:
     """`en` on some rows and `English` on others are one language, unless both have the same key."""
     merged: Strings = {}
     for label, own in strings.items():
-        kin = (each for each in merged if recognize(label) and recognize(each) == recognize(label))
-        home = next((each for each in kin if merged[each].keys().isdisjoint(own)), label)
-        merged.setdefault(home, {}).update(own)
+        alike = (
+            each for each in merged if recognize(label) and recognize(each) == recognize(label)
+        )
+        target = next((each for each in alike if merged[each].keys().isdisjoint(own)), label)
+        merged.setdefault(target, {}).update(own)
     return merged

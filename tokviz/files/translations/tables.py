@@ -1,4 +1,4 @@
-"""The rows of a delimited text or of a workbook, with every cell kept as text."""
+"""Takes delimited text or a workbook, and yields its rows with every cell as text."""
 
 import csv
 import io
@@ -11,9 +11,9 @@ from tokviz._limits import MAX_SENTENCE_BYTES
 from tokviz.errors import InputError, brief
 
 Row = tuple[int, list[str]]
-"""Its line or row number, and its cells."""
+"""A row has its line or row number, and its cells."""
 Reading = Callable[[], Iterator[Row]]
-"""One way to read a file as a table: by one delimiter, or one sheet. Blank rows are left out."""
+"""Reads a file as a table in one way, by one delimiter or one sheet, and skips blank rows."""
 
 _DELIMITERS = "\t,;|"
 _DECLARED = re.compile(r'"?sep=(.)"?[ \t]*(\r\n?|\n)', re.IGNORECASE)
@@ -29,7 +29,7 @@ def text_readings(text: str) -> list[Reading]:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """A block at a time, since most readings end after a few lines."""
+    """Copies the text a block at a time, since most readings stop after a few lines."""
     start = 0
     while start < len(text):
         stop = text.find("\n", start + _BLOCK_CHARS) + 1 or len(text)
@@ -68,7 +68,7 @@ def _has_bare_quotes(text: str) -> bool:
     if '"' not in text:
         return False
     try:
-        # A cell with both a line end and a tab in it has swallowed other rows.
+        # A cell with both a line end and a tab in it means that a quote ran on into other rows.
         rows = csv.reader(_lines(text), delimiter="\t", strict=True)
         return any("\t" in cell and "\n" in cell for cells in rows for cell in cells)
     except csv.Error:
@@ -76,7 +76,7 @@ def _has_bare_quotes(text: str) -> bool:
 
 
 def workbook_readings(content: bytes) -> dict[str, Reading]:
-    """By the name of each visible sheet."""
+    """Returns a reading of each visible sheet, by the sheet's name."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -99,7 +99,7 @@ def _sheet(sheet: Any) -> Iterator[Row]:
 
 
 def cell_text(value: object) -> str:
-    """As the cell is shown: a workbook stores 5 as 5.0."""
+    """Writes a value as a spreadsheet shows it, since a workbook stores 5 as 5.0."""
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, bool):

@@ -1,1 +1,1 @@
-"""From a chat request to the tokens that a model is given."""
+"""Takes a chat request, and returns the tokens that a model is given for it."""

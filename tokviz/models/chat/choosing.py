@@ -1,4 +1,4 @@
-"""From a tokenizer to its chat format."""
+"""Takes a tokenizer, or a pasted template, and returns the chat format to use with it."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -22,7 +22,7 @@ _USUAL_NAMES = {
 
 
 def own_format(engine: Engine, key: str) -> ChatFormat | None:
-    """`key` is a catalogue name or a Hub repository. Anything else has none."""
+    """Only a `key` that is a catalogue name or a Hub repository can have a format."""
     entry = catalogue.entries().get(key)
     if entry is None:
         if not HUB_REPO.fullmatch(key):

@@ -1,4 +1,4 @@
-"""What every chat format provides."""
+"""Defines chat formats, each of which takes a request and returns its prompt's text or tokens."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -15,13 +15,13 @@ from tokviz.tokenizers.split import Options, Split, split_text
 
 
 class RefusalError(InputError):
-    """The format will not take this request, and the message has its own words."""
+    """The format will not take this request. The message quotes the format's own reason."""
 
 
 class ChatFormat(ABC):
     title: str
     source: str
-    """Where its ids come from, as a sentence."""
+    """This sentence tells the user where the ids come from."""
     is_estimate = False
     is_borrowed = False
     has_generation_prompt = True
@@ -35,15 +35,15 @@ class ChatFormat(ABC):
 
     @abstractmethod
     def render(self, request: Request, generation: bool) -> str:
-        """The text of `encode`, which may be cheaper alone."""
+        """Returns the prompt's text, which may be cheaper than encoding it."""
 
     def notes(self, request: Request) -> list[str]:
-        """Choices that had to be made for this request."""
+        """Tells the user of any choices that had to be made for this request."""
         return []
 
     @property
     def control_texts(self) -> Sequence[str]:
-        """What stands for a single token in the model that the format was made for."""
+        """Each of these texts is a single token in the model that the format was made for."""
         return ()
 
 
@@ -74,7 +74,7 @@ class TextFormat(ChatFormat):
 
 
 class BorrowedFormat(TextFormat):
-    """One model's format under another's tokenizer."""
+    """Renders one model's prompt, and encodes it with another model's tokenizer."""
 
     is_borrowed = True
 

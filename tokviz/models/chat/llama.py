@@ -1,4 +1,4 @@
-"""Meta's formats, through llama-models."""
+"""Takes a chat request, and returns its ids in Meta's formats, through llama-models."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ _REFUSAL = "Meta’s encoder cannot take this request: {cause}."
 
 def _tool_call(call: Call) -> Any:
     made = ToolCall(call_id=call.id or "", tool_name=call.name, arguments={})
-    # Set afterwards: its type forbids nested arguments, which the encoder writes perfectly well.
+    # `ToolCall` rejects nested arguments that the encoder can write, so they are set afterwards.
     made.arguments = call.parsed_arguments
     return made
 
@@ -38,7 +38,7 @@ class Llama3(IdFormat):
         encoder = MetaEncoder(llama3.Tokenizer.get_instance())
         with library_errors(RefusalError, _REFUSAL):
             ids = encoder.encode_dialog_prompt([*map(_raw, request.messages)]).tokens
-        # It always ends with the assistant's header.
+        # Meta's encoder always ends a prompt with the assistant's header.
         opening_of_reply = len(encoder.encode_dialog_prompt([]).tokens) - 1
         return list(ids if generation else ids[:-opening_of_reply])
 
@@ -54,7 +54,7 @@ class Llama4(IdFormat):
         with library_errors(RefusalError, _REFUSAL):
             for message in request.messages:
                 ids += self._turn(message)
-        return ids + self._header("assistant") * generation
+        return ids + self._header("assistant") if generation else ids
 
     def _turn(self, message: Message) -> list[int]:
         role = {"tool": "ipython", "developer": "system"}.get(message.role, message.role)

@@ -1,4 +1,4 @@
-"""Mistral's formats, through mistral-common."""
+"""Takes a chat request, and returns its ids in Mistral's formats, through mistral-common."""
 
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ class Mistral(IdFormat):
         self._for_reply: Any = MistralTokenizer.from_file(path)
         inner = self._for_reply.instruct_tokenizer
         version = inner.tokenizer.version
-        # The same, but for a transcript, which may end with the assistant's turn.
+        # This second encoder also accepts a transcript that ends with the assistant's turn.
         self._for_record: Any = MistralTokenizer(
             inner, get_validator(version, ValidationMode.agnostic), get_normalizer(version, None)
         )

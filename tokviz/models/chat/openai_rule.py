@@ -1,4 +1,4 @@
-"""OpenAI's chat format is not public. Its published rule gives an estimate."""
+"""Takes a chat request, and estimates its tokens by OpenAI's rule, as its format is private."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import Spans
 from tokviz.tokenizers.workings import Workings
 
-# The tokens that the rule adds. Their real ids are not published, and these are never shown.
+# These stand for the tokens that the rule adds, whose ids are private. They are never shown.
 _START, _SEPARATOR, _END, _NAME = -1, -2, -3, -4
 _STAND_INS = {_START: "⟨start⟩", _SEPARATOR: "⟨sep⟩", _END: "⟨end⟩", _NAME: "⟨name⟩"}
 
@@ -28,7 +28,7 @@ class _WithStandIns(Engine):
     def surface(self, token_id: int) -> bytes:
         return _STAND_INS[token_id].encode() if token_id < 0 else self._real.surface(token_id)
 
-    def _disclose(self) -> Workings:
+    def _build_workings(self) -> Workings:
         return self._real.workings
 
 
@@ -53,7 +53,7 @@ class OpenAiRule(IdFormat):
             calls = [text for call in message.calls for text in (call.name, call.arguments)]
             ids += [*self._plain([message.call_id or ""]), _SEPARATOR]
             ids += [*self._plain([*message.parts, *calls]), _END]
-        return ids + [_START, *self._plain(["assistant"]), _SEPARATOR] * generation
+        return [*ids, _START, *self._plain(["assistant"]), _SEPARATOR] if generation else ids
 
     def _plain(self, texts: Sequence[str]) -> list[int]:
         return list(self._real.encode_many(texts)[0].tolist())

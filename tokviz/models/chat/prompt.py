@@ -1,4 +1,8 @@
-"""A request as one model reads it: its tokens, and whose each one is."""
+"""Takes a request and a chat format, and returns the prompt's tokens with the owner of each.
+
+Formats trim, quote, move and drop content, and a message may read "user". So the request is
+rendered again with a placeholder for each text. What lies between them is the format's own.
+"""
 
 import json
 import re
@@ -20,7 +24,7 @@ from tokviz.tokenizers.split import Split
 
 ADDED = -1
 TOOLS = -2
-"""Owners other than a message, which goes by its index."""
+"""A token's owner is a message's index, the format (ADDED) or the tool definitions (TOOLS)."""
 
 Render = Callable[[Request], str]
 
@@ -43,7 +47,7 @@ class Prompt:
     generation: bool
     split: Split
     owners: Integers
-    """For each token. One that holds any of a message's text is that message's."""
+    """Each token has one owner. A token with any of a message's text belongs to that message."""
     stretches: list[Stretch]
 
     def __len__(self) -> int:
@@ -63,14 +67,14 @@ class Prompt:
         return int((self.owners == ADDED).sum())
 
     def runs(self) -> Iterator[tuple[int, range]]:
-        """Each owner in turn, with its tokens."""
+        """Yields each run of tokens that have the same owner, with that owner."""
         edges = [0, *(np.flatnonzero(np.diff(self.owners)) + 1).tolist(), len(self)]
         for first, stop in pairwise(edges if len(self) else []):
             yield int(self.owners[first]), range(first, stop)
 
     @cached_property
     def uncounted(self) -> list[str]:
-        """What the request has and the count lacks."""
+        """Names the parts of the request that the count leaves out."""
         request, lacking = self.request, list(self.request.uncounted)
         if request.tools and not self.tool_tokens:
             reason = "leaves out" if self.format.is_estimate else "does not take"
@@ -83,15 +87,14 @@ class Prompt:
         calls = [n for n, m in numbered if m.calls and m.calls[-1].name not in rest]
         for what, indices in (("text", texts), ("tool calls", calls)):
             if indices:
-                which = (
-                    f"message{'s' * (len(indices) > 1)} {listing([str(n + 1) for n in indices])}"
-                )
+                noun = "message" if len(indices) == 1 else "messages"
+                which = f"{noun} {listing([str(n + 1) for n in indices])}"
                 lacking.append(f"the {what} of {which}, which {self.format.title} leaves out")
         return lacking
 
     @cached_property
     def framing(self) -> list[str]:
-        """The different passages that the format added."""
+        """Lists the distinct passages that the format added."""
         return self._without(self.stretches)
 
     def _without(self, removed: Iterable[Stretch]) -> list[str]:
@@ -109,7 +112,7 @@ def build_prompt(chat: ChatFormat, request: Request, generation: bool) -> Prompt
     offsets, starts, ends = char_offsets(split.data), split.spans.starts, split.spans.ends
     for stretch in sorted(found, key=lambda each: each.owner != TOOLS):
         start, end = offsets.take([stretch.start, stretch.end], mode="clip").astype(np.int32)
-        # A stretch found by difference may be shifted along the marker at its edge.
+        # A stretch of tools is found by comparing prompts, so its end may lie inside a marker.
         stop = (
             ends.searchsorted(end, "right") if stretch.owner == TOOLS else starts.searchsorted(end)
         )
@@ -118,21 +121,21 @@ def build_prompt(chat: ChatFormat, request: Request, generation: bool) -> Prompt
     return Prompt(chat, request, generation, split, owners, found)
 
 
-class _Skeleton(NamedTuple):
+class _Outline(NamedTuple):
     slots: list[tuple[int, int]]
-    """A message and a part of it, in the prompt's order."""
+    """Each placeholder has the index of its message and of its part, in the prompt's order."""
     frames: list[str]
-    """What stands before each slot, and after the last."""
+    """The format's own text stands before each slot, and after the last."""
 
 
 def stretches(request: Request, prompt: str, render: Render) -> list[Stretch]:
-    """In characters of `prompt`."""
+    """Finds which characters of `prompt` come from each message, tool call and tool definition."""
     probe = _with_placeholders(request)
-    skeleton = _skeleton(probe, render)
-    if skeleton is None:
+    outline = _outline(probe, render)
+    if outline is None:
         return list(_searched(request, prompt))
-    found, origins = _aligned(request, prompt, skeleton)
-    extras = [*_tool_definitions(probe, skeleton, render), *_tool_calls(probe, skeleton, render)]
+    found, origins = _aligned(request, prompt, outline)
+    extras = [*_tool_definitions(probe, outline, render), *_tool_calls(probe, outline, render)]
     for frame, stretch in extras:
         if (origin := origins[frame]) is not None:
             found.append(stretch._replace(start=origin + stretch.start, end=origin + stretch.end))
@@ -147,18 +150,18 @@ def _with_placeholders(request: Request) -> Request:
     return replace(request, messages=tuple(messages))
 
 
-def _skeleton(probe: Request, render: Render) -> _Skeleton | None:
+def _outline(probe: Request, render: Render) -> _Outline | None:
     try:
         pieces = _PLACEHOLDER.split(render(probe))
     except RefusalError:
         return None
     slots = list(zip(map(int, pieces[1::3]), map(int, pieces[2::3]), strict=True))
     is_ours = all(m < len(probe.messages) and p < len(probe.messages[m].parts) for m, p in slots)
-    return _Skeleton(slots, pieces[0::3]) if is_ours else None
+    return _Outline(slots, pieces[0::3]) if is_ours else None
 
 
 def _spellings(text: str) -> Iterator[str]:
-    """The forms in which formats print a text, likeliest first."""
+    """Yields the forms in which formats print a text, likeliest first."""
     yield from (text, text.strip(), text.rstrip(" "), text.rstrip(), text.lstrip())
     yield text.replace("▁", " ")
     for ascii_only in (False, True):
@@ -168,25 +171,26 @@ def _spellings(text: str) -> Iterator[str]:
 
 
 def _aligned(
-    request: Request, prompt: str, skeleton: _Skeleton
+    request: Request, prompt: str, outline: _Outline
 ) -> tuple[list[Stretch], list[int | None]]:
-    """The stretch of each slot, and where each frame begins if it is there as expected."""
+    """Returns each slot's stretch, and where each frame begins (None if it is not as expected)."""
     found: list[Stretch] = []
     origins: list[int | None] = []
     position = 0
-    for index, frame in enumerate(skeleton.frames):
-        # A placeholder is quoted where a text that is itself JSON is not.
-        lead = frame.startswith('"') and not prompt.startswith('"', position)
+    for index, frame in enumerate(outline.frames):
+        # A format may quote a placeholder, yet leave a real text unquoted because it is JSON.
+        lead = 1 if frame.startswith('"') and not prompt.startswith('"', position) else 0
         body = frame[lead:]
         body = body if prompt.startswith(body, position) else body.removesuffix('"')
         is_there = prompt.startswith(body, position)
         origins.append(position - lead if is_there else None)
-        position += len(body) * is_there
-        if index == len(skeleton.slots):
+        if is_there:
+            position += len(body)
+        if index == len(outline.slots):
             break
-        owner, part = skeleton.slots[index]
+        owner, part = outline.slots[index]
         text = request.messages[owner].parts[part]
-        following = skeleton.frames[index + 1]
+        following = outline.frames[index + 1]
         end = _slot_end(prompt, position, text, following) if is_there else None
         if end is None and (start := prompt.find(text.strip(), position)) >= 0:
             position, end = start, start + len(text.strip())
@@ -221,11 +225,11 @@ def _searched(request: Request, prompt: str) -> Iterator[Stretch]:
                 yield Stretch(owner, start, position)
 
 
-def _differences(skeleton: _Skeleton, other: _Skeleton | None) -> Iterator[tuple[int, int, int]]:
-    """Each frame that is not as in `other`, with the part of it that differs."""
-    if other is None or other.slots != skeleton.slots:
+def _differences(outline: _Outline, other: _Outline | None) -> Iterator[tuple[int, int, int]]:
+    """Yields the index of each frame that differs from `other`, and the range that differs."""
+    if other is None or other.slots != outline.slots:
         return
-    for index, (frame, plain) in enumerate(zip(skeleton.frames, other.frames, strict=True)):
+    for index, (frame, plain) in enumerate(zip(outline.frames, other.frames, strict=True)):
         head = Prefix.similarity(frame, plain)
         tail = Postfix.similarity(frame[head:], plain[head:])
         if head < len(frame) - tail:
@@ -233,18 +237,14 @@ def _differences(skeleton: _Skeleton, other: _Skeleton | None) -> Iterator[tuple
 
 
 def _tool_definitions(
-    probe: Request, skeleton: _Skeleton, render: Render
+    probe: Request, outline: _Outline, render: Render
 ) -> Iterator[tuple[int, Stretch]]:
     if probe.tools:
-        for frame, start, end in _differences(
-            skeleton, _skeleton(replace(probe, tools=[]), render)
-        ):
+        for frame, start, end in _differences(outline, _outline(replace(probe, tools=[]), render)):
             yield frame, Stretch(TOOLS, start, end)
 
 
-def _tool_calls(
-    probe: Request, skeleton: _Skeleton, render: Render
-) -> Iterator[tuple[int, Stretch]]:
+def _tool_calls(probe: Request, outline: _Outline, render: Render) -> Iterator[tuple[int, Stretch]]:
     callers = [index for index, message in enumerate(probe.messages) if message.calls]
     if not callers:
         return
@@ -253,10 +253,11 @@ def _tool_calls(
             replace(each, calls=tuple(Call(call.id, **stand_in) for call in each.calls))
             for each in probe.messages
         )
-        if other := _skeleton(replace(probe, messages=messages), render):
+        if other := _outline(replace(probe, messages=messages), render):
             break
-    for frame, start, end in _differences(skeleton, other):
-        # The last caller before the next message that is not an instruction moved there.
-        later = (m for m, _ in skeleton.slots[frame:] if m > callers[0])
+    for frame, start, end in _differences(outline, other):
+        # The calls belong to the last caller before the next message. Instructions that the format
+        # moved here from earlier do not count as that message.
+        later = (m for m, _ in outline.slots[frame:] if m > callers[0])
         before = next(later, len(probe.messages))
         yield frame, Stretch(max(m for m in callers if m < before), start, end, is_call=True)

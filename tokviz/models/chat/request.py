@@ -1,4 +1,4 @@
-"""An OpenAI-style request, read from JSON. Whatever cannot be counted is named."""
+"""Reads an OpenAI-style request from JSON, and names whatever in it cannot be counted."""
 
 import json
 import re
@@ -83,7 +83,7 @@ class Request:
 
     @property
     def model_name(self) -> str:
-        """Without a router's prefix or a fine-tune's suffix."""
+        """Returns the model's name without a router's prefix or a fine-tune's suffix."""
         name = (self.model or "")[:300].removeprefix("openai/")
         return name.split(":")[1] if name.startswith("ft:") else name
 
@@ -95,7 +95,8 @@ class Request:
 def read_request(source: str) -> Request:
     to_utf8(source)
     body = _parsed(source)
-    if isinstance(body, dict) and isinstance(body.get("body"), dict):  # A line of a batch file.
+    # A line of a batch file wraps its request in "body".
+    if isinstance(body, dict) and isinstance(body.get("body"), dict):
         body = body["body"]
     if not isinstance(body, dict) or "role" in body:
         body = {"messages": [body] if isinstance(body, dict) else body}
@@ -123,7 +124,8 @@ def read_request(source: str) -> Request:
 def _parsed(source: str) -> Any:
     if not source.strip():
         raise InputError(f"The request is empty. {_EXPECTED}")
-    if fenced := _FENCE.fullmatch(source):  # Blanked, so that lines and columns stay true.
+    # The code fence becomes spaces, so that an error's line and column stay true.
+    if fenced := _FENCE.fullmatch(source):
         source = re.sub(r"\S", " ", fenced[1]) + fenced[2]
     try:
         body = json.loads(source)
@@ -157,7 +159,7 @@ def _advice(source: str, error: json.JSONDecodeError) -> str:
 
 
 def _items(body: Json, uncounted: list[str]) -> list[Any]:
-    """Its messages, led by the instructions that some APIs keep beside them."""
+    """Returns the body's messages, led by the instructions that some APIs keep beside them."""
     items = body.get("messages", body.get("input"))
     if isinstance(items, str) and "messages" not in body:
         items = [{"role": "user", "content": items}]
@@ -176,7 +178,7 @@ def _items(body: Json, uncounted: list[str]) -> list[Any]:
 
 
 def _foreign_kind(item: Any) -> str:
-    """Of a Responses item that is no message or function call, such as reasoning."""
+    """Returns the type of a Responses API item that is no message or call, such as reasoning."""
     kind = item.get("type") if isinstance(item, dict) and "role" not in item else None
     return (
         "" if not isinstance(kind, str) or kind.startswith(("function_call", "message")) else kind

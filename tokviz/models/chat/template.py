@@ -1,4 +1,7 @@
-"""Jinja chat templates, rendered by transformers. They are strangers' code, so run in a sandbox."""
+"""Takes a request and a Jinja chat template, and returns the prompt that transformers renders.
+
+A template is untrusted code, so it runs in a sandbox.
+"""
 
 import os
 import re
@@ -20,11 +23,12 @@ _READS_PARTS = re.compile(r"""\[['"]text['"]\]|\.text\b""")
 
 
 class TemplateLimitError(InputError):
-    """The template had to be stopped."""
+    """The template went over its limit of time, memory or output."""
 
 
 def _prepare() -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each thread would reserve memory of its own.
+    # Each OpenBLAS thread would reserve memory, which counts against the sandbox's limit.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     import_module("transformers.utils.chat_template_utils")
 
 
