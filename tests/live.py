@@ -9,16 +9,20 @@ def live(server, **options):
     return connect(f"ws://127.0.0.1:{server.port}/_tokviz/live", **options)
 
 
-def ask(socket, **request):
-    defaults = {"op": "split", "id": 1, "tokenizer": "cl100k_base", "windows": [WINDOW]}
-    socket.send(json.dumps(defaults | request))
-    while "progress" in (answer := json.loads(socket.recv(60))):
-        pass
-    return answer
+def ask(socket, *, id=1, keep=(0, 0), **options):
+    """Ask what the Explore page asks."""
+    if "op" in options:
+        return exchange(socket, {"id": id, "tokenizer": "cl100k_base", **options})
+    options = {"windows": [WINDOW], **options}
+    return exchange(socket, {"page": "explore", "id": id, "keep": keep, "options": options})
 
 
 def ask_page(socket, page, *, orders=None, **options):
-    socket.send(json.dumps({"page": page, "id": 1, "options": options, "orders": orders or {}}))
+    return exchange(socket, {"page": page, "id": 1, "options": options, "orders": orders or {}})
+
+
+def exchange(socket, message):
+    socket.send(json.dumps(message))
     while {"progress", "early"} & (answer := json.loads(socket.recv(60))).keys():
         pass
     return answer

@@ -63,7 +63,10 @@ class Compare {
         this.status.showProgress(store.state.tokenizer, progress),
     };
     this.live = new Live(config.base, listener, signal);
-    this.pane = new Pane(ref(root, "pane"), this.live, signal);
+    this.pane = new Pane(ref(root, "pane"), {
+      lookUp: (_, request) => this.live.lookUp({ op: "window", ...request }),
+      signal,
+    });
     this.status = new Status(root, () => this.#mode.dim());
     this.input = new TextInput(ref(root, "input"), config, store, notices, () => {
       this.#modes.versions.onOriginal();

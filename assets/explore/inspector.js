@@ -1,8 +1,8 @@
 // Links one token across the panes and shows its details, by pointer, touch or keyboard.
 
-import { element } from "../shared/dom.js";
+import { element, ref } from "../shared/dom.js";
 
-/** @import {Live} from "../shared/live.js" */
+/** @import {Controller} from "../shared/controller.js" */
 /** @import {Pane} from "../shared/pane.js" */
 
 const IDLE =
@@ -26,7 +26,7 @@ function tokenAt({ target, clientX }) {
 export class Inspector {
   #card;
   #panes;
-  #live;
+  #page;
   #onChoose;
   #count = 0;
   /** @type {number | null} */
@@ -38,16 +38,15 @@ export class Inspector {
   #idle = element("p", { class: "tv-idle" }, IDLE);
 
   /**
-   * @param {HTMLElement} card
+   * @param {Controller} page
    * @param {Pane[]} panes
-   * @param {Live} live
    * @param {(token: number, asksWhy: boolean) => void} onChoose
    */
-  constructor(card, panes, live, onChoose) {
+  constructor(page, panes, onChoose) {
     this.#onChoose = onChoose;
-    this.#card = card;
+    const card = (this.#card = ref(page.root, "inspector"));
     this.#panes = panes;
-    this.#live = live;
+    this.#page = page;
     card.append(this.#idle);
     card.onclick = async (event) => {
       if (!(event.target instanceof HTMLButtonElement)) return;
@@ -135,8 +134,8 @@ export class Inspector {
       if (pane !== origin && pane.scroller.checkVisibility()) pane.bringIntoView(token);
     }
     if (!this.#card.checkVisibility()) return;
-    const answer = await this.#live.lookUp({ op: "inspect", token });
-    // Escaped by tokviz/render/details.py.
+    const answer = await this.#page.lookUp("inspect", { token });
+    // The server has escaped the user's text in it.
     if (answer?.html && token === this.#shown) this.#card.innerHTML = answer.html;
   }
 

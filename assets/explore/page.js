@@ -1,229 +1,102 @@
-// The Explore page: ties the input, the picker and the views to one live split.
+// The Explore page: a text or pasted ids, their tokens in two linked panes, and the explanations.
 
+import { mounting } from "../shared/controller.js";
 import { element, ref, tabs } from "../shared/dom.js";
-import { copy, exported, setUpDownloads, setUpSharing } from "../shared/hand-over.js";
-import { Inspector } from "./inspector.js";
-import { makeLink, specialSettings, takeExploreLink } from "../shared/link.js";
-import { Live } from "../shared/live.js";
-import { mounting, sizeFailure, specialSwitches } from "../shared/page.js";
 import { Pane } from "../shared/pane.js";
-import { Picker } from "../shared/picker.js";
-import { keepingReplaced, NOTHING_REPLACED, restoreOffer } from "../shared/replaced.js";
-import { Status } from "../shared/status.js";
-import { Summary } from "./summary.js";
-import { replaceStoredText, TextInput } from "../shared/text-input.js";
+import { copy } from "../shared/sharing.js";
+import { replaceStoredText } from "../shared/text-input.js";
 import { isShort } from "../shared/text-size.js";
+import { Inspector } from "./inspector.js";
+import { Summary } from "./summary.js";
 import { Why } from "./why.js";
 
-/** @import {LinkParts} from "../shared/link.js" */
-/** @import {Page} from "../shared/page.js" */
-/** @import {ExploreConfig, Failure, Progress, Source, SplitAnswer, ViewName, WindowAnswer} from "../shared/protocol" */
-/** @import {State} from "../shared/store.js" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Options, SplitAnswer, WindowAnswer} from "../shared/protocol" */
+/** @import {View} from "../shared/view" */
 
 const LONG_PROMPT_TOKENS = 2000;
 
-export const mount = mounting((/** @type {Page<ExploreConfig>} */ page) => new Explore(page));
-
+/** @implements {View} */
 class Explore {
-  #root;
-  #config;
-  #store;
-  #notices;
-  #live;
+  /** Ids mean something only together with their tokenizer. */
+  restoredWith = ["tokenizer"];
+  #page;
   #panes;
   #inspector;
   #summary;
-  #status;
   #why;
-  #picker;
-  #input;
-  #idsArea;
+  #editor;
   #showView;
   #showMode;
-  #showLens;
-  #showSwitches;
-  #offerRestore;
+  #showWhy;
   #followsCaret = true;
-  /** Typing must not set off a failed download again and again. */
-  #tokenizerFailed = false;
   /** @type {((answer: WindowAnswer) => void)[]} */
   #drawers = [];
 
-  /** @param {Page<ExploreConfig>} page */
+  /** @param {Controller} page */
   constructor(page) {
-    const { root, config, store, notices, signal } = page;
-    this.#root = root;
-    this.#config = config;
-    this.#store = store;
-    this.#notices = notices;
-    const listener = {
-      question: () => this.#question(),
-      onAnswer: (/** @type {SplitAnswer} */ answer) => this.#showAnswer(answer),
-      onFailure: (/** @type {Failure} */ failure) => this.#showFailure(failure),
-      onProgress: (/** @type {Progress} */ progress) =>
-        this.#status.showProgress(store.state.tokenizer, progress),
-    };
-    const live = (this.#live = new Live(config.base, listener, signal));
-    this.#panes = ["mainPane", "secondPane"].map((name) => new Pane(ref(root, name), live, signal));
-    this.#inspector = new Inspector(ref(root, "inspector"), this.#panes, live, (token, asksWhy) =>
-      this.#chooseToken(token, asksWhy),
-    );
-    this.#why = new Why(
-      ref(root, "why"),
-      live,
-      this.#panes[0],
-      signal,
-      (token) => this.#chooseToken(token, true),
-      () => (store.state.mode === "text" ? store.state.text : ""),
-    );
-    this.#summary = new Summary(root, () => this.#change({ parseSpecial: true }));
-    this.#status = new Status(root, () => this.#summary.dim());
-    const choose = (/** @type {string} */ tokenizer) => this.#change({ tokenizer });
-    this.#picker = new Picker(ref(root, "picker"), config, store, choose, signal);
-    this.#input = new TextInput(ref(root, "input"), config, store, notices, () => this.#onText());
-    this.#input.offerExamples(ref(root, "examples"), config.examples);
-    this.#idsArea = ref(root, "ids", HTMLTextAreaElement);
-    this.#showView = tabs(ref(root, "views"), (view) =>
-      this.#look({ view: /** @type {ViewName} */ (view) }),
-    );
-    this.#showMode = tabs(ref(root, "modes"), (mode) =>
-      this.#setMode(mode === "ids" ? "ids" : "text"),
-    );
-    this.#showLens = tabs(ref(root, "lenses"), (lens) =>
-      this.#setLens(/** @type {State["lens"]} */ (lens)),
-    );
-    this.#showSwitches = specialSwitches(page, (changes) => this.#change(changes));
-    this.#bindControls();
-    const download = () => ({
-      source: { ...this.#source(), reveal: store.state.whitespace },
-      name: `tokens-${store.state.tokenizer}`,
+    const { root, config } = (this.#page = page);
+    const choose = this.#chooseToken.bind(this);
+    this.#panes = ["mainPane", "secondPane"].map((name) => new Pane(ref(root, name), page));
+    this.#inspector = new Inspector(page, this.#panes, choose);
+    this.#why = new Why(page, this.#panes[0], (token) => choose(token, true));
+    this.#summary = new Summary(root, () => page.change({ parse_special: true }));
+    page.picker("picker", "tokenizer");
+    this.#editor = page.editor("input", "text", { onEdit: () => this.#onText() });
+    this.#editor.offerExamples(ref(root, "examples"), config.examples);
+    this.#showMode = tabs(ref(root, "modes"), (mode) => {
+      page.notices.hide("problem");
+      this.#why.choose(undefined);
+      page.change({ mode });
+      ref(root, mode).focus();
     });
-    setUpDownloads(root, config, download, notices, signal);
-    setUpSharing(root, config, () => this.#linkParts(), signal);
-
-    this.#offerRestore = restoreOffer(notices, ["pasted"], (changes) => {
-      const { replaced, pasted } = /** @type {typeof changes & {pasted?: Partial<State>}} */ (
-        changes
-      );
-      this.#change({ replacedIds: replaced, ...(pasted && { ...pasted, mode: "ids" }) });
-    });
-    this.#followLink();
-  }
-
-  /** Ids mean something only together with their tokenizer. */
-  get #pastedIds() {
-    const { ids, tokenizer, replacedIds } = this.#store.state;
-    return { pasted: ids ? { ids, tokenizer } : null, replaced: replacedIds };
-  }
-
-  #followLink() {
-    const { text, token, ...linked } = takeExploreLink(this.#config.defaultTokenizer);
-    if (text !== undefined) this.#input.replace(text);
-    const { ids, tokenizer = "" } = linked;
-    const brought = ids === undefined ? {} : { pasted: ids ? { ids, tokenizer } : null };
-    const none = { pasted: null, replaced: NOTHING_REPLACED };
-    const { replaced } = keepingReplaced(brought, this.#pastedIds, none, ["pasted"]);
-    this.#change({ ...linked, replacedIds: replaced });
-    if (token !== undefined) this.#why.choose(token);
-  }
-
-  #bindControls() {
-    const root = this.#root;
+    // These three change only how the split is shown, so they ask for no new one.
+    this.#showView = tabs(ref(root, "views"), (view) => this.#redraw({ view }));
+    this.#showWhy = tabs(ref(root, "lenses"), (why) => this.#openWhy(why || null));
     const whitespace = ref(root, "whitespace", HTMLInputElement);
-    whitespace.onchange = () => this.#look({ whitespace: whitespace.checked });
-    this.#idsArea.oninput = () => {
-      this.#store.update({ ids: this.#idsArea.value });
-      this.#offerRestore(this.#pastedIds);
-      this.#ask();
-    };
+    whitespace.onchange = () => this.#redraw({ whitespace: whitespace.checked });
+    this.#bindIdControls();
+  }
+
+  #bindIdControls() {
+    const page = this.#page;
+    const { root, notices } = page;
+    const area = ref(root, "ids", HTMLTextAreaElement);
+    area.oninput = () => page.change({ ids: area.value || null }, {}, false);
     ref(root, "clearIds").onclick = () => {
-      this.#idsArea.focus();
-      this.#idsArea.select();
+      area.focus();
+      area.select();
       document.execCommand("delete"); // Unlike setting the value, this can be undone.
     };
-    const fetched = (/** @type {string} */ as) => exported(this.#config.base, this.#source(), as);
     ref(root, "useText").onclick = () =>
-      this.#notices.attempt(async () => {
-        const bytes = await (await fetched("text")).arrayBuffer();
-        this.#input.replace(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes));
+      notices.attempt(async () => {
+        const bytes = await (await page.exported("text")).arrayBuffer();
+        this.#editor.replace(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes));
       });
     const copyIds = ref(root, "copyIds");
     copyIds.onclick = () =>
-      this.#notices.attempt(async () => copy(await (await fetched("ids")).text(), copyIds));
-  }
-
-  /** @returns {Source} */
-  #source() {
-    const { state } = this.#store;
-    const { tokenizer, addSpecial, parseSpecial, mode } = state;
-    const fromIds = mode === "ids";
-    return { op: "split", tokenizer, addSpecial, parseSpecial, text: state[mode], fromIds };
-  }
-
-  /** @returns {LinkParts} */
-  #linkParts() {
-    const { state } = this.#store;
-    const asksWhy = state.lens !== "tokens";
-    const { token } = this.#why;
-    return {
-      tokenizers: [state.tokenizer],
-      settings: {
-        view: state.view !== "text" && state.view,
-        ...specialSettings(state),
-        whitespace: state.whitespace,
-        why: asksWhy && state.lens,
-        token: asksWhy && token !== undefined && String(token + 1),
-      },
-      texts: { [state.mode]: state[state.mode] },
-    };
-  }
-
-  /** @returns {(Source & {caret: number, windows: object[]}) | null} */
-  #question() {
-    if (this.#refuseIfTooLarge()) return null;
-    const prepared = this.#panes.map((pane) => pane.prepare(this.#followsCaret ? {} : pane.place));
-    this.#drawers = prepared.map(({ draw }) => draw);
-    return { ...this.#source(), caret: this.#input.caret, windows: prepared.map((p) => p.request) };
+      notices.attempt(async () => copy(await (await page.exported("ids")).text(), copyIds));
   }
 
   #onText() {
     this.#followsCaret = true;
     this.#why.choose(undefined);
-    if (this.#store.state.mode === "text") this.#ask();
-    else this.#change({ mode: "text" });
+    if (this.#page.options.mode === "text") this.#page.ask({}, false);
+    else this.#page.change({ mode: "text" });
   }
 
-  /** Change what is split. @param {Partial<State>} changes */
-  #change(changes) {
-    this.#store.update(changes);
-    this.#followsCaret = false;
-    this.#tokenizerFailed = false;
-    this.#showState();
-    this.#ask(true);
-  }
-
-  /** Change how it is drawn, staying at the same token. @param {Partial<State>} changes */
-  #look(changes) {
+  /** Change how the tokens are drawn, and stay at the same token. @param {Options} changes */
+  #redraw(changes) {
     const token = this.#inspector.anchor;
-    this.#store.update(changes);
-    this.#showState();
-    if (this.#status.isWaiting) this.#ask();
+    this.#page.set(changes);
+    if (this.#page.status.isWaiting) this.#page.ask({}, false);
     else for (const pane of this.#panes) pane.load({ token });
   }
 
-  /** @param {"text" | "ids"} mode */
-  #setMode(mode) {
-    this.#notices.hide("problem");
-    this.#why.choose(undefined);
-    this.#change({ mode });
-    ref(this.#root, mode).focus();
-  }
-
-  /** @param {State["lens"]} lens */
-  #setLens(lens) {
-    this.#store.update({ lens });
+  /** @param {string | null} why */
+  #openWhy(why) {
     this.#inspector.reset(this.#inspector.count);
-    this.#showState();
+    this.#page.set({ why });
     this.#why.refresh();
   }
 
@@ -233,113 +106,128 @@ class Explore {
    */
   #chooseToken(token, asksWhy) {
     this.#why.choose(token);
-    if (asksWhy) this.#setLens("word");
+    if (asksWhy) this.#openWhy("word");
     else this.#why.refresh();
   }
 
-  #showState() {
-    const { state } = this.#store;
-    const root = this.#root;
-    Object.assign(root.dataset, { mode: state.mode, view: state.view, lens: state.lens });
-    if (this.#idsArea.value !== state.ids) this.#idsArea.value = state.ids;
-    this.#offerRestore(this.#pastedIds);
-    this.#showMode(state.mode);
-    this.#showView(state.view);
-    this.#showLens(state.lens);
-    this.#why.lens = state.lens === "tokens" ? null : state.lens;
-    this.#picker.show(state.tokenizer);
-    this.#showSwitches(state.mode === "ids");
-    ref(root, "whitespace", HTMLInputElement).checked = state.whitespace;
-    // The second pane has the ids under the text, and the text under every other view.
-    const second = state.view === "text" ? "ids" : "text";
-    ref(root, "secondTitle").textContent =
-      second === "ids" ? "What the model receives" : "Your text";
-    this.#panes[0].configure(this.#lookOf(state.view));
-    this.#panes[1].configure(this.#lookOf(second));
-  }
+  /** Ids that a link brings, or that are restored, are shown. @type {View["adjust"]} */
+  adjust = (changes) => ("ids" in changes ? { ...changes, mode: "ids" } : changes);
 
-  /** @param {ViewName} view */
-  #lookOf(view) {
-    return {
-      view,
-      className: view === "text" || view === "table" ? `tv-${view}` : `tv-chips tv-${view}`,
-      headHtml: view === "table" ? this.#config.tableHeadHtml : undefined,
-      reveal: this.#store.state.whitespace,
+  /** @type {View["fromLink"]} */
+  fromLink = (linked, query) => ({ ...linked, mode: query.has("ids") ? "ids" : "text" });
+
+  /** @type {View["toLink"]} */
+  toLink = (options) => {
+    const { mode, view, why, ids } = options;
+    const { token } = this.#why;
+    const shown = {
+      ...(mode === "ids" ? { text: null, ids: ids ?? "" } : { ids: null }),
+      view: view === "text" ? null : view,
+      token: why && token !== undefined ? token + 1 : null,
     };
+    return { options: { ...options, ...shown } };
+  };
+
+  /** @type {View["toServer"]} */
+  toServer = ({ mode, ids }) => (mode === "ids" ? { text: "", ids: ids ?? "" } : { ids: null });
+
+  /** @type {View["fileName"]} */
+  fileName = ({ tokenizer }) => `tokens-${tokenizer}`;
+
+  /**
+   * @param {Options} options
+   * @param {Options} changes
+   */
+  showOptions({ mode, view, why, ids, whitespace }, changes) {
+    const { root, config } = this.#page;
+    this.#followsCaret = false;
+    if (changes.token) this.#why.choose(changes.token - 1);
+    Object.assign(root.dataset, { mode, view, lens: why ?? "tokens" });
+    const area = ref(root, "ids", HTMLTextAreaElement);
+    if (area.value !== (ids ?? "")) area.value = ids ?? "";
+    this.#showMode(mode);
+    this.#showView(view);
+    this.#showWhy(why ?? "");
+    this.#why.lens = why;
+    for (const box of root.querySelectorAll(".tv-switches input"))
+      box.toggleAttribute("disabled", mode === "ids");
+    ref(root, "whitespace", HTMLInputElement).checked = whitespace;
+    // The second pane has the ids under the text, and the text under every other view.
+    const [second, title] =
+      view === "text" ? ["ids", "What the model receives"] : ["text", "Your text"];
+    ref(root, "secondTitle").textContent = title;
+    [view, second].forEach((name, index) =>
+      this.#panes[index].configure({
+        view: name,
+        className: name === "text" || name === "table" ? `tv-${name}` : `tv-chips tv-${name}`,
+        headHtml: name === "table" ? config.tableHeadHtml : undefined,
+        reveal: whitespace,
+      }),
+    );
   }
 
-  #ask(urgent = false) {
-    if (this.#tokenizerFailed || this.#refuseIfTooLarge()) return;
-    this.#live.ask(urgent);
-    this.#status.wait();
+  question() {
+    const prepared = this.#panes.map((pane) => pane.prepare(this.#followsCaret ? {} : pane.place));
+    this.#drawers = prepared.map(({ draw }) => draw);
+    return { caret: this.#editor.caret, windows: prepared.map(({ request }) => request) };
+  }
+
+  wait() {
     this.#inspector.reset();
   }
 
-  #refuseIfTooLarge() {
-    const failure = sizeFailure(this.#source().text, this.#config.limits.textBytes);
-    if (!failure) return false;
-    this.#live.forget();
-    this.#showFailure(failure);
-    return true;
+  dim() {
+    this.#summary.dim();
   }
 
-  /** @param {SplitAnswer} answer */
-  #showAnswer(answer) {
-    const { counts } = answer;
-    const fromIds = this.#store.state.mode === "ids";
-    this.#tokenizerFailed = false;
-    this.#adopt(answer.tokenizer);
-    this.#status.settle();
-    this.#summary.show(answer, fromIds);
-    this.#offerRemedies(!fromIds && counts.tokens >= LONG_PROMPT_TOKENS);
+  /** A model's name gives way to its tokenizer's. @type {View["receive"]} */
+  receive = ({ tokenizers }) => {
+    const { tokenizer } = this.#page.store.state;
+    const key = tokenizers?.[tokenizer]?.key ?? tokenizer;
+    if (key !== tokenizer) this.#page.set({ tokenizer: key });
+  };
+
+  /** @param {SplitAnswer} reply */
+  draw(reply) {
+    const { root, status, options } = this.#page;
+    const { counts } = reply;
+    const fromIds = options.mode === "ids";
+    this.#summary.show(reply, fromIds);
+    this.#offerRemedies(!fromIds && counts.tokens >= LONG_PROMPT_TOKENS, options);
     if (!counts.tokens && !counts.bytes)
-      this.#status.show("No tokens yet", fromIds ? "Paste some ids." : "Type, or try an example.");
-    this.#root.classList.toggle("tv-roomy", isShort(this.#source().text));
+      status.show("No tokens yet", fromIds ? "Paste some ids." : "Type, or try an example.");
+    root.classList.toggle("tv-roomy", isShort(options[options.mode] ?? ""));
     this.#inspector.reset(counts.tokens);
     const digits = String(Math.max(counts.bytes, counts.tokens)).length;
-    this.#root.style.setProperty("--tv-digits", String(Math.max(digits, 3)));
-    answer.windows.forEach((window, index) => this.#drawers[index](window));
+    root.style.setProperty("--tv-digits", String(Math.max(digits, 3)));
+    reply.windows.forEach((window, index) => this.#drawers[index](window));
     // A stream begins at the beginning, wherever the caret is.
-    const follows = ["word", "pipeline"].includes(this.#why.lens ?? "");
-    const wasTyped = this.#followsCaret && this.#input.caret > 0 && follows;
-    this.#why.follow(counts.tokens, wasTyped ? answer.caretToken : null);
+    const follows = ["word", "pipeline"].includes(options.why);
+    const wasTyped = this.#followsCaret && this.#editor.caret > 0 && follows;
+    this.#why.follow(counts.tokens, wasTyped ? reply.caretToken : null);
   }
 
-  /** @param {boolean} isLong */
-  #offerRemedies(isLong) {
-    if (!isLong) return this.#notices.hide("long");
-    const link = (/** @type {string} */ href, /** @type {string} */ label) =>
-      element("a", { href, class: "tv-link" }, label);
-    const { state } = this.#store;
-    const settings = { versions: true, ...specialSettings(state) };
-    const { href } = makeLink({ tokenizers: [state.tokenizer], settings, texts: {} }, Infinity);
-    const shorten = link(`./compare${new URL(href).search}`, "Shorten it");
-    const cut = link("./chunks", "cut it into chunks");
-    cut.onclick = () =>
-      replaceStoredText(this.#store, this.#config, "document", this.#store.state.text);
-    this.#notices.show("long", "info", "Too long? ", shorten, ", or ", cut, ".");
+  /**
+   * @param {boolean} isLong
+   * @param {Options} options
+   */
+  #offerRemedies(isLong, options) {
+    const { notices, store, config } = this.#page;
+    if (!isLong) return notices.hide("long");
+    const query = new URLSearchParams({ tokenizer: options.tokenizer, versions: "1" });
+    for (const name of ["add_special", "parse_special"]) if (options[name]) query.set(name, "1");
+    const shorten = element("a", { href: `./compare?${query}`, class: "tv-link" }, "Shorten it");
+    const cut = element("a", { href: "./chunks", class: "tv-link" }, "cut it into chunks");
+    cut.onclick = () => replaceStoredText(store, config, "document", store.state.text);
+    notices.show("long", "info", "Too long? ", shorten, ", or ", cut, ".");
   }
 
-  /** A model's name gives way to its tokenizer's. @param {SplitAnswer["tokenizer"]} info */
-  #adopt(info) {
-    this.#picker.remember(info);
-    if (info.key === this.#store.state.tokenizer) return;
-    this.#store.update({ tokenizer: info.key });
-    this.#picker.show(info.key);
-  }
-
-  /** @param {Failure} failure */
-  #showFailure(failure) {
-    this.#tokenizerFailed = failure.tokenizerFailed ?? false;
-    if (failure.tokenizer) this.#adopt(failure.tokenizer);
+  withdraw() {
     this.#inspector.reset();
     for (const pane of this.#panes) pane.clear();
     this.#summary.withdraw();
     this.#why.follow(0, null);
-    this.#status.showFailure(
-      failure,
-      () => this.#picker.open(),
-      () => this.#change({}),
-    );
   }
 }
+
+export const mount = mounting(Explore, { mode: "text" });

@@ -8,7 +8,7 @@ import { Player } from "../shared/steps/player.js";
 import { stream } from "./stream.js";
 import { nearMisses } from "./near-misses.js";
 
-/** @import {Live} from "../shared/live.js" */
+/** @import {Controller} from "../shared/controller.js" */
 /** @import {Pane} from "../shared/pane.js" */
 /** @import {Explanation, Lens, Steps, WordAnswer} from "../shared/protocol" */
 /** @import {Scene} from "../shared/steps/player.js" */
@@ -21,10 +21,9 @@ export class Why {
   lens = null;
   #card;
   #body;
-  #live;
+  #page;
   #pane;
   #player;
-  #typedText;
   #count = 0;
   /** @type {{token?: number, byte?: number, variant?: number}} */
   #place = {};
@@ -36,20 +35,16 @@ export class Why {
   #search = { phrase: null };
 
   /**
-   * @param {HTMLElement} card
-   * @param {Live} live
+   * @param {Controller} page
    * @param {Pane} pane Where the tokens that are explained get marked.
-   * @param {AbortSignal} signal
    * @param {(token: number) => void} onAskWhy
-   * @param {() => string} typedText
    */
-  constructor(card, live, pane, signal, onAskWhy, typedText) {
-    this.#typedText = typedText;
-    this.#card = card;
+  constructor(page, pane, onAskWhy) {
+    const card = (this.#card = ref(page.root, "why"));
     this.#body = ref(card, "body");
-    this.#live = live;
+    this.#page = page;
     this.#pane = pane;
-    this.#player = new Player(card, signal);
+    this.#player = new Player(card, page.signal);
     this.#body.after(this.#player.node);
     ref(card, "earlier").onclick = () => this.#moveTo((this.#shown?.tokens[0] ?? 1) - 1);
     ref(card, "later").onclick = () => this.#moveTo(this.#shown?.tokens[1] ?? 0);
@@ -103,7 +98,7 @@ export class Why {
     const { token, byte, variant } = this.#place;
     const where = token === undefined ? { byte } : { token, variant };
     const timer = setTimeout(() => this.#card.classList.add("tv-stale"), STALE_AFTER_MS);
-    const answer = await this.#live.lookUp({ op: "explain", lens, ...where });
+    const answer = await this.#page.lookUp("explain", { why: lens, ...where });
     clearTimeout(timer);
     this.#fetching = false;
     if (this.#outdated) return void this.refresh();
@@ -120,7 +115,7 @@ export class Why {
   async #locate() {
     const place = this.#place;
     if (place.token === undefined || place.byte !== undefined) return;
-    place.byte = (await this.#live.lookUp({ op: "inspect", token: place.token }))?.byte;
+    place.byte = (await this.#page.lookUp("inspect", { token: place.token }))?.byte;
   }
 
   /** @param {number} token */
@@ -136,8 +131,8 @@ export class Why {
    * @param {RegExp} pattern
    */
   #seek(pattern) {
-    const text = this.#typedText();
-    const at = text.search(pattern);
+    const { mode, text } = this.#page.options;
+    const at = mode === "text" ? text.search(pattern) : -1;
     if (at < 0) return null;
     return () => {
       this.#place = { byte: new Blob([text.slice(0, at)]).size };

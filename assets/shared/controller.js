@@ -205,7 +205,8 @@ export class Controller {
       if (linked[option] !== undefined) editor.replace(linked[option]);
       delete linked[option];
     }
-    return keepingReplaced(linked, /** @type {any} */ (this.options), this.#defaults, entered);
+    const stored = /** @type {any} */ (this.options);
+    return keepingReplaced(linked, stored, this.#defaults, entered, this.#view.restoredWith);
   }
 
   /** A link to the page as it is now. @param {number} limit Its most characters. */

@@ -14,9 +14,7 @@ import { catalogueKey } from "./picker.js";
  * @property {string} [warning]
  */
 
-const VIEWS = /** @type {const} */ (["text", "pieces", "ids", "bytes", "table"]);
 const ALIGNED_VIEWS = /** @type {const} */ (["pieces", "text", "ids"]);
-const LENSES = /** @type {const} */ (["word", "pipeline", "stream"]);
 const SHARED = ["tokenizer", "text", "view", "add_special", "parse_special"];
 
 /**
@@ -40,27 +38,6 @@ export function take(ownNames) {
     isOn,
     tokenizers: tokenizers.filter(Boolean),
     state: { ...common, ...(text !== null && { text }) },
-  };
-}
-
-/**
- * @param {string} defaultTokenizer
- * @returns {Partial<State> & {token?: number}}
- */
-export function takeExploreLink(defaultTokenizer) {
-  const link = take(["ids", "whitespace", "why", "token"]);
-  if (!link) return {};
-  const { query } = link;
-  const [ids, token] = [query.get("ids"), query.get("token") ?? ""];
-  return {
-    ...link.state,
-    tokenizer: link.tokenizers[0] ?? defaultTokenizer,
-    view: VIEWS.find((view) => view === query.get("view")) ?? "text",
-    lens: LENSES.find((lens) => lens === query.get("why")) ?? "tokens",
-    whitespace: link.isOn("whitespace"),
-    mode: ids === null ? "text" : "ids",
-    ...(ids !== null && { ids }),
-    ...(/^[1-9]\d{0,8}$/.test(token) && { token: Number(token) - 1 }),
   };
 }
 

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { patchBlocks } from "./patch.js";
 
-/** @import {Live} from "./live.js" */
+/** @import {Controller} from "./controller.js" */
 /** @import {ViewName, WindowAnswer, WindowRequest} from "./protocol" */
 /** @import {Block} from "./patch.js" */
 
@@ -27,7 +27,7 @@ const REST_MS = 350;
 
 export class Pane {
   scroller;
-  #live;
+  #page;
   #head = element("div", { style: "display: contents" });
   #above = element("div");
   #content = element("div");
@@ -52,12 +52,11 @@ export class Pane {
 
   /**
    * @param {HTMLElement} scroller
-   * @param {Live} live
-   * @param {AbortSignal} signal
+   * @param {Pick<Controller, "lookUp" | "signal">} page
    */
-  constructor(scroller, live, signal) {
+  constructor(scroller, page) {
     this.scroller = scroller;
-    this.#live = live;
+    this.#page = page;
     scroller.tabIndex = 0;
     scroller.append(this.#head, this.#above, this.#content, this.#below);
     scroller.addEventListener("scroll", () => this.#fill(), { passive: true });
@@ -66,7 +65,7 @@ export class Pane {
       this.#fill();
     });
     observer.observe(scroller);
-    signal.addEventListener("abort", () => observer.disconnect());
+    page.signal.addEventListener("abort", () => observer.disconnect());
   }
 
   /** @param {Look} look */
@@ -148,7 +147,7 @@ export class Pane {
   async load(place) {
     const { request, draw } = this.prepare(place);
     const draws = ++this.#draws;
-    const answer = await this.#live.lookUp({ op: "window", ...request });
+    const answer = await this.#page.lookUp("window", request);
     if (!answer?.blocks) return false;
     if (draws === this.#draws) draw(answer);
     return true;

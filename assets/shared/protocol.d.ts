@@ -111,25 +111,12 @@ export interface Config {
   encodings: Record<string, string>;
 }
 
-export interface ExploreConfig extends Config {
-  tableHeadHtml: string;
-}
-
 export interface CompareConfig extends Config {
   defaultRows: string[];
   presets: (Example & { tokenizers: string[] })[];
   versions: { original: string; revised: string };
   columns: string[];
   savingsHeadHtml: string;
-}
-
-export interface Source {
-  op: "split";
-  tokenizer: string;
-  text: string;
-  fromIds: boolean;
-  addSpecial: boolean;
-  parseSpecial: boolean;
 }
 
 export interface WindowRequest {
@@ -160,8 +147,6 @@ export interface Progress {
 }
 
 export interface SplitAnswer {
-  id: number;
-  tokenizer: TokenizerInfo;
   counts: {
     tokens: number;
     characters: number;

@@ -29,16 +29,18 @@ const valuesOf = (choices, fields) =>
  * @param {C} stored
  * @param {C} opening
  * @param {string[]} entered The fields that take work to enter.
+ * @param {string[]} [companions] Fields that come back with them, even if the link left these alone.
  * @returns {Partial<C>}
  */
-export function keepingReplaced(link, stored, opening, entered) {
+export function keepingReplaced(link, stored, opening, entered, companions = []) {
   const { earlier, linked } = stored.replaced;
   const changed = Object.keys(link).filter((field) => !isSame(link[field], stored[field]));
   const isOwn = (/** @type {string} */ field) =>
     entered.includes(field) &&
     ![opening, linked].some((each) => isSame(each[field], stored[field]));
+  const before = valuesOf(stored, [...changed, ...companions]);
   const replaced = {
-    earlier: changed.some(isOwn) ? [valuesOf(stored, changed), ...earlier].slice(0, KEPT) : earlier,
+    earlier: changed.some(isOwn) ? [before, ...earlier].slice(0, KEPT) : earlier,
     linked: { ...linked, ...valuesOf(link, changed) },
   };
   return { ...link, replaced };

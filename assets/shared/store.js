@@ -2,9 +2,8 @@
 
 import { inDatabase } from "./database.js";
 import { isWidget } from "./dom.js";
-import { NOTHING_REPLACED } from "./replaced.js";
 
-/** @import {AlignedName, Lens, TokenizerInfo, ViewName} from "./protocol" */
+/** @import {AlignedName, TokenizerInfo} from "./protocol" */
 
 /**
  * @typedef {Known & Record<string, any>} State The rest are the options that are `stored_as` a name.
@@ -18,11 +17,6 @@ import { NOTHING_REPLACED } from "./replaced.js";
  * @property {TokenizerInfo[]} extras The user's own tokenizers, and Hub ones, which stay in the picker.
  * @property {boolean} addSpecial
  * @property {boolean} parseSpecial
- * @property {boolean} whitespace
- * @property {ViewName} view
- * @property {"text" | "ids"} mode
- * @property {string} ids
- * @property {Lens | "tokens"} lens
  * @property {string[]} compared Empty until the user changes Compare's rows.
  * @property {number} baseline An index into those rows.
  * @property {AlignedName} comparedView
@@ -37,7 +31,6 @@ import { NOTHING_REPLACED } from "./replaced.js";
  * @property {import("../chat/choices.js").Choices | null} chat
  * @property {string | null} request
  * @property {import("../vocabulary/choices.js").Choices | null} vocabulary
- * @property {import("./replaced.js").Replaced} replacedIds
  */
 
 const KEY = "tokviz.state.v1";
@@ -102,18 +95,12 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     earlierTexts: {},
     addSpecial: false,
     parseSpecial: false,
-    whitespace: false,
-    view: "text",
-    mode: "text",
-    ids: "",
-    lens: "tokens",
     compared: [],
     baseline: 0,
     comparedView: "pieces",
     comparing: "tokenizers",
     revised: null,
     revisedFrom: null,
-    replacedIds: NOTHING_REPLACED,
     corpus: null,
     training: null,
     languages: null,

@@ -35,6 +35,8 @@ export interface View {
   toLink?(options: Options): { options: Options; holds?: string; warning?: string };
   /** Names of the page's own state that a link replaces only with a way back. */
   entered?: string[];
+  /** Options that "Restore mine" always brings back too. */
+  restoredWith?: string[];
   /** A download's name, without its extension. */
   fileName?(options: Options, format: string): string;
   /** For a download that the browser has to finish. */

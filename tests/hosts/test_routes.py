@@ -9,7 +9,7 @@ import requests
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from devtools.harness import running_server
-from tests.live import WINDOW, ask, live
+from tests.live import WINDOW, ask, exchange, live
 from tests.support import mistral_model, split
 
 
@@ -39,19 +39,20 @@ def test_a_look_up_in_a_replaced_split_is_stale(server):
     with live(server) as socket:
         ask(socket, id=1, text="a")
         ask(socket, id=2, text="b")
-        assert ask(socket, op="inspect", id=3, of=1, token=0) == {"id": 3, "stale": True}
+        look_up = {"lookUp": "inspect", "id": 3, "of": 1, "request": {"token": 0}}
+        assert exchange(socket, look_up) == {"id": 3, "stale": True}
 
 
 def test_a_failure_leaves_the_socket_working(server):
     with live(server) as socket:
         failed = ask(socket, text="a", tokenizer=str(mistral_model()))
-        assert failed["tokenizerFailed"]
+        assert failed["code"] == "tokenizer"
         assert "no tokenizer called" in failed["error"]
         assert "has expired" in ask(socket, text="a", tokenizer="upload:gone")["error"]
         assert ask(socket, text="a")["counts"]["tokens"] == 1
 
 
-@pytest.mark.parametrize("message", ["{", "[]", '{"op": "split", "text": 1}', b"\0"])
+@pytest.mark.parametrize("message", ["{", "[]", '{"page": "explore", "options": 1}', b"\0"])
 def test_a_malformed_message_closes_the_socket(server, message):
     with live(server) as socket:
         socket.send(message)

@@ -59,7 +59,8 @@ def test_a_forwarded_visitor_is_a_guest_until_they_follow_the_host_link(mirror, 
         asked = [path for path, _ in mirror.requests]
         assert not [path for path in asked if re.search("me/other|flores|safetensors", path)]
 
-        export = {"op": "split", "format": "ids", "tokenizer": "me/private", "text": "abc"}
+        options = {"tokenizer": "me/private", "text": "abc"}
+        export = {"page": "explore", "format": "ids", "options": options}
         visitor = requests.Session()
         visitor.headers.update(FORWARDED)
         assert visitor.post(f"{server.url}/_tokviz/export", json=export).status_code == 400

@@ -1,6 +1,8 @@
 """From a text to its tokens as someone types: on the spot, in a thread or in a worker, by size."""
 
 import asyncio
+from collections.abc import Callable
+from typing import TypeVar
 
 from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
@@ -15,6 +17,16 @@ _THREAD_BYTES = 250_000
 # Lossless engines are five times as fast and release the GIL, and a worker takes 0.7 s to start.
 _LOSSLESS_THREAD_BYTES = 1_500_000
 _PLAIN = Options()
+_T = TypeVar("_T")
+
+
+async def for_keystroke(
+    function: Callable[..., _T], *arguments: object, size: int | None = None
+) -> _T:
+    """Do work that a key waits for, outside the queue of jobs. `size` is its input's bytes."""
+    if size is not None and size <= INLINE_BYTES:
+        return function(*arguments)
+    return await asyncio.to_thread(function, *arguments)
 
 
 async def split_typed(

@@ -1,13 +1,41 @@
-"""The blocks of a view that a pane asks for."""
+"""From the part of a view that a scrolling pane asks for to the blocks that it lacks."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from tokviz.render.blocks import View
-from tokviz.ui.messages.base import Window
+from pydantic import BaseModel, Field
+
+from tokviz.render.blocks import View, ViewName
+from tokviz.runtime.options import Place, SpecialTokenOptions, setting
+
+_Rows = Annotated[int, Field(ge=0, le=2_000)]
+
+
+class Window(BaseModel, frozen=True):
+    """The part of a view around a position, or else around a token."""
+
+    view: ViewName | Literal["savings"]
+    at: Place | None = None
+    token: Place | None = None
+    showing: tuple[Place, Place] | None = None
+    """What is on screen. If the token is within it, nothing more is sent."""
+    above: _Rows
+    below: _Rows
+    columns: int = Field(ge=1, le=1_000)
+    reveal: bool = False
+    have: list[str] = []
+    """Fingerprints of blocks that need not be sent again."""
+
+
+class PaneOptions(SpecialTokenOptions):
+    """For a page whose panes follow the caret of an editor."""
+
+    caret: Place = setting(0, in_link=False)
+    """It is in UTF-16 units, as the browser counts."""
+    windows: list[Window] = setting([], in_link=False, max_length=8)
 
 
 def byte_offset(text: str, caret: int) -> int:
-    """The browser counts in UTF-16 units."""
+    """From the browser's UTF-16 units to UTF-8 bytes."""
     if text.isascii():
         return min(caret, len(text))
     before = text[:caret].encode("utf-16-le")[: 2 * caret]

@@ -12,16 +12,13 @@ from tokviz.features.compare.options import ComparisonExport, VersionsExport
 from tokviz.features.compare.rows import ComparisonRow
 from tokviz.features.compare.savings import savings_csv
 from tokviz.features.compare.shortening import weigh_versions
-from tokviz.features.explore.options import SplitExport
 from tokviz.features.glitch.page import ranking_csv
 from tokviz.features.languages import downloads
 from tokviz.features.numbers.page import numbers_download
 from tokviz.features.train.options import TrainingExport
 from tokviz.features.train.page import training_answer
 from tokviz.features.vocabulary.page import vocabulary_download
-from tokviz.render import document, records
-from tokviz.tokenizers.split import Split, to_utf8
-from tokviz.tokenizers.summary import Summary
+from tokviz.tokenizers.split import to_utf8
 from tokviz.ui.messages.parsing import Export
 from tokviz.ui.workshop import Workshop
 
@@ -32,25 +29,6 @@ _TOY_CORPUS_CHARS = 4_000
 async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str | bytes]:
     content = await _MAKERS[wanted.op](wanted, workshop)
     return [content] if isinstance(content, str | bytes) else content
-
-
-async def _split(wanted: SplitExport, workshop: Workshop) -> Iterable[str]:
-    split, summary = await workshop.split(await workshop.shelf.get(wanted.tokenizer), wanted)
-    return await asyncio.to_thread(_split_chunks, wanted, split, summary)
-
-
-def _split_chunks(wanted: SplitExport, split: Split, summary: Summary) -> Iterable[str]:
-    match wanted.format:
-        case "csv":
-            return records.csv_chunks(split)
-        case "json":
-            return records.json_chunks(split)
-        case "html":
-            return [document.page_html(split, summary, reveal=wanted.reveal)]
-        case "ids":
-            return [str(split.spans.ids.tolist())]
-        case "text":
-            return [split.text]
 
 
 async def _comparison(wanted: ComparisonExport, workshop: Workshop) -> str:
@@ -84,7 +62,6 @@ async def _training(wanted: TrainingExport, workshop: Workshop) -> str:
 
 
 _MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[str]]]] = {
-    "split": _split,
     "compare": _comparison,
     "versions": _versions,
     "train": _training,

@@ -13,7 +13,6 @@ from tokviz.errors import TokenizerError
 from tokviz.features.chat.page import ChatDesk
 from tokviz.features.compare.page import CompareDesk
 from tokviz.features.compare.shortening import VersionsDesk
-from tokviz.features.explore.page import ExploreDesk
 from tokviz.features.glitch.page import GlitchDesk
 from tokviz.features.languages.page import LanguagesDesk
 from tokviz.features.numbers.page import NumbersDesk
@@ -26,7 +25,6 @@ from tokviz.ui.messages.base import LookUp, Question
 from tokviz.ui.workshop import Workshop
 
 _DESKS: dict[str, Callable[[Workshop], Desk]] = {
-    "split": ExploreDesk,
     "compare": CompareDesk,
     "versions": VersionsDesk,
     "languages": LanguagesDesk,

@@ -21,7 +21,6 @@ from tokviz.files.text import ENCODING_TITLES
 from tokviz.files.translations.registry import WIDELY_SPOKEN, known
 from tokviz.models.listing import models
 from tokviz.models.weights import picker_rows
-from tokviz.render.markup import TABLE_HEAD
 from tokviz.render.templates import fill_template
 from tokviz.runtime.options import OPENING_TEXT
 from tokviz.tokenizers.catalogue import DEFAULT, entries, listed, template_lenders
@@ -107,11 +106,6 @@ def _stock_texts() -> list[str]:
     ]
 
 
-def _explore() -> Parts:
-    data = {"examples": _table("explore/examples")["example"], "tableHeadHtml": TABLE_HEAD}
-    return _parts("explore", ["steps", "explore/why"], data)
-
-
 def _compare() -> Parts:
     offers = _table("compare/examples")
     data = {
@@ -187,7 +181,6 @@ def _vocabulary() -> Parts:
 
 
 _PAGES: dict[str, Callable[[], Parts]] = {
-    "explore": _explore,
     "compare": _compare,
     "train": _train,
     "languages": _languages,

@@ -4,18 +4,15 @@ import asyncio
 import math
 
 from tokviz.features.compare.comparison import Measured, measured
-from tokviz.features.explore.options import Source
 from tokviz.features.glitch.subjects import Subjects
 from tokviz.features.languages.studies import Studies
 from tokviz.features.vocabulary.domains import Domains
 from tokviz.runtime.session import Services
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
-from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.recipe import measure
 from tokviz.tokenizers.spans import NO_TOKENS
 from tokviz.tokenizers.split import Edit, Split
-from tokviz.tokenizers.summary import RoundTrip, Summary, count, summarize
+from tokviz.tokenizers.summary import Summary, summarize
 from tokviz.ui.messages.base import Typed
 
 # Handing a little work to a thread takes longer than doing it.
@@ -42,8 +39,6 @@ class Workshop:
     ) -> Result:
         """With an `earlier` split of the same page, only what changed is encoded."""
         engine, options = held.engine, source.options
-        if isinstance(source, Source) and source.from_ids:
-            return await asyncio.to_thread(_decode, engine, source.text)
         if earlier is None or earlier.engine is not engine or earlier.options != options:
             earlier = Split(engine, "", b"", NO_TOKENS, options)
         edit = Edit.between(earlier, source.text)
@@ -71,8 +66,3 @@ class Workshop:
 def _apply(edit: Edit) -> Result:
     split = edit.apply()
     return split, summarize(split)
-
-
-def _decode(engine: Engine, ids: str) -> Result:
-    split = split_ids(engine, parse_ids(ids))
-    return split, Summary(count(split), RoundTrip(split.text.encode() == split.data), ())

@@ -1,39 +1,25 @@
-"""What the Explore page may ask."""
+"""The settings of the Explore page."""
 
 from typing import Literal
 
-from tokviz.ui.messages.base import LookUp, Name, Place, Question, Typed
+from tokviz.render.blocks import ViewName
+from tokviz.runtime.options import Text, TokenizerName, setting, shared_text, shared_tokenizer
+from tokviz.runtime.windows import PaneOptions
+from tokviz.tokenizers.ids import parse_ids
+
+Explanation = Literal["word", "pipeline", "stream"]
 
 
-class Source(Typed):
-    """A text to split or, with `from_ids`, ids to decode."""
+class Options(PaneOptions):
+    tokenizer: TokenizerName = shared_tokenizer()
+    text: Text = shared_text()
+    ids: Text | None = setting(None, is_entered=True)
+    """Ids to decode, in place of the text."""
+    view: ViewName = setting("text", is_essential=True)
+    whitespace: bool = False
+    why: Explanation | None = setting(None, is_essential=True)
+    token: int | None = setting(None, ge=1)
+    """The token to explain, counted from 1."""
 
-    tokenizer: Name
-    from_ids: bool = False
-
-
-class SplitRequest(Question, Source):
-    op: Literal["split"]
-
-
-class InspectRequest(LookUp):
-    op: Literal["inspect"]
-    token: Place
-
-
-class ExplainRequest(LookUp):
-    """About a token, or the token at a byte, or else one that tokviz picks."""
-
-    is_slow = True
-    op: Literal["explain"]
-    lens: Literal["word", "pipeline", "stream"]
-    token: Place | None = None
-    byte: Place | None = None
-    variant: Place | None = None
-    """A near miss to replay in place of the word."""
-
-
-class SplitExport(Source):
-    op: Literal["split"]
-    format: Literal["ids", "csv", "json", "html", "text"]
-    reveal: bool = False
+    def check(self) -> None:
+        parse_ids(self.ids or "")

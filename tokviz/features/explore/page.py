@@ -1,66 +1,99 @@
-"""One text under one tokenizer."""
+"""The Explore page: from a text, or from ids, to its tokens, their counts and their explanation."""
 
-import asyncio
-from functools import lru_cache
+import tomllib
+from functools import lru_cache, partial
+from typing import Any
 
+from pydantic import BaseModel
+
+from tokviz._paths import read_asset
 from tokviz.errors import InputError
 from tokviz.features.explore.details import details_html
-from tokviz.features.explore.options import ExplainRequest, InspectRequest, SplitRequest
+from tokviz.features.explore.options import Explanation, Options
 from tokviz.features.explore.replay import telling_token
 from tokviz.features.explore.why.stages import pipeline_answer
 from tokviz.features.explore.why.stream import stream_answer
 from tokviz.features.explore.why.word import word_answer
+from tokviz.render import document, records
 from tokviz.render.blocks import VIEWS, open_view, token_before
 from tokviz.render.legend import legend_html
-from tokviz.render.markup import line_html
-from tokviz.runtime.windows import byte_offset, fill_window
+from tokviz.render.markup import TABLE_HEAD, line_html
+from tokviz.runtime.options import Place
+from tokviz.runtime.page import Download, LookUp, Page, Reply
+from tokviz.runtime.session import Message, Session
+from tokviz.runtime.splitting import for_keystroke, split_typed
+from tokviz.runtime.windows import Window, byte_offset, fill_window
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.split import Split
-from tokviz.tokenizers.summary import Summary
-from tokviz.ui.desks.base import STALE, Answer, Desk, Report
-from tokviz.ui.messages.base import LookUp, Window, WindowRequest
+from tokviz.tokenizers.summary import RoundTrip, Summary, count
 
 # The first difference seldom changes from one key to the next.
 _passage_html = lru_cache(maxsize=1_024)(line_html)
 
 
-class ExploreDesk(Desk):
-    _split: Split
-    _from_ids = False
-    _last_typed: Split | None = None
+class _OnScreen:
+    """The last split. Look-ups are about it, and the next key encodes only what it changes."""
 
-    async def answer(self, question: SplitRequest, report: Report) -> Answer:
-        held = await self._take_tokenizer(question.tokenizer, report)
-        split, summary = await self._workshop.split(held, question, self._last_typed)
-        self._split, self._from_ids = split, question.from_ids
-        self._last_typed = None if question.from_ids else split
-        token = None
-        if not question.from_ids:
-            token = token_before(split, byte_offset(split.text, question.caret))
-        windows = [self._window(window, token) for window in question.windows]
-        return _summary(split, summary) | {"windows": windows, "caretToken": token}
+    split: Split
+    is_typed = False
+    """It is false for pasted ids, which no split has made."""
 
-    async def look_up(self, request: LookUp) -> Answer:
-        split = self._split
-        if isinstance(request, WindowRequest):
-            return self._window(request, None)
-        if isinstance(request, InspectRequest) and request.token < len(split):
-            token = request.token
-            return {"html": details_html(split, token), "byte": _word_byte(split, token)}
-        if isinstance(request, ExplainRequest) and len(split):
-            if self._from_ids and request.lens != "stream":
-                raise InputError(
-                    "These ids were pasted, so no split made them. "
-                    "Press “Edit as text” to see how their text is split."
-                )
-            return await asyncio.to_thread(_explain, split, request)
-        return STALE
 
-    def _window(self, window: Window, caret_token: int | None) -> Answer:
-        if window.view not in VIEWS:
-            return STALE
-        token = caret_token if window.token is None else window.token
-        view = open_view(self._split, window.view, reveal=window.reveal)
-        return fill_window(view, window, token if (token or 0) < len(self._split) else None)
+async def _split(options: Options, session: Session) -> tuple[Split, Summary]:
+    tokenizer, last = await session.tokenizer(options.tokenizer), session.memory(_OnScreen)
+    if options.ids is not None:
+        return await for_keystroke(_decode, tokenizer.engine, options.ids)
+    earlier = last.split if last.is_typed else None
+    return await split_typed(session, tokenizer, options.text, options.splitting, earlier)
+
+
+def _decode(engine: Engine, ids: str) -> tuple[Split, Summary]:
+    split = split_ids(engine, parse_ids(ids))
+    return split, Summary(count(split), RoundTrip(split.text.encode() == split.data), ())
+
+
+async def answer(options: Options, session: Session) -> Reply:
+    split, summary = await _split(options, session)
+    shown, trip = session.memory(_OnScreen), summary.round_trip
+    shown.split, shown.is_typed = split, options.ids is None
+    token = token_before(split, byte_offset(split.text, options.caret)) if shown.is_typed else None
+    return Reply(
+        counts=vars(summary.counts),
+        roundTrip={
+            "lossless": trip.lossless,
+            "changes": trip.changes,
+            "beforeHtml": _passage_html(trip.before),
+            "afterHtml": _passage_html(trip.after),
+        },
+        hints=[vars(hint) for hint in summary.hints],
+        legendHtml=legend_html(split),
+        windows=[_filled(split, window, token) for window in options.windows],
+        caretToken=token,
+    )
+
+
+def _filled(split: Split, window: Window, caret_token: int | None) -> Message | None:
+    if window.view not in VIEWS:
+        return None
+    token = caret_token if window.token is None else window.token
+    view = open_view(split, window.view, reveal=window.reveal)
+    return fill_window(view, window, token if (token or 0) < len(split) else None)
+
+
+async def _scroll(window: Window, session: Session) -> Message | None:
+    return _filled(session.memory(_OnScreen).split, window, None)
+
+
+class _Inspect(BaseModel):
+    token: Place
+
+
+async def _inspect(request: _Inspect, session: Session) -> Message | None:
+    split, token = session.memory(_OnScreen).split, request.token
+    if token >= len(split):
+        return None
+    return {"html": details_html(split, token), "byte": _word_byte(split, token)}
 
 
 def _word_byte(split: Split, token: int) -> int:
@@ -69,29 +102,74 @@ def _word_byte(split: Split, token: int) -> int:
     return end - len(split.data[start:end].lstrip() or split.data[start:end])
 
 
-def _explain(split: Split, request: ExplainRequest) -> Answer:
+class _Explain(BaseModel):
+    """It is about a token, or the token at a byte, or else one that tokviz picks."""
+
+    why: Explanation
+    token: Place | None = None
+    byte: Place | None = None
+    variant: Place | None = None
+    """A near miss to replay in place of the word."""
+
+
+async def _explain(request: _Explain, session: Session) -> Message | None:
+    shown = session.memory(_OnScreen)
+    if not len(shown.split):
+        return None
+    if not shown.is_typed and request.why != "stream":
+        raise InputError(
+            "These ids were pasted, so no split made them. "
+            "Press “Edit as text” to see how their text is split."
+        )
+    return await for_keystroke(_explanation, shown.split, request)
+
+
+def _explanation(split: Split, request: _Explain) -> Message:
     if request.byte is not None:
         token = token_before(split, request.byte + 1) or 0
+    elif request.token is not None:
+        token = min(request.token, len(split) - 1)
     else:
-        token = (
-            telling_token(split) if request.token is None else min(request.token, len(split) - 1)
-        )
-    answer: Answer = {"token": token, "byte": _word_byte(split, token)}
-    if request.lens == "word":
-        return answer | word_answer(split, token, request.variant)
-    return answer | (pipeline_answer if request.lens == "pipeline" else stream_answer)(split, token)
+        token = telling_token(split)
+    place = {"token": token, "byte": _word_byte(split, token)}
+    if request.why == "word":
+        return place | word_answer(split, token, request.variant)
+    return place | (pipeline_answer if request.why == "pipeline" else stream_answer)(split, token)
 
 
-def _summary(split: Split, summary: Summary) -> Answer:
-    trip = summary.round_trip
-    return {
-        "counts": vars(summary.counts),
-        "roundTrip": {
-            "lossless": trip.lossless,
-            "changes": trip.changes,
-            "beforeHtml": _passage_html(trip.before),
-            "afterHtml": _passage_html(trip.after),
-        },
-        "hints": [vars(hint) for hint in summary.hints],
-        "legendHtml": legend_html(split),
-    }
+async def _as_file(kind: str, options: Options, session: Session) -> Download:
+    split, summary = await _split(options, session)
+    match kind:
+        case "csv":
+            return records.csv_chunks(split)
+        case "json":
+            return records.json_chunks(split)
+        case "html":
+            write = partial(document.page_html, reveal=options.whitespace)
+            return await session.in_thread(write, split, summary)
+        case "ids":
+            return await session.in_thread(str, split.spans.ids.tolist())
+    return split.text
+
+
+def _examples() -> Any:
+    return tomllib.loads(read_asset("explore/examples.toml"))["example"]
+
+
+page = Page(
+    "explore",
+    label="Explore",
+    title="How does a model split your text?",
+    options=Options,
+    answer=answer,
+    exports={kind: partial(_as_file, kind) for kind in ("csv", "json", "html", "ids", "text")},
+    look_ups={
+        "window": LookUp(Window, _scroll),
+        "inspect": LookUp(_Inspect, _inspect),
+        "explain": LookUp(_Explain, _explain, is_slow=True),
+    },
+    data=lambda: {"examples": _examples(), "tableHeadHtml": TABLE_HEAD},
+    stock_texts=lambda: [example["text"] for example in _examples()],
+    styles=("shared/steps", "explore/why"),
+    has_charts=False,
+)

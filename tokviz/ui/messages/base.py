@@ -6,10 +6,9 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 from pydantic.alias_generators import to_camel
 
 from tokviz._limits import MAX_TEXT_BYTES, check_size
-from tokviz.render.blocks import ViewName
+from tokviz.runtime.windows import Window
 from tokviz.tokenizers.split import Options
 
-_Rows = Annotated[int, Field(ge=0, le=2_000)]
 Place = Annotated[int, Field(ge=0)]
 Name = Annotated[str, Field(max_length=300)]
 
@@ -34,22 +33,6 @@ class Typed(Message):
     @property
     def options(self) -> Options:
         return Options(self.add_special, self.parse_special)
-
-
-class Window(Message):
-    """The part of a view around a position, or else around a token."""
-
-    view: ViewName | Literal["savings"]
-    at: Place | None = None
-    token: Place | None = None
-    showing: tuple[Place, Place] | None = None
-    """What is on screen. If the token is within it, nothing more is sent."""
-    above: _Rows
-    below: _Rows
-    columns: int = Field(ge=1, le=1_000)
-    reveal: bool = False
-    have: list[str] = []
-    """Fingerprints of blocks that need not be sent again."""
 
 
 class Question(Typed):

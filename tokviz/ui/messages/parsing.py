@@ -14,12 +14,6 @@ from tokviz.features.compare.options import (
     VersionsExport,
     VersionsRequest,
 )
-from tokviz.features.explore.options import (
-    ExplainRequest,
-    InspectRequest,
-    SplitExport,
-    SplitRequest,
-)
 from tokviz.features.glitch.options import GlitchExport, GlitchRequest
 from tokviz.features.languages.options import LanguagesExport, LanguagesRequest
 from tokviz.features.numbers.options import NumbersExport, NumbersRequest
@@ -33,18 +27,16 @@ _Questions = (
     | ChatRequest
     | NumbersRequest
     | GlitchRequest
-    | SplitRequest
     | CompareRequest
     | VersionsRequest
     | LanguagesRequest
 )
-LiveRequest = _Questions | WindowRequest | InspectRequest | ExplainRequest | SpeedRequest
+LiveRequest = _Questions | WindowRequest | SpeedRequest
 Export = (
     VocabularyExport
     | ChatExport
     | GlitchExport
     | NumbersExport
-    | SplitExport
     | ComparisonExport
     | VersionsExport
     | TrainingExport
