@@ -98,7 +98,6 @@ export interface Config {
     | "versionBytes"
     | "corpusBytes"
     | "translationBytes"
-    | "domainBytes"
     | "typedBytes",
     number
   >;

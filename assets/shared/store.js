@@ -30,7 +30,6 @@ import { isWidget } from "./dom.js";
  * @property {import("../numbers/page.js").Choices | null} numbers
  * @property {import("../chat/choices.js").Choices | null} chat
  * @property {string | null} request
- * @property {import("../vocabulary/choices.js").Choices | null} vocabulary
  */
 
 const KEY = "tokviz.state.v1";
@@ -106,7 +105,6 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     languages: null,
     glitch: null,
     numbers: null,
-    vocabulary: null,
     chat: null,
     request: null,
     ...(isWidget() ? {} : await read()),

@@ -1,307 +1,235 @@
 // The Vocabulary page: ten views of one form.
 
+import { mounting } from "../shared/controller.js";
 import { button, element, number, ref, setText, tabs } from "../shared/dom.js";
-import { bindFields } from "../shared/fields.js";
-import { exported, setUpDownloads, setUpSharing } from "../shared/hand-over.js";
-import { Live } from "../shared/live.js";
 import { Notices } from "../shared/notices.js";
-import { mounting } from "../shared/page.js";
 import { pager } from "../shared/pager.js";
-import { PanelView, pictureFinisher } from "../shared/panel.js";
-import { Picker } from "../shared/picker.js";
 import { addOwn } from "../shared/picker/own-tokenizers.js";
-import { keepingReplaced, restoreOffer } from "../shared/replaced.js";
-import { RunNotices } from "../shared/runs.js";
-import { ENTERED, linkParts, MEASURING, OPENING, PARTS, takeLink } from "./choices.js";
-import { sourceBox } from "./source.js";
-import { setUpTermFiles } from "./terms.js";
+import { setUpTermsFile, uploadBox } from "./uploads.js";
 
-/** @import {Page} from "../shared/page.js" */
-/** @import {CatalogueRow, Config, Failure, Offer, Panel, TokenizerInfo} from "../shared/protocol" */
-/** @import {Choices} from "./choices.js" */
-
-/** @typedef {{title: string, vocabulary: number, width: number, is_tied: boolean, rest: number}} Shape */
-/** @typedef {Config & {models: CatalogueRow[], shapes: Shape[]}} VocabularyConfig */
-/** @typedef {{go?: boolean, paused?: boolean, cancel?: string, offset?: number}} Orders */
-/**
- * @typedef {object} Answer
- * @property {Offer} [offer]
- * @property {Panel} panel
- * @property {import("../shared/runs.js").Run[]} runs
- * @property {boolean} [hasOwnTerms]
- * @property {TokenizerInfo[]} infos
- * @property {import("../shared/pager.js").Paging} [paging]
- * @property {string} [product] The name of the tokenizer that the view has made.
- * @property {{options: [string, string][], first: string, second: string}} [languages]
- */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Options} from "../shared/protocol" */
+/** @import {View} from "../shared/view" */
 
 const HINTS = /** @type {Record<string, string>} */ ({
   text: "Any part of a token",
   id: "262, or 1 2 3, or 100-200",
   pattern: "A regular expression, such as ^ ?\\d{3}$",
 });
-// Typing in these could restart a worker at every key.
-const UNHURRIED = ["size", "mixSize", "top", "terms", "ticks", "rowWidth", "search"];
 // SentencePiece models and the baselines have no tokenizer.json to save new tokens in.
 const EXTENSIBLE = /^(byte-level )?(BPE|WordPiece|Unigram)$/;
+const NO_TICKS = { tick: [], untick: [] };
 
-export const mount = mounting((/** @type {Page<VocabularyConfig>} */ page) => new Vocabulary(page));
-
+/** @implements {View} */
 class Vocabulary {
+  canCancel = true;
+  failureTitle = () => "Nothing to show yet";
   #page;
-  #live;
-  #view;
   #pickers;
-  #showers;
-  #showPage;
+  #uploadBoxes;
+  #showPart;
+  #showPaging;
   #keptNotices;
-  #runs;
-  /** @type {Orders} */
-  #orders = {};
+  /** The tokenizers that the last message was made with, by name. */
+  #loaded = {};
   /** The name of the tokenizer that is on screen, if the view has made one. */
   #product = "";
   #isTypingSize = false;
 
-  /** @param {Page<VocabularyConfig>} page */
+  /** @param {Controller} page */
   constructor(page) {
-    const { root, config, store, notices, signal } = (this.#page = page);
-    const listener = {
-      question: () => ({ ...this.#source(), ...this.#orders }),
-      onAnswer: (/** @type {Answer} */ answer) => this.#show(answer),
-      onFailure: (/** @type {Failure} */ failure) => this.#showFailure(failure),
-      onProgress: (/** @type {any} */ progress) => this.#showProgress(progress),
+    const { root, config } = (this.#page = page);
+    this.#pickers = {
+      tokenizer: page.picker("tokenizer", "tokenizer"),
+      other: page.picker("other", "other"),
+      model: page.picker("model", "model", { models: config.models }),
+      base: page.picker("base", (base) => ({ base, ...NO_TICKS })),
+      against: page.picker("against", "against"),
     };
-    this.#live = new Live(config.base, listener, signal);
-    this.#view = new PanelView(page, (key) => this.#pick(key));
+    this.#pickers.base.offers = ({ algorithm }) => EXTENSIBLE.test(algorithm);
+    this.#uploadBoxes = [uploadBox(page, "corpus", NO_TICKS), uploadBox(page, "translations")];
+    this.#showPart = tabs(ref(root, "parts"), (view) => page.change({ view }));
+    this.#showPaging = pager(ref(root, "pager"), (offset) => page.change({ offset }));
     this.#keptNotices = new Notices(ref(root, "kept"));
-    this.#runs = new RunNotices(notices, (cancel) => this.#change({}, { ...this.#orders, cancel }));
-    this.#showPage = pager(ref(root, "pager"), (offset) => this.#change({}, { offset }));
-    this.#pickers = ["tokenizer", "other", "model", "base", "against"].map((field) => {
-      const choose = (/** @type {string} */ name) => {
-        if (field === "tokenizer") store.update({ tokenizer: name });
-        this.#change(
-          field === "tokenizer" ? {} : { [field]: name, ...(field === "base" && { ticks: {} }) },
-        );
-      };
-      const models = field === "model" ? config.models : undefined;
-      const picker = new Picker(ref(root, field), config, store, choose, signal, undefined, models);
-      if (field === "base") picker.offers = ({ algorithm }) => EXTENSIBLE.test(algorithm);
-      return { field, picker };
-    });
-    this.#showers = this.#bindControls();
-    const download = (/** @type {string} */ format) => ({
-      source: this.#source(),
-      name: { json: "tokenizer", txt: "held-out" }[format] ?? `vocabulary-${this.#choices.view}`,
-      finish: pictureFinisher(this.#view.chart, format),
-    });
-    setUpDownloads(root, config, download, notices, signal);
-    setUpSharing(root, config, () => linkParts(this.#choices, this.#tokenizer), signal);
-    const link = takeLink();
-    if (link && !link.choices.against)
-      store.update({ tokenizer: link.tokenizer ?? config.defaultTokenizer });
-    this.#change(link ? keepingReplaced(link.choices, this.#choices, OPENING, ENTERED) : {});
-  }
-
-  /** @returns {((choices: Choices) => void)[]} What shows the choices in each. */
-  #bindControls() {
-    const { root, config, notices } = this.#page;
+    setUpTermsFile(page);
     for (const { title, vocabulary, width, is_tied: tied, rest } of config.shapes) {
-      const fields = {
-        entries: number(vocabulary),
-        width: number(width),
-        tied,
-        rest: number(rest),
-      };
-      ref(root, "shapes").append(button(title, () => this.#change(fields)));
+      const typed = { entries: number(vocabulary), width: number(width), rest: number(rest) };
+      ref(root, "shapes").append(button(title, () => page.change({ ...typed, tied })));
     }
-    ref(root, "html").onchange = ({ target }) => {
-      if (!(target instanceof HTMLInputElement)) return;
-      this.#change({
-        ticks: { ...this.#choices.ticks, [target.dataset.term ?? ""]: target.checked },
-      });
-    };
+    ref(root, "keep").onclick = () => this.#keep();
+    ref(root, "html").onchange = ({ target }) => this.#tick(/** @type {any} */ (target));
     const size = ref(root, "size");
     size.addEventListener("input", () => (this.#isTypingSize = true));
-    size.addEventListener("keydown", ({ key }) => {
+    size.onkeydown = ({ key }) => {
       if (key !== "Enter") return;
       this.#isTypingSize = false;
-      this.#change({}, { go: true });
-    });
-    size.addEventListener("blur", () => {
+      page.change({}, { go: true });
+    };
+    size.onblur = () => {
       this.#isTypingSize = false;
       this.#keepIfTrained();
-    });
-    const showPart = tabs(ref(root, "parts"), (view) => this.#change({ view }));
-    const showView = tabs(ref(root, "views"), (view) => this.#change({ view }));
-    const showCorpus = sourceBox(ref(root, "corpusSource"), root, config, {
-      route: "domain",
-      limit: config.limits.domainBytes,
-      onDone: (corpus) => this.#change({ corpus, ticks: {} }),
-    });
-    const showTranslations = sourceBox(ref(root, "translationsSource"), root, config, {
-      route: "translations",
-      limit: config.limits.translationBytes,
-      onDone: (translations) => this.#change({ translations }),
-    });
-    setUpTermFiles(ref(root, "ownTerms"), config, (terms) => this.#change({ terms }));
-    return [
-      bindFields(root, (changes) => this.#change(changes)),
-      restoreOffer(notices, ENTERED, (changes) => this.#change(changes)),
-      ({ view }) => showPart(PARTS.find((part) => part.includes(view))?.[0] ?? ""),
-      ({ view }) => showView(view),
-      ({ corpus }) => showCorpus(corpus),
-      ({ translations }) => showTranslations(translations),
-      ({ mode }) => (ref(root, "search", HTMLInputElement).placeholder = HINTS[mode]),
-      () => this.#labelMix(),
-    ];
-  }
-
-  get #choices() {
-    return { ...OPENING, ...this.#page.store.state.vocabulary };
-  }
-
-  /** Measuring keeps its own, or a tokenizer that was just trained would be held against itself. */
-  get #tokenizer() {
-    const { view, against } = this.#choices;
-    return MEASURING.includes(view) ? against : this.#page.store.state.tokenizer;
-  }
-
-  #source() {
-    const { corpus, translations, replaced, kept, ...choices } = this.#choices;
-    const handles = { corpus: corpus?.key ?? "", translations: translations?.key ?? "" };
-    return {
-      op: "vocabulary",
-      ...choices,
-      ...handles,
-      tokenizer: this.#tokenizer,
     };
   }
 
-  /** A click on a chart. @param {string} key */
-  #pick(key) {
-    const [kind, value] = key.split(":");
-    if (kind === "share") return this.#change({ share: value });
-    this.#change({ view: "search", kind, script: value, search: "", shortest: "", longest: "" });
+  /** @param {Options} changes */
+  adjust(changes) {
+    const { options, config } = this.#page;
+    // The opening search is an example, and would hide the longest tokens.
+    const isExample = (changes.search ?? options.search) === config.options.search.default;
+    return {
+      offset: 0,
+      ...changes,
+      ...(changes.view === "longest" && isExample && { search: "" }),
+    };
   }
 
-  /**
-   * @param {Partial<Choices>} changes
-   * @param {Orders} [orders]
-   */
-  #change(changes, orders = {}) {
-    const { store, root } = this.#page;
-    const choices = { ...this.#choices, ...changes };
-    // The opening search is an example, and would hide the longest tokens.
-    if (changes.view === "longest" && choices.search === OPENING.search) choices.search = "";
-    store.update({ vocabulary: choices });
-    this.#orders = orders;
-    /** @type {Record<string, any>} */
-    const names = { ...choices, tokenizer: store.state.tokenizer };
-    for (const { field, picker } of this.#pickers) picker.show(names[field]);
-    for (const show of this.#showers) show(choices);
-    if ("view" in changes) this.#showPage(undefined);
+  /** @type {(options: Options, changes: Options) => void} */
+  showOptions(options, changes) {
+    const { root } = this.#page;
+    // A view's tab lists the views of its part, and a part is named after the first of them.
+    const tab = ref(root, "views").querySelector(`[data-value=${options.view}]`);
+    this.#showPart(tab?.getAttribute("data-views")?.split(" ")[0] ?? "");
+    this.#pickers.base.show(options.base);
+    for (const box of this.#uploadBoxes) box.show();
+    ref(root, "search", HTMLInputElement).placeholder = HINTS[options.by];
+    if ("view" in changes) this.#showPaging(undefined);
+    this.#labelMix();
+  }
+
+  /** Each link parameter of a view, with the option that it stands for. @param {string} view */
+  #linkedIn(view) {
+    const { linkParameters, linkedOptions } = this.#page.config;
+    const names = `view tokenizer ${linkParameters[view]}`.trim().split(" ");
+    return names.map((name) => [name, linkedOptions[view]?.[name] ?? name]);
+  }
+
+  /** @type {View["fromLink"]} */
+  fromLink = (read, query) => {
+    const unless = { search: "", terms: "", text: this.#page.options.text };
+    const changes = this.#linkedIn(read.view).map(([name, option]) => {
+      const missing = /** @type {Options} */ (unless)[option];
+      return [option, query.has(name) ? read[name] : (missing ?? this.#defaultOf(option))];
+    });
+    return Object.fromEntries(changes);
+  };
+
+  /** @param {string} option */
+  #defaultOf = (option) => this.#page.config.options[option].default;
+
+  /** @type {View["toLink"]} */
+  toLink = (options) => {
+    const { view, terms } = options;
+    const hasUpload = this.#uploadBoxes.some((box) => box.isInUse());
+    const hasTerms = view === "extend" && terms.trim() !== "";
+    const linked = this.#linkedIn(view)
+      .filter(([, option]) => options[option] || this.#defaultOf(option))
+      .map(([name, option]) => [name, options[option]]);
+    return {
+      // Terms that were suggested from an upload are words of the user's text.
+      options: { ...Object.fromEntries(linked), ...(hasUpload && !hasTerms && NO_TICKS) },
+      holds: view === "vectors" ? "your text" : hasTerms ? "your terms" : "your choices",
+      warning: hasUpload ? "Your upload is not in the link, so send its files too." : undefined,
+    };
+  };
+
+  /** @type {View["fileName"]} */
+  fileName = ({ view }, format) =>
+    ({ json: "tokenizer", txt: "held-out" })[format] ?? `vocabulary-${view}`;
+
+  failedPicker() {
+    const { root, options } = this.#page;
+    const shown = Object.entries(this.#pickers).filter(([option]) => !ref(root, option).hidden);
+    return (shown.find(([option]) => !(options[option] in this.#loaded)) ?? shown[0])[1];
+  }
+
+  /** @param {string} key */
+  pick(key) {
+    const [kind, value] = key.split(":");
+    const filters = { kind, script: value, search: "", shortest: "", longest: "" };
+    this.#page.change(kind === "share" ? { share: value } : { view: "search", ...filters });
+  }
+
+  /** @param {HTMLInputElement} box */
+  #tick({ dataset: { term }, checked }) {
+    const { tick, untick } = this.#page.options;
+    const others = (/** @type {string[]} */ terms) => terms.filter((each) => each !== term);
+    const changes = { tick: others(tick), untick: others(untick) };
+    changes[checked ? "tick" : "untick"].push(term ?? "");
+    this.#page.change(changes, {}, false);
+  }
+
+  wait() {
     this.#product = "";
-    ref(root, "keep").hidden = true;
+    ref(this.#page.root, "keep").hidden = true;
     this.#keptNotices.keepOnly();
-    this.#runs.inView = "";
-    this.#live.ask("view" in changes || !UNHURRIED.some((field) => field in changes));
-    this.#view.wait();
+  }
+
+  /** @param {any} message */
+  receive({ tokenizers = {}, languages, progress }) {
+    this.#loaded = tokenizers;
+    if (!languages || progress) return;
+    /** @type {{offered: [string, string][]} & Record<string, any>} */
+    const { offered, ...chosen } = languages;
+    for (const [name, code] of Object.entries(chosen)) {
+      const select = ref(this.#page.root, name, HTMLSelectElement);
+      const listed = [...select.options].map(({ value, text }) => [value, text]);
+      if (listed.join() !== offered.join())
+        select.replaceChildren(...offered.map(([key, title]) => new Option(title, key)));
+      select.value = code;
+    }
+    this.#page.keep(chosen);
+    this.#labelMix();
   }
 
   #labelMix() {
-    const { root } = this.#page;
-    const share = Number(this.#choices.share);
+    const { root, options } = this.#page;
     const [first, second] = ["first", "second"].map(
       (name) => ref(root, name, HTMLSelectElement).selectedOptions[0]?.text ?? `the ${name}`,
     );
-    setText(ref(root, "mixLabel"), `Train on ${100 - share}% ${first}, ${share}% ${second}`);
+    const label = `Train on ${100 - options.share}% ${first}, ${options.share}% ${second}`;
+    setText(ref(root, "mixLabel"), label);
   }
 
-  /** @param {{label: string, share: number | null, run?: string}} progress */
-  #showProgress(progress) {
-    this.#runs.show(progress);
-    this.#view.showProgress(progress, () =>
-      this.#change({}, { paused: true, cancel: this.#runs.inView }),
-    );
-  }
-
-  /** @param {Answer} answer */
-  #show({ offer, panel, infos, paging, product, languages, runs, hasOwnTerms = false }) {
+  /** @param {{paging?: import("../shared/pager.js").Paging, product?: string, hasOwnTerms?: boolean}} reply */
+  draw({ paging, product = "", hasOwnTerms = false }) {
     const { root } = this.#page;
-    this.#runs.show({ runs });
-    this.#showPage(paging);
-    if (offer) {
-      // What was stopped before it was agreed to must still be asked about.
-      const go = !this.#orders.paused || Boolean(this.#orders.cancel);
-      const start = button(offer.action, () => this.#change({}, { go }), "tv-button tv-primary");
-      return this.#view.showInstead(offer.title, element("p", {}, offer.text), start);
-    }
-    for (const info of infos)
-      for (const { picker } of this.#pickers.slice(0, 2)) picker.remember(info);
+    this.#showPaging(paging);
     ref(root, "top", HTMLInputElement).disabled = hasOwnTerms;
-    if (languages) this.#showLanguages(languages);
-    const focused = document.activeElement?.getAttribute("data-term");
-    const { view } = this.#choices;
-    this.#view.show(panel, `${view} ${paging?.first} ${paging?.total}`, false);
-    if (focused)
-      /** @type {HTMLElement | null} */ (
-        root.querySelector(`[data-term="${CSS.escape(focused)}"]`)
-      )?.focus();
-    this.#product = product ?? "";
-    if (!product) return;
-    Object.assign(ref(root, "keep"), { hidden: false, onclick: () => this.#keep(product) });
+    this.#product = product;
+    ref(root, "keep").hidden = !product;
     this.#keepIfTrained();
+    // The controller is about to draw the table again, which would drop the focus.
+    const term = document.activeElement?.getAttribute("data-term");
+    const box = () => root.querySelector(`[data-term="${CSS.escape(term ?? "")}"]`);
+    if (term) queueMicrotask(() => /** @type {HTMLElement | null} */ (box())?.focus());
+  }
+
+  withdraw() {
+    this.#showPaging(undefined);
   }
 
   /** What was trained on the user's own text is theirs without asking, unless its size is half typed. */
   #keepIfTrained() {
-    const { view, corpus, kept } = this.#choices;
-    const isNew =
-      view === "train" && corpus && this.#product && kept !== this.#product + corpus.key;
-    if (isNew && !this.#isTypingSize) this.#keep(this.#product);
+    const { view, corpus, kept } = this.#page.options;
+    const isNew = view === "train" && corpus && this.#product && kept !== this.#product + corpus;
+    if (isNew && !this.#isTypingSize) this.#keep();
   }
 
-  /** @param {NonNullable<Answer["languages"]>} languages */
-  #showLanguages({ options, ...chosen }) {
-    for (const [name, code] of Object.entries(chosen)) {
-      const select = ref(this.#page.root, name, HTMLSelectElement);
-      if (
-        [...select.options].map(({ value }) => value).join() !== options.map(([key]) => key).join()
-      )
-        select.replaceChildren(...options.map(([key, title]) => new Option(title, key)));
-      select.value = code;
-    }
-    this.#page.store.update({ vocabulary: { ...this.#choices, ...chosen } });
-    this.#labelMix();
-  }
-
-  /** @param {string} name */
-  #keep(name) {
-    const { root, config, store } = this.#page;
-    store.update({ vocabulary: { ...this.#choices, kept: name + this.#choices.corpus?.key } });
+  #keep() {
+    const { root, config, store, options } = this.#page;
+    const name = this.#product;
+    this.#page.keep({ kept: name + options.corpus });
     ref(root, "keep").hidden = true;
     this.#keptNotices.attempt(async () => {
-      const content = await (await exported(config.base, this.#source(), "json")).blob();
-      const info = await addOwn(config, store, new File([content], name));
-      const href = `./?${new URLSearchParams({ tokenizer: info.key })}`;
+      const content = await (await this.#page.exported("json")).blob();
+      const { key, title } = await addOwn(config, store, new File([content], name));
+      const href = `./?${new URLSearchParams({ tokenizer: key })}`;
       const open = element("a", { href, class: "tv-link" }, "Open it in Explore");
-      this.#keptNotices.show(
-        "kept",
-        "info",
-        `It is in your tokenizer picker on every page, as “${info.title}”. `,
-        open,
-      );
+      const text = `It is in your tokenizer picker on every page, as “${title}”. `;
+      this.#keptNotices.show("kept", "info", text, open);
     });
   }
-
-  /** @param {Failure} failure */
-  #showFailure({ error, tokenizerFailed }) {
-    const again = button("Try again", () => this.#change({}, this.#orders), "tv-button");
-    this.#showPage(undefined);
-    this.#view.showInstead(
-      "Nothing to show yet",
-      element("p", { role: "alert" }, error),
-      ...(tokenizerFailed ? [again] : []),
-    );
-  }
 }
+
+// `kept` names what was last added to the user's tokenizers, so that a reload does not add it again.
+export const mount = mounting(Vocabulary, { kept: "", corpusTitle: "", translationsTitle: "" });

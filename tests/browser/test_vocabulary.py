@@ -51,7 +51,7 @@ def test_an_upload_is_trained_on_downloaded_and_joins_the_picker(visit):
     expect(app.basis).to_contain_text("of your 2 files")
     shown = app.figures.locator("tbody tr").first.locator("td").nth(1).inner_text()
     tokenizer = Tokenizer.from_buffer(app.download("tokenizer.json"))
-    assert f"{len(tokenizer.encode(app.download('LoadedTokenizer-out text').decode())):,}" == shown
+    assert f"{len(tokenizer.encode(app.download('Held-out text').decode())):,}" == shown
     app.fill(Entries="300")
     settle(app.page)
     app.page.keyboard.type("0\n")

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import secrets
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -151,11 +152,15 @@ class Session:
         size: int | None = None,
         seconds: float = TIME_LIMIT_SECONDS,
         is_long: bool = False,
+        title: str = "",
     ) -> _T:
-        """Call a function that could run in another process. See `JobRunner.run`."""
+        """Call a function that could run in another process. See `JobRunner.run`.
+
+        With a `title`, its progress is shown from the start, with the seconds that it has taken.
+        """
         if any(isinstance(each, LoadedTokenizer) and not each.entry for each in arguments):
             size = None  # A tokenizer from outside the catalogue may hang or crash.
-        with self._job_status() as on_status:
+        with self._job_status(title) as on_status:
             return await self._services.jobs.run(
                 function,
                 *arguments,
@@ -245,9 +250,15 @@ class Session:
             await self._send(self.completed(message))
 
     @contextmanager
-    def _job_status(self) -> Iterator[Callable[[Status | None], None]]:
+    def _job_status(self, title: str = "") -> Iterator[Callable[[Status | None], None]]:
         latest: deque[Status | None] = deque([None], maxlen=1)
-        with self.progress(lambda: latest[0]):
+        began = time.monotonic()
+
+        def timed() -> Status:
+            (label, share), seconds = latest[0] or (title, None), int(time.monotonic() - began)
+            return f"{label}… {seconds} s" if seconds > 1 else f"{label}…", share
+
+        with self.progress(timed if title else lambda: latest[0]):
             yield latest.append
 
     @contextmanager

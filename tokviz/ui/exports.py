@@ -17,7 +17,6 @@ from tokviz.features.languages import downloads
 from tokviz.features.numbers.page import numbers_download
 from tokviz.features.train.options import TrainingExport
 from tokviz.features.train.page import training_answer
-from tokviz.features.vocabulary.page import vocabulary_download
 from tokviz.tokenizers.split import to_utf8
 from tokviz.ui.messages.parsing import Export
 from tokviz.ui.workshop import Workshop
@@ -69,5 +68,4 @@ _MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[st
     "glitch": ranking_csv,
     "numbers": numbers_download,
     "chat": chat_download,
-    "vocabulary": vocabulary_download,
 }

@@ -16,7 +16,6 @@ from tokviz.features.compare.shortening import VersionsDesk
 from tokviz.features.glitch.page import GlitchDesk
 from tokviz.features.languages.page import LanguagesDesk
 from tokviz.features.numbers.page import NumbersDesk
-from tokviz.features.vocabulary.page import VocabularyDesk
 from tokviz.runtime.failures import message_for
 from tokviz.runtime.offers import OfferError
 from tokviz.ui.desks.base import STALE, Answer, Desk
@@ -31,7 +30,6 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "glitch": GlitchDesk,
     "numbers": NumbersDesk,
     "chat": ChatDesk,
-    "vocabulary": VocabularyDesk,
 }
 
 

@@ -14,9 +14,6 @@ from tokviz.features.compare.scoreboard import COLUMNS
 from tokviz.features.glitch.categories import CATEGORIES
 from tokviz.features.languages.options import LanguagesSource
 from tokviz.features.languages.page import language_row
-from tokviz.features.vocabulary.index import KINDS, SCRIPTS
-from tokviz.features.vocabulary.parameters import KNOWN_SHAPES
-from tokviz.features.vocabulary.trainers import ALGORITHMS
 from tokviz.files.text import ENCODING_TITLES
 from tokviz.files.translations.registry import WIDELY_SPOKEN, known
 from tokviz.models.listing import models
@@ -67,7 +64,6 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
             "compared": _limits.MAX_COMPARED,
             "corpusBytes": _limits.MAX_ANIMATED_BYTES,
             "translationBytes": _limits.MAX_TRANSLATION_BYTES,
-            "domainBytes": _limits.MAX_DOMAIN_BYTES,
             "typedBytes": _limits.MAX_TYPED_BYTES,
             "versionBytes": _limits.MAX_VERSION_BYTES,
         },
@@ -168,18 +164,6 @@ def _chat() -> Parts:
     return _parts("chat", ["figures", "panel"], {**data, "plotly": ""})
 
 
-def _vocabulary() -> Parts:
-    data = {"models": picker_rows(), "shapes": [*map(asdict, KNOWN_SHAPES)]}
-    return _parts(
-        "vocabulary",
-        ["figures", "panel"],
-        data,
-        kinds=KINDS,
-        scripts=SCRIPTS[1:],
-        algorithms=ALGORITHMS,
-    )
-
-
 _PAGES: dict[str, Callable[[], Parts]] = {
     "compare": _compare,
     "train": _train,
@@ -187,7 +171,6 @@ _PAGES: dict[str, Callable[[], Parts]] = {
     "glitch": _glitch,
     "numbers": _numbers,
     "chat": _chat,
-    "vocabulary": _vocabulary,
 }
 
 

@@ -6,7 +6,6 @@ import math
 from tokviz.features.compare.comparison import Measured, measured
 from tokviz.features.glitch.subjects import Subjects
 from tokviz.features.languages.studies import Studies
-from tokviz.features.vocabulary.domains import Domains
 from tokviz.runtime.session import Services
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers.recipe import measure
@@ -29,7 +28,6 @@ class Workshop:
         self.jobs = services.jobs
         self.shelf = services.tokenizers
         self.studies = Studies(self.jobs)
-        self.domains = Domains(self.jobs)
         self.results = services.results
         self.runs = services.runs
         self.subjects = Subjects(self.jobs)

@@ -113,7 +113,7 @@ def test_the_rows_add_up_to_the_expected_saving_on_the_held_out_part(top):
     base = engine("bert-base-uncased")
     listed = extension.ranked_terms(base, SAMPLE.terms, SAMPLE.held_out)
     found = extension.extend(base, listed.chosen(top, {}), SAMPLE.held_out)
-    html = extension_panel(SAMPLE, "BERT", listed, found, 768, is_own=False).html
+    html = extension_panel(SAMPLE, "BERT", listed, found, 768).html
     rows = re.findall(r" checked> (\w+)</label>.*?<td>(\d+)</td><td>([\d,]+)</td>", html)
     assert len(rows) == top
     for word, uses, _ in rows:
@@ -169,7 +169,7 @@ def test_lists_as_people_write_them(typed):
 @pytest.mark.parametrize("count", [3, 300])
 def test_an_uploaded_list_is_taken_for_one(count):
     terms = [f"term{n}" for n in range(count)]
-    domain, _ = from_files([File("terms.txt", "\r\n".join(terms).encode())], None)
+    domain = from_files([File("terms.txt", "\r\n".join(terms).encode())], None).content
     assert read_terms(domain.term_list) == terms
 
 

@@ -36,12 +36,12 @@ def test_the_held_out_part_is_a_tenth_and_never_trained_on():
 
 def test_files_as_people_save_them_give_one_corpus():
     halves = ["\n".join(LINES[:30]), "\n".join(LINES[30:])]
-    clean, _ = from_files([File("all.txt", "\n".join(LINES).encode())], None)
+    clean = from_files([File("all.txt", "\n".join(LINES).encode())], None).content
     files = [
         File("b.txt", halves[1].encode("utf-16")),
         File("a.txt", halves[0].replace("\n", "\r\n").encode("utf-8-sig")),
     ]
-    saved, _ = from_files(files, None)
+    saved = from_files(files, None).content
     assert (saved.training, saved.held_out) == (clean.training, clean.held_out)
 
 
@@ -63,7 +63,7 @@ def test_what_is_not_text_is_left_out_and_named(is_zipped):
         "__MACOSX/notes/._a.txt": b"\0\5\x16\7",
     }
     files = {"notes.zip": zipped(texts | others)} if is_zipped else texts | others
-    domain, _ = from_files([File(*each) for each in files.items()], None)
+    domain = from_files([File(*each) for each in files.items()], None).content
     assert (domain.title, domain.training) == ("a.txt", part("", "\n".join(LINES) + "\n").training)
     assert "text: letter.docx, scan.png." in domain.notes[0]
     assert domain.notes[1].endswith(": .DS_Store, ._a.txt.")

@@ -11,13 +11,14 @@ from functools import cache
 
 import regex
 
-from tokviz._limits import MAX_DOMAIN_BYTES, MAX_TRANSLATION_BYTES, check_size
+from tokviz._limits import MAX_DOMAIN_BYTES, MAX_TRANSLATION_BYTES, MB, check_size
 from tokviz._paths import read_asset
 from tokviz._wording import listing, plural
 from tokviz.errors import InputError
 from tokviz.features.vocabulary.term_lists import is_term_list
 from tokviz.files.bundles import File, clutter_notes, short_name, unpacked
 from tokviz.files.text import TextFile, decode_text
+from tokviz.runtime.uploads import Upload, UploadKind
 
 HELD_OUT_SHARE = 0.1
 HELD_OUT_BYTES = 500_000
@@ -30,6 +31,8 @@ _PASSAGE_CHARS = 1_000
 _BLOCK_LINES = 100
 _SPACELESS_WORD_BYTES = 30
 _SAMPLE_NOTES = 300
+# Python takes about this many bytes for each passage and term, beside its text.
+_OBJECT_BYTES = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,11 @@ class Domain:
     @property
     def training_bytes(self) -> int:
         return sum(map(len, self.training))
+
+    @property
+    def running_text(self) -> str:
+        """A saving can be measured on the held-out part, unless that is a list of terms."""
+        return self.held_out if self.term_list is None else ""
 
 
 def _passages(text: str, width: int) -> Iterator[str]:
@@ -98,23 +106,33 @@ def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
     return Domain(title, blocks, held_out, dict(terms.most_common(_KEPT_TERMS)), tuple(notes))
 
 
-def from_files(files: Sequence[File], encoding: str | None) -> tuple[Domain, bool]:
-    """Also whether an encoding had to be guessed."""
+def from_files(files: Sequence[File], encoding: str | None) -> Upload[Domain]:
     files, clutter = unpacked(files)
     read, notes = _texts(sorted(files), encoding)
     check_size(sum(len(file.content) for file, _ in read), MAX_DOMAIN_BYTES, "The text")
     title = short_name(read[0][0]) if len(read) == 1 else f"your {plural(len(read), 'file')}"
     guesses = [f"{short_name(file)} as {each.encoding}" for file, each in read if each.guessed]
     notes += clutter_notes(clutter)
-    notes += [f"Not UTF-8, so read {listing(guesses)}."] * bool(guesses)
+    if guesses:
+        notes.append(f"Not UTF-8, so read {listing(guesses)}.")
     text = "".join(each.text.rstrip("\r\n") + "\n" for _, each in read)
-    if not is_term_list(text):
-        return part(title, text, notes), bool(guesses)
+    term_list = text if is_term_list(text) else None
     try:
         domain = part(title, text, notes)
-    except InputError:  # It is too short to train on, but Extend can use it.
+    except InputError:  # A list that is too short to train on is still of use to Extend.
+        if term_list is None:
+            raise
         domain = Domain(title, [], "", {}, tuple(notes))
-    return replace(domain, term_list=text), bool(guesses)
+    size = MB + domain.training_bytes + _OBJECT_BYTES * (len(domain.training) + len(domain.terms))
+    return Upload(title, replace(domain, term_list=term_list), size, bool(guesses))
+
+
+CORPUS = UploadKind(
+    "corpus",
+    MAX_DOMAIN_BYTES,
+    from_files,
+    "The uploaded text has expired: {rule}. Upload it again, or use the sample.",
+)
 
 
 def _texts(

@@ -15,21 +15,14 @@ _LISTED_BREAKAGES = 3
 
 
 def extension_panel(
-    domain: Domain,
-    title: str,
-    candidates: Candidates,
-    found: Extension,
-    width: int | None,
-    *,
-    is_own: bool,
+    domain: Domain, title: str, candidates: Candidates, found: Extension, width: int | None
 ) -> Panel:
-    """With `is_own`, the terms are the user's own list."""
     caveats = _caveats(title, candidates, found)
     if not candidates.terms:
-        return _no_terms_panel(domain, title, caveats, is_own=is_own)
+        return _no_terms_panel(domain, title, caveats, is_own=candidates.is_own)
     count = len(found.chosen)
     terms = plural(count, "term")
-    is_measured = not is_own or any(term.uses for term in candidates.terms)
+    is_measured = not candidates.is_own or any(term.uses for term in candidates.terms)
     if is_measured:
         saved = found.before - found.after
         share = percent(abs(saved) / max(1, found.before))
@@ -37,7 +30,8 @@ def extension_panel(
             f"Adding {terms} to {title} {'saves' if saved >= 0 else 'costs'} {share} of the tokens"
         )
         basis = f"Every figure is counted on the held-out part of {domain.title}."
-        basis += "" if is_own else " The terms are chosen and ranked on the training part."
+        if not candidates.is_own:
+            basis += " The terms are chosen and ranked on the training part."
         tiles = {
             "Held-out tokens": f"{found.before:,} → {found.after:,}",
             "Expected saving": _figure(sum(term.saving for term in found.chosen)),

@@ -57,6 +57,8 @@ class Breakage(NamedTuple):
 class Candidates:
     terms: list[Term]
     """With their figures in the held-out text."""
+    is_own: bool = False
+    """The user has listed them."""
     left_out: dict[str, list[str]] = field(default_factory=dict)
     """The user's own terms that cannot be added, by the reason."""
     phrases: list[str] = field(default_factory=list)
@@ -126,7 +128,8 @@ def listed_terms(engine: Engine, typed: Sequence[str], held_out: str) -> Candida
             reason = _objection(engine, term) or "it cannot hold them in one token"
             left_out.setdefault(reason, []).append(term.text.strip())
     phrases = [term for term, parts in words.items() if len(parts) > 1]
-    return Candidates(trial.measured(whole, _counted(engine, held_out, whole)), left_out, phrases)
+    measured = trial.measured(whole, _counted(engine, held_out, whole))
+    return Candidates(measured, is_own=True, left_out=left_out, phrases=phrases)
 
 
 def extend(engine: Engine, chosen: Sequence[Term], held_out: str) -> Extension:

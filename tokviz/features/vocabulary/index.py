@@ -7,9 +7,11 @@ from functools import cache, cached_property
 
 import numpy as np
 import regex
+from cachetools.func import ttl_cache
 
 from tokviz._limits import MAX_BROWSED_ENTRIES
 from tokviz.errors import InputError
+from tokviz.runtime.uploads import KEPT_SECONDS
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import Integers
 
@@ -95,6 +97,7 @@ def _described(text: str) -> tuple[int, int]:
     return DIGITS if any(map(str.isdigit, core)) else SYMBOL, 0
 
 
+@ttl_cache(maxsize=4, ttl=KEPT_SECONDS)
 def build_index(engine: Engine) -> Index:
     if engine.vocab_size is None:
         raise InputError(f"{engine.name} has no fixed vocabulary. Choose another tokenizer.")

@@ -1,74 +1,76 @@
-"""Answers and downloads for the Vocabulary page."""
+"""The Vocabulary page: from its options to the chosen view, and to that view's downloads."""
 
-import asyncio
-import json
-from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from functools import partial
 
+from tokviz._limits import MAX_TYPED_BYTES
 from tokviz.errors import InputError
-from tokviz.features.vocabulary import browsing, measuring
-from tokviz.features.vocabulary.errand import Errand, Result
-from tokviz.features.vocabulary.options import View, VocabularyExport, VocabularyRequest
-from tokviz.runtime.offers import OfferError, stopped_offer
-from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.waiting import Waiting
-from tokviz.ui.workshop import Workshop
-
-_VIEWS: dict[View, Callable[[Errand], Awaitable[Result]]] = {
-    "search": browsing.listing,
-    "makeup": browsing.make_up,
-    "longest": browsing.listing,
-    "overlap": browsing.overlap,
-    "vectors": browsing.vectors,
-    "calculator": measuring.calculator,
-    "tradeoff": measuring.trade_off,
-    "train": measuring.training,
-    "mix": measuring.mix,
-    "extend": measuring.extending,
-}
+from tokviz.features.vocabulary import views
+from tokviz.features.vocabulary.domain import CORPUS
+from tokviz.features.vocabulary.index import KINDS, SCRIPTS
+from tokviz.features.vocabulary.options import LINK_PARAMETERS, LINKED_OPTIONS, Options
+from tokviz.features.vocabulary.parameters import KNOWN_SHAPES
+from tokviz.features.vocabulary.questions import QUESTIONS
+from tokviz.features.vocabulary.trainers import ALGORITHMS
+from tokviz.models.weights import picker_rows
+from tokviz.render.panel import Panel
+from tokviz.runtime.offers import stopped_offer
+from tokviz.runtime.page import Page, Reply
+from tokviz.runtime.session import Session
+from tokviz.runtime.translations import TRANSLATIONS
 
 
-class VocabularyDesk(Desk):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
-        self._unavailable: set[str] = set()
-
-    async def answer(self, question: VocabularyRequest, report: Report) -> Answer:
-        workshop = self._workshop
-        workshop.runs.leave(question.tab, question.cancel)
-        waiting = Waiting(workshop, report, question.tab)
-        errand = Errand(
-            workshop, question, waiting, self._unavailable, question.offset, question.go
-        )
-        try:
-            if question.paused:
-                raise stopped_offer()
-            result = await _VIEWS[question.view](errand)
-        except OfferError as offer:
-            return offer.answer | {"runs": waiting.listed_runs()}
-        loaded = map(workshop.shelf.ready, (question.tokenizer, question.other, question.base))
-        return {
-            "panel": result.panel.for_screen(),
-            "infos": [held.describe() for held in loaded if held],
-            "runs": waiting.listed_runs(),
-            **result.more,
-        }
+async def answer(options: Options, session: Session) -> Reply:
+    if session.orders.paused:
+        # Work that was stopped before it became a run may not have been agreed to yet.
+        raise stopped_offer(agrees=bool(session.orders.cancel))
+    result = await views.BY_NAME[options.view](options, session)
+    return Reply(result.panel, **result.fields)
 
 
-async def vocabulary_download(wanted: VocabularyExport, workshop: Workshop) -> str | bytes:
-    errand = Errand(workshop, wanted, Waiting(workshop))
-    try:
-        if wanted.format == "txt":
-            return (await measuring.corpus(errand)).held_out
-        if wanted.format in ("json", "zip") and wanted.view == "extend":
-            return await measuring.extended_files(errand, zipped=wanted.format == "zip")
-        if wanted.format == "json":
-            return (await measuring.own_tokenizer(errand)).source
-        result = await _VIEWS[wanted.view](errand)
-    except OfferError:
-        raise InputError("There is nothing to download until the page shows a result.") from None
-    if wanted.format == "csv" and (records := result.records):
-        return await asyncio.to_thread(lambda: records().csv())
-    if wanted.format in ("png", "svg") and result.panel.chart:
-        return json.dumps(asdict(result.panel))
-    raise InputError("This view has no such download.")
+async def as_chart(options: Options, session: Session) -> Panel:
+    return (await views.BY_NAME[options.view](options, session)).panel
+
+
+async def as_csv(options: Options, session: Session) -> str:
+    if not (records := (await views.BY_NAME[options.view](options, session)).records):
+        raise InputError("This view has no such download.")
+    return await session.in_thread(lambda: records().csv())
+
+
+async def as_tokenizer_json(options: Options, session: Session) -> str | bytes:
+    if options.view == "extend":
+        return await views.extended_files(options, session, zipped=False)
+    return (await views.own_tokenizer(options, session)).source
+
+
+async def as_held_out_text(options: Options, session: Session) -> str:
+    return (await views.trainable_corpus(options, session)).held_out
+
+
+page = Page(
+    "vocabulary",
+    label="Vocabulary",
+    title="What is in a vocabulary, and what should be?",
+    options=Options,
+    answer=answer,
+    exports={
+        "chart": as_chart,
+        "csv": as_csv,
+        "json": as_tokenizer_json,
+        "zip": partial(views.extended_files, zipped=True),
+        "txt": as_held_out_text,
+    },
+    uploads=(CORPUS, TRANSLATIONS),
+    questions=QUESTIONS,
+    data=lambda: {
+        "models": picker_rows(),
+        "shapes": [*map(asdict, KNOWN_SHAPES)],
+        "kinds": KINDS,
+        "scripts": SCRIPTS[1:],
+        "algorithms": ALGORITHMS,
+        "termsBytes": MAX_TYPED_BYTES,
+        "linkParameters": LINK_PARAMETERS,
+        "linkedOptions": LINKED_OPTIONS,
+    },
+)

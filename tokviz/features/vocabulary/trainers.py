@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from tokviz._limits import MAX_TRAINED_ENTRIES
 from tokviz._worker import tell
 from tokviz.errors import InputError
 from tokviz.tokenizers.engine import library_errors
@@ -24,11 +23,6 @@ _BATCH = 20
 # Unlike GPT-2's, it keeps a combining mark with its letter, without which Hindi has no words.
 # Runs are capped, since a trainer's time grows with the square of a word's length.
 _WORDS = r"_?[\p{L}\p{M}]{1,100}|_?\p{N}{1,3}|_?[^\s_\p{L}\p{M}\p{N}]{1,100}"
-
-
-def check_entries(size: int) -> None:
-    if not BYTES <= size <= MAX_TRAINED_ENTRIES:
-        raise InputError(f"The vocabulary size must be from {BYTES} to {MAX_TRAINED_ENTRIES:,}.")
 
 
 def untrained(algorithm: Algorithm, size: int) -> tuple[Tokenizer, Any]:

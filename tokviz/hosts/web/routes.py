@@ -25,7 +25,6 @@ from starlette.types import Scope
 from starlette.websockets import WebSocket
 
 from tokviz._limits import (
-    MAX_DOMAIN_BYTES,
     MAX_OPEN_PAGES,
     MAX_TEXT_BYTES,
     MAX_TOKENIZER_BYTES,
@@ -110,7 +109,6 @@ def build_routes(services: Services, workshop: Workshop, hosting: HostingConfig)
         route("/tokenizer", "POST", _add_tokenizer),
         route("/held", "POST", _is_held),
         route("/translations", "POST", _add_translations),
-        route("/domain", "POST", _add_domain),
         route("/upload/{kind}", "POST", _add_upload),
         route("/plotly.js", "GET", _plotly),
         route("/export", "POST", _export),
@@ -217,15 +215,6 @@ async def _add_translations(request: Request, services: Services) -> Response:
     files = await _files(request, MAX_TRANSLATION_BYTES)
     return JSONResponse(
         await services.by_type[Workshop].studies.add_upload(
-            files, request.query_params.get("encoding")
-        )
-    )
-
-
-async def _add_domain(request: Request, services: Services) -> Response:
-    files = await _files(request, MAX_DOMAIN_BYTES)
-    return JSONResponse(
-        await services.by_type[Workshop].domains.add_upload(
             files, request.query_params.get("encoding")
         )
     )

@@ -18,13 +18,11 @@ from tokviz.features.glitch.options import GlitchExport, GlitchRequest
 from tokviz.features.languages.options import LanguagesExport, LanguagesRequest
 from tokviz.features.numbers.options import NumbersExport, NumbersRequest
 from tokviz.features.train.options import TrainingExport
-from tokviz.features.vocabulary.options import VocabularyExport, VocabularyRequest
 from tokviz.ui.messages.base import Place, WindowRequest
 
 _T = TypeVar("_T")
 _Questions = (
-    VocabularyRequest
-    | ChatRequest
+    ChatRequest
     | NumbersRequest
     | GlitchRequest
     | CompareRequest
@@ -33,8 +31,7 @@ _Questions = (
 )
 LiveRequest = _Questions | WindowRequest | SpeedRequest
 Export = (
-    VocabularyExport
-    | ChatExport
+    ChatExport
     | GlitchExport
     | NumbersExport
     | ComparisonExport
