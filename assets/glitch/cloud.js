@@ -44,11 +44,10 @@ export class Cloud {
   }
 
   /**
-   * A chart has a trace for each category, and a last one for the candidates.
-   * @param {Figure} chart
-   * @returns {{chart: Figure, caveats: string[]}}
+   * Puts the points in the panel's chart: a trace for each category, and a last for the candidates.
+   * @param {{chart: Figure, caveats: string[]}} panel
    */
-  fill(chart) {
+  fill({ chart, caveats }) {
     const { x, y, candidates } = chart.layout.meta.cloud;
     hasWebGl ??= Boolean(document.createElement("canvas").getContext("webgl"));
     const step = hasWebGl ? 1 : Math.ceil(this.#categories.length / POINTS_WITHOUT_WEBGL);
@@ -64,7 +63,7 @@ export class Cloud {
       Float32Array.from(ids, (id) => (name === "id" ? id : this.#measures[name][id]));
     const [across, up] = [chart.layout.xaxis.title.text, chart.layout.yaxis.title.text];
     const facts = `${x === "id" ? "" : `${across} %{x:.4f}<br>`}${up} %{y:.4f}`;
-    const data = chart.data.map((trace, index) => ({
+    chart.data = chart.data.map((trace, index) => ({
       ...trace,
       ...(!hasWebGl && { type: "scatter" }),
       x: column(groups[index], x),
@@ -75,6 +74,6 @@ export class Cloud {
       hovertemplate: `<b>“%{text}”</b><br>Id %{customdata} · %{fullData.name}<br>${facts}<extra></extra>`,
     }));
     const thinned = `This browser has no WebGL, so one ordinary token in ${step} is drawn.`;
-    return { chart: { ...chart, data }, caveats: step > 1 ? [thinned] : [] };
+    if (step > 1) caveats.push(thinned);
   }
 }

@@ -174,10 +174,11 @@ export class Controller {
    * The editor card in the element `refName`, for a text that is `stored_as` a name.
    * @param {string} refName
    * @param {string} option
-   * @param {{onEdit?: () => void, isCounted?: boolean}} [kind] See `TextInput`.
+   * @param {{onEdit?: () => void, isCounted?: boolean, notices?: Notices}} [kind] See `TextInput`.
    */
-  editor(refName, option, { onEdit = () => this.change({}, {}, false), isCounted = true } = {}) {
-    const { root, config, store, notices } = this;
+  editor(refName, option, kind = {}) {
+    const { root, config, store } = this;
+    const { onEdit = () => this.change({}, {}, false), isCounted, notices = this.notices } = kind;
     const field = config.options[option].storedAs ?? "";
     this.keep({ [option]: this.options[option] });
     const editor = new TextInput(
@@ -187,7 +188,7 @@ export class Controller {
       notices,
       onEdit,
       field,
-      isCounted,
+      isCounted ?? true,
     );
     this.#editors.set(option, editor);
     return editor;

@@ -155,7 +155,7 @@ export class Picker {
   /** Keep a tokenizer from outside the catalogue in the list. @param {TokenizerInfo} info */
   remember(info) {
     const { extras } = this.#store.state;
-    if ([...this.#rows, ...extras].some((row) => row.key === info.key)) return;
+    if (this.#isOfModels || [...this.#rows, ...extras].some((row) => row.key === info.key)) return;
     this.#store.update({ extras: [...extras, info] });
     if (this.#chosen) this.show(this.#chosen);
   }

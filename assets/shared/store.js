@@ -26,8 +26,6 @@ import { isWidget } from "./dom.js";
  * @property {string | null} corpus
  * @property {import("../train/script").Lesson | null} training
  * @property {import("../languages/choices.js").Choices | null} languages
- * @property {import("../glitch/page.js").Choices | null} glitch
- * @property {import("../numbers/page.js").Choices | null} numbers
  * @property {import("../chat/choices.js").Choices | null} chat
  * @property {string | null} request
  */
@@ -103,8 +101,6 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     corpus: null,
     training: null,
     languages: null,
-    glitch: null,
-    numbers: null,
     chat: null,
     request: null,
     ...(isWidget() ? {} : await read()),

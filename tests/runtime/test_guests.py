@@ -10,7 +10,7 @@ import requests
 
 from devtools.harness import running_server
 from tests.checkpoints import model_files
-from tests.live import ask, live
+from tests.live import ask, ask_page, live
 from tests.support import REPOSITORY, toy_tokenizer_json
 from tokviz.files import guests
 from tokviz.files.checkpoints import HubModel
@@ -41,7 +41,7 @@ def test_a_forwarded_visitor_is_a_guest_until_they_follow_the_host_link(mirror, 
         with live(server, additional_headers=FORWARDED) as guest:
             for name in ("me/private", "me/other"):  # One is in memory and on disk, and one not.
                 assert f"--allow {name}" in ask(guest, tokenizer=name, text=SECRET)["error"]
-                assert "--allow" in ask(guest, op="glitch", model=name, text="")["error"]
+                assert "--allow" in ask_page(guest, "glitch", model=name)["error"]
             lent = {
                 "op": "chat",
                 "tokenizers": ["bytes"],
@@ -52,7 +52,7 @@ def test_a_forwarded_visitor_is_a_guest_until_they_follow_the_host_link(mirror, 
                 assert "no tokenizer called" in ask(guest, tokenizer=name, text="")["error"]
             for name in ("me/lent", "me/carried"):
                 assert ask(guest, tokenizer=name, text="abc")["counts"]["tokens"] == 1
-            embeddings = ask(guest, op="glitch", model="roberta-base", text="", download=True)
+            embeddings = ask_page(guest, "glitch", model="roberta-base", orders={"go": True})
             assert "--allow embeddings" in embeddings["error"]
             flores = ask(guest, op="languages", tokenizer="bytes", text="", download=True)
             assert "--allow flores" in json.dumps(flores)

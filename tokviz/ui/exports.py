@@ -12,9 +12,7 @@ from tokviz.features.compare.options import ComparisonExport, VersionsExport
 from tokviz.features.compare.rows import ComparisonRow
 from tokviz.features.compare.savings import savings_csv
 from tokviz.features.compare.shortening import weigh_versions
-from tokviz.features.glitch.page import ranking_csv
 from tokviz.features.languages import downloads
-from tokviz.features.numbers.page import numbers_download
 from tokviz.features.train.options import TrainingExport
 from tokviz.features.train.page import training_answer
 from tokviz.tokenizers.split import to_utf8
@@ -65,7 +63,5 @@ _MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[st
     "versions": _versions,
     "train": _training,
     "languages": downloads.download,
-    "glitch": ranking_csv,
-    "numbers": numbers_download,
     "chat": chat_download,
 }

@@ -13,9 +13,7 @@ from tokviz.errors import TokenizerError
 from tokviz.features.chat.page import ChatDesk
 from tokviz.features.compare.page import CompareDesk
 from tokviz.features.compare.shortening import VersionsDesk
-from tokviz.features.glitch.page import GlitchDesk
 from tokviz.features.languages.page import LanguagesDesk
-from tokviz.features.numbers.page import NumbersDesk
 from tokviz.runtime.failures import message_for
 from tokviz.runtime.offers import OfferError
 from tokviz.ui.desks.base import STALE, Answer, Desk
@@ -27,8 +25,6 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "compare": CompareDesk,
     "versions": VersionsDesk,
     "languages": LanguagesDesk,
-    "glitch": GlitchDesk,
-    "numbers": NumbersDesk,
     "chat": ChatDesk,
 }
 

@@ -11,13 +11,11 @@ from tokviz import _limits
 from tokviz._paths import read_asset
 from tokviz.features.compare.savings import SAVINGS_HEAD
 from tokviz.features.compare.scoreboard import COLUMNS
-from tokviz.features.glitch.categories import CATEGORIES
 from tokviz.features.languages.options import LanguagesSource
 from tokviz.features.languages.page import language_row
 from tokviz.files.text import ENCODING_TITLES
 from tokviz.files.translations.registry import WIDELY_SPOKEN, known
 from tokviz.models.listing import models
-from tokviz.models.weights import picker_rows
 from tokviz.render.templates import fill_template
 from tokviz.runtime.options import OPENING_TEXT
 from tokviz.tokenizers.catalogue import DEFAULT, entries, listed, template_lenders
@@ -85,7 +83,6 @@ def _stock_texts() -> list[str]:
     explore, compare = _table("explore/examples"), _table("compare/examples")
     offers = (
         *explore["example"],
-        *explore["scan"],
         *compare["example"],
         *compare["preset"],
         *_table("train/corpora")["corpus"],
@@ -141,19 +138,6 @@ def _languages() -> Parts:
     return _parts("languages", ["figures", "panel"], data)
 
 
-def _glitch() -> Parts:
-    data = {
-        "models": picker_rows(),
-        "categories": CATEGORIES,
-        "examples": _table("explore/examples")["scan"],
-    }
-    return _parts("glitch", ["figures", "panel"], data)
-
-
-def _numbers() -> Parts:
-    return _parts("numbers", ["figures", "panel"], {})
-
-
 def _chat() -> Parts:
     offers = _table("chat/examples")
     data = {
@@ -168,8 +152,6 @@ _PAGES: dict[str, Callable[[], Parts]] = {
     "compare": _compare,
     "train": _train,
     "languages": _languages,
-    "glitch": _glitch,
-    "numbers": _numbers,
     "chat": _chat,
 }
 

@@ -4,7 +4,6 @@ import asyncio
 import math
 
 from tokviz.features.compare.comparison import Measured, measured
-from tokviz.features.glitch.subjects import Subjects
 from tokviz.features.languages.studies import Studies
 from tokviz.runtime.session import Services
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
@@ -30,7 +29,6 @@ class Workshop:
         self.studies = Studies(self.jobs)
         self.results = services.results
         self.runs = services.runs
-        self.subjects = Subjects(self.jobs)
 
     async def split(
         self, held: LoadedTokenizer, source: Typed, earlier: Split | None = None

@@ -5,35 +5,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
-from tests.support import MARKUP, NAMES, engine, split, texts, toy_tokenizer_json
-from tokviz import InputError
+from tests.support import NAMES, engine, split, texts, toy_tokenizer_json
 from tokviz.features.numbers.arithmetic import carries, mismatches
 from tokviz.features.numbers.digits import number_html
-from tokviz.features.numbers.groups import cut, habit, patterns
+from tokviz.features.numbers.groups import habit, patterns
 from tokviz.features.numbers.lineup import Column
-from tokviz.features.numbers.options import NumbersSource
 from tokviz.features.numbers.places import read_places
-from tokviz.features.numbers.views import panel_for
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
 
 def column(name, leading_space=False):
     return Column(name, name, engine(name), leading_space)
-
-
-def panel(name, text="", **choices):
-    return panel_for([column(name)], NumbersSource(text=text, tokenizers=[name], **choices))
-
-
-@pytest.mark.parametrize(
-    ("name", "whole", "first", "seven"),
-    [("gpt2", "907", "521", "123|45|67"), ("cl100k_base", "1,000", "1,000", "123|456|7")],
-)
-def test_known_splits(name, whole, first, seven):
-    assert panel(name, view="map", start="0", end="9,999").finding == (
-        f"{name} holds {whole} of the integers 0 to 9,999 as one token, and first splits {first}"
-    )
-    assert cut("1234567", *patterns(engine(name), ["1234567"])) == seven
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -54,11 +36,6 @@ def test_a_lone_marker_or_space_is_counted_apart():
         for each in [("mistral-v1",), ("cl100k_base", True), ("gpt2", True)]
     ]
     assert [(len(each.held), each.extra) for each in found] == [(3, 1), (1, 1), (1, 0)]
-
-
-def test_a_sign_of_its_own_is_told():
-    found = panel("cl100k_base", view="map", start="-5", end="5")
-    assert ("the digits of all" in found.finding, found.caveats[0][:9]) == (True, "5 of them")
 
 
 def from_the_right():
@@ -136,28 +113,3 @@ def test_anything_typed_is_drawn_in_a_slot_for_each_character(name, text, space)
     if text := text.strip():
         html = number_html(column(name, space).place(text))
         assert len(re.findall('<i(?![^>]*"></i>)', html)) == len(text)
-
-
-def test_typed_text_stays_text():
-    assert (
-        "<img"
-        not in panel("gpt2", MARKUP[-40:].replace("=x", "")).html + panel("gpt2", "<img>").html
-    )
-
-
-@pytest.mark.parametrize(
-    ("choices", "message"),
-    [
-        ({"view": "map", "start": "5", "end": "100005"}, "it can go to 100,004"),
-        ({"view": "map", "start": "5", "end": "4"}, "below"),
-        ({"view": "map", "start": "1.5", "end": "4"}, "“From” is “1.5”"),
-        ({"view": "arithmetic", "first": "1", "second": "-1"}, "second number is negative"),
-        ({"view": "arithmetic", "first": "9" * 19}, "18 digits"),
-        ({"view": "arithmetic", "first": "2²"}, "“2²”"),
-        ({"text": "1\n" * 51}, "51 numbers"),
-        ({"text": "1\n\n" + "2" * 41}, "Line 3"),
-    ],
-)
-def test_bad_input_is_named(choices, message):
-    with pytest.raises(InputError, match=message):
-        panel("cl100k_base", **choices)

@@ -5,18 +5,18 @@ import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
 from tokviz._wording import megabytes
 from tokviz.errors import InputError, TokenizerError, TokvizError, brief
 from tokviz.features.glitch import verification
 from tokviz.features.glitch.candidates import records, terminal_rows
-from tokviz.features.glitch.categories import CATEGORIES
+from tokviz.features.glitch.options import Options
 from tokviz.features.glitch.phrases import MEASURE_NAMES, weakness
 from tokviz.features.glitch.subject import Subject, shipped, surveyed
-from tokviz.features.glitch.survey import Ranking, survey
+from tokviz.features.glitch.survey import survey
 from tokviz.files.checkpoints import Embeddings, Plan, in_folder
 from tokviz.models.weights import BUILT_IN, Source, source_of
+from tokviz.runtime.flags import add_flag, options_from_flags
 from tokviz.runtime.terminal import (
     aligned_lines,
     download_progress,
@@ -34,8 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(BUILT_IN)}, a Hub owner/name, or a model's folder",
     )
     parser.add_argument("--top", type=int, default=20, metavar="N", help="how many (default 20)")
-    parser.add_argument("--rank-by", choices=get_args(Ranking), default="indicator")
-    parser.add_argument("--category", choices=(*CATEGORIES, "all"), default="ordinary")
+    add_flag(parser, Options, "rank", "--rank-by")
+    add_flag(parser, Options, "category")
     parser.add_argument("--csv", action="store_true", help="print CSV")
     parser.add_argument(
         "--fresh", action="store_true", help="compute a built-in model's figures from its weights"
@@ -57,8 +57,8 @@ def run(arguments: argparse.Namespace) -> None:
         subject = _subject(source, folder, fresh=arguments.fresh)
     except TokvizError as error:
         raise TokenizerError(f"Cannot examine {source.title}. {error}") from error
-    category = None if arguments.category == "all" else arguments.category
-    tokens = subject.survey.ranked(arguments.rank_by, category)[: arguments.top].tolist()
+    options = options_from_flags(Options, arguments)
+    tokens = subject.survey.ranked(options.rank, options.only)[: arguments.top].tolist()
     if subject.engine is None and (arguments.verify or None in map(subject.text, tokens)):
         subject = replace(subject, engine=_tokenizer(source))
     trials = []
@@ -70,11 +70,11 @@ def run(arguments: argparse.Namespace) -> None:
         status("")
     for line in weakness(subject):
         print(f"tokviz: {line}", file=sys.stderr)
-    table = records(subject, tokens, arguments.rank_by, trials)
+    table = records(subject, tokens, options.rank, trials)
     if arguments.csv:
         sys.stdout.write(table.csv(for_pipe=True))
         return
-    measure = MEASURE_NAMES[subject.survey.measure(arguments.rank_by)]
+    measure = MEASURE_NAMES[subject.survey.measure(options.rank)]
     print(f"Candidates in {subject.title}, which are no proof of a fault. Ranked by: {measure}.\n")
     print(*aligned_lines(terminal_rows(subject, table), right=(0, 1)), sep="\n")
 

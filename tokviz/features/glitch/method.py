@@ -1,10 +1,7 @@
 """How a model's ranking was made."""
 
-import numpy as np
-
 from tokviz._wording import number_ranges
-from tokviz.features.glitch.categories import CATEGORIES
-from tokviz.features.glitch.phrases import CATEGORY_NAMES, weakness
+from tokviz.features.glitch.phrases import category_counts, weakness
 from tokviz.features.glitch.subject import Subject
 from tokviz.render.panel import Panel, terms_html
 
@@ -21,7 +18,6 @@ _INDICATORS = {
 
 def method_panel(subject: Subject) -> Panel:
     found = subject.survey
-    counts = np.bincount(found.categories, minlength=len(CATEGORIES)).tolist()
     unused = "; ".join(
         f"{_UNUSED[kind]}: ids {number_ranges(rows)}" for kind, rows in found.unused.items()
     )
@@ -31,9 +27,7 @@ def method_panel(subject: Subject) -> Panel:
         "Indicator": _INDICATORS[found.indicator],
         "Rows known to be unused": f"{unused or 'None can be found in its vocabulary'}."
         + " The norm does not need them." * (not found.is_tied),
-        "Categories": ", ".join(
-            f"{CATEGORY_NAMES[n]} {c:,}" for n, c in zip(CATEGORIES, counts, strict=True)
-        )
+        "Categories": ", ".join(f"{name} {count:,}" for _, name, count in category_counts(found))
         + ". A partial token holds part of a character. An unreachable one’s own text does not "
         "encode to it. A padding row has no token.",
         "Candidates, not proof": "A low indicator says that a row looks untrained. Only the "

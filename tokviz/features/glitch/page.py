@@ -1,117 +1,151 @@
-"""Answers for the Glitch tokens page."""
+"""The Glitch tokens page: from a model's name to its ranked tokens, their charts and their CSV."""
 
-import asyncio
+import tomllib
+from functools import partial
 
-import numpy as np
+from cachetools import TTLCache
 
+from tokviz._paths import read_asset
 from tokviz.errors import InputError, TokenizerError, TokvizError
 from tokviz.features.glitch import candidates, clouds
-from tokviz.features.glitch.categories import CATEGORIES
 from tokviz.features.glitch.effect import effect_panel, scan_panel
 from tokviz.features.glitch.method import method_panel
-from tokviz.features.glitch.options import GlitchExport, GlitchRequest
-from tokviz.features.glitch.phrases import CATEGORY_NAMES
+from tokviz.features.glitch.options import Options
+from tokviz.features.glitch.phrases import category_counts
+from tokviz.features.glitch.questions import QUESTIONS
 from tokviz.features.glitch.search import matches
-from tokviz.features.glitch.subject import Subject
-from tokviz.models.weights import source_of
+from tokviz.features.glitch.subject import Subject, shipped, surveyed
+from tokviz.features.glitch.survey import survey_with
+from tokviz.models.weights import BUILT_IN, Source, picker_rows, source_of
 from tokviz.render.panel import Panel
-from tokviz.runtime.embeddings import obtain_embeddings
+from tokviz.runtime.embeddings import embeddings_of
+from tokviz.runtime.offers import OfferError
+from tokviz.runtime.page import Page, Reply
+from tokviz.runtime.session import Session
+from tokviz.runtime.splitting import split_typed
+from tokviz.runtime.tokenizer_store import check_open_to_visitor
+from tokviz.runtime.uploads import KEPT_SECONDS
 from tokviz.tokenizers.split import Split
-from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.waiting import Waiting
-from tokviz.ui.workshop import Workshop
 
-_CHARTS = {
-    "indicator": clouds.indicator_panel,
-    "histogram": clouds.histogram_panel,
-    "ids": clouds.by_id_panel,
-}
+_KEPT_MODELS = 8
 
 
-class GlitchDesk(Desk):
-    _failure = ("", "")
-    """A model whose vocabulary could not be had, and why. Typing must not ask for it again."""
-
-    async def answer(self, question: GlitchRequest, report: Report) -> Answer:
-        source, waiting = source_of(question.model), Waiting(self._workshop, report)
-        shelf, subjects = self._workshop.shelf, self._workshop.subjects
-        subject = subjects.ready(source, shelf.ready(source.key))
-        if subject is None:
-            try:
-                embeddings = await obtain_embeddings(
-                    self._workshop, source, waiting, go=question.download, paused=question.paused
-                )
-                held = await waiting.tokenizer(source.key, source.title)
-                work = subjects.survey(source, held, embeddings)
-                subject = await waiting.watch(work, lambda: (f"Measuring {source.title}…", None))
-            except TokvizError as error:
-                raise TokenizerError(f"Cannot examine {source.title}. {error}") from error
-        have = question.have
-        if subject.engine is None and (question.download or self._failure[0] != source.key):
-            # The shipped figures are drawn at once, and the tokens' texts follow.
-            if question.view != "scan":
-                early = await asyncio.to_thread(_answer, subject, question, None, have)
-                await report({"progress": {"early": early}})
-                have = early["points"]["key"] if "points" in early else have
-            try:
-                subject = subjects.ready(source, await shelf.get(source.key)) or subject
-            except TokenizerError as error:
-                self._failure = (source.key, str(error))
-        split = None
-        if question.view == "scan":
-            if subject.engine is None:
-                raise TokenizerError(self._failure[1])
-            split, _ = await self._workshop.split(await shelf.get(source.key), question)
-        answer = await asyncio.to_thread(_answer, subject, question, split, have)
-        if subject.engine is None:
-            answer["lack"] = f"Most tokens are shown by id alone. {self._failure[1]}"
-        return answer
+class _HubModels(TTLCache[str, Subject]):
+    def __init__(self) -> None:
+        super().__init__(_KEPT_MODELS, KEPT_SECONDS)
 
 
-def _answer(subject: Subject, question: GlitchRequest, split: Split | None, have: str) -> Answer:
-    found, ranking = subject.survey, question.ranking
-    hits = matches(subject, question.search) if question.search else []
-    listed = found.ranked(ranking, question.category)[:1].tolist()
-    chosen = [question.token] if question.token is not None and question.token < len(found) else []
+async def _survey(source: Source, session: Session) -> Subject:
+    embeddings = await embeddings_of(session, source, go=True)
+    tokenizer = await session.tokenizer(source.key)
+    with session.progress(f"Measuring {source.title}…"):
+        found = await session.run(survey_with, tokenizer.recipe, embeddings)
+    model = surveyed(source.title, tokenizer.engine, embeddings, found)
+    session.shared(_HubModels)[source.key] = model
+    return model
+
+
+async def _model(source: Source, session: Session) -> Subject:
+    """The model with its vocabulary. A download of embeddings is first offered."""
+    check_open_to_visitor(source.key)
+    if source.key in BUILT_IN:
+        tokenizer = await session.quiet().tokenizer(source.key)
+        return await session.in_thread(shipped, source.key, tokenizer.engine)
+    if model := session.shared(_HubModels).get(source.key):
+        return model
+    key, title = ("glitch", source.key), f"Examining {source.title}"
+    try:
+        if not (session.orders.go or session.has_run(key)):
+            await embeddings_of(session, source, go=False)
+        # It is a run so that a search or a change of view does not start the download again.
+        return await session.in_background(key, title, partial(_survey, source))
+    except TokvizError as error:
+        raise TokenizerError(f"Cannot examine {source.title}. {error}") from error
+
+
+async def answer(options: Options, session: Session) -> Reply:
+    try:
+        source = source_of(options.model)
+    except InputError as error:  # With this code, the page offers to choose another.
+        raise TokenizerError(str(error)) from error
+    if session.orders.paused:
+        raise OfferError("Stopped", "No part of a download is kept.", "Start again")
+    if source.key in BUILT_IN and options.view != "scan" and not session.loaded(source.key):
+        # The shipped figures are drawn at once, and the tokens' texts follow.
+        by_id = await session.in_thread(
+            _reply, await session.in_thread(shipped, source.key), options
+        )
+        if not session.failure(source.key):
+            await session.show_early(by_id)
+        try:
+            await session.quiet().tokenizer(source.key)
+        except TokenizerError as error:
+            session.include(lack=f"Most tokens are shown by id alone. {error}")
+            return by_id
+    model, split = await _model(source, session), None
+    if options.view == "scan":
+        split, _ = await split_typed(session, await session.tokenizer(source.key), options.text)
+    return await session.in_thread(_reply, model, options, split)
+
+
+def _reply(model: Subject, options: Options, split: Split | None = None) -> Reply:
+    ranking = options.ranking
+    hits = matches(model, options.search) if options.search else []
+    listed = model.survey.ranked(ranking, options.only)[:1].tolist()
+    chosen = [t for t in [options.token] if t is not None and t < len(model.survey)]
     token = [*chosen, *hits, *listed, 0][0]
-    is_missed = question.search and not (hits or chosen)
-    counts = np.bincount(found.categories, minlength=len(CATEGORIES)).tolist()
-    answer: Answer = {
-        "panel": _panel(subject, question, split, token).for_screen(),
-        "list": candidates.list_html(subject, ranking, question.category),
-        "detail": candidates.miss_html(subject, question.search)
+    is_missed = options.search and not (hits or chosen)
+    reply = Reply(
+        scan_panel(model, split) if split is not None else _panel(model, options, token),
+        list=candidates.list_html(model, ranking, options.only),
+        detail=candidates.miss_html(model, options.search)
         if is_missed
-        else candidates.token_html(subject, ranking, token, hits),
-        "fame": candidates.fame_html(subject, ranking),
-        "categories": {
-            name: f"{CATEGORY_NAMES[name]} ({n:,})"
-            for name, n in zip(CATEGORIES, counts, strict=True)
+        else candidates.token_html(model, ranking, token, hits),
+        fame=candidates.fame_html(model, ranking),
+        categories={
+            **{key: f"{name} ({count:,})" for key, name, count in category_counts(model.survey)},
+            "all": "All rows",
         },
-    }
-    key = f"{subject.title} {subject.engine is not None}"
-    if question.view in ("indicator", "ids") and have != key:
-        answer["points"] = {"key": key, **clouds.points(subject)}
-    return answer
-
-
-def _panel(subject: Subject, question: GlitchRequest, split: Split | None, token: int) -> Panel:
-    if split is not None:
-        return scan_panel(subject, split)
-    if question.view in _CHARTS:
-        return _CHARTS[question.view](subject, question.ranking, token)
-    return (
-        method_panel(subject)
-        if question.view == "method"
-        else effect_panel(subject, question.model, question.ranking, question.category)
     )
+    key = f"{model.title} {model.engine is not None}"
+    if options.view in ("indicator", "ids") and options.held_points != key:
+        reply["points"] = {"key": key, **clouds.points(model)}
+    return reply
 
 
-async def ranking_csv(wanted: GlitchExport, workshop: Workshop) -> str:
-    source = source_of(wanted.model)
-    subject = workshop.subjects.ready(source, await workshop.shelf.get(source.key))
-    if subject is None:
-        raise InputError(f"The embeddings of {source.title} are not downloaded yet.")
-    tokens = subject.survey.ranked(wanted.ranking, wanted.category).tolist()
-    return await asyncio.to_thread(
-        lambda: candidates.records(subject, tokens, wanted.ranking).csv()
-    )
+def _panel(model: Subject, options: Options, token: int) -> Panel:
+    match options.view:
+        case "histogram":
+            return clouds.histogram_panel(model, options.ranking, token)
+        case "indicator":
+            return clouds.indicator_panel(model, options.ranking, token)
+        case "ids":
+            return clouds.by_id_panel(model, options.ranking, token)
+        case "effect":
+            return effect_panel(model, options.model, options.ranking, options.only)
+    return method_panel(model)
+
+
+async def as_csv(options: Options, session: Session) -> str:
+    source = source_of(options.model)
+    try:
+        model = await _model(source, session)
+    except OfferError as offer:
+        raise InputError(f"The embeddings of {source.title} are not downloaded yet.") from offer
+    tokens = model.survey.ranked(options.ranking, options.only).tolist()
+    return await session.in_thread(lambda: candidates.records(model, tokens, options.ranking).csv())
+
+
+_EXAMPLES = tomllib.loads(read_asset("glitch/examples.toml"))["example"]
+
+page = Page(
+    "glitch",
+    label="Glitch tokens",
+    title="Which tokens has a model hardly learned?",
+    options=Options,
+    answer=answer,
+    exports={"csv": as_csv},
+    questions=QUESTIONS,
+    data=lambda: {"models": picker_rows(), "examples": _EXAMPLES},
+    stock_texts=lambda: [example["text"] for example in _EXAMPLES],
+)

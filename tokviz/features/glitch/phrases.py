@@ -1,5 +1,7 @@
 """The wording that the views share, and how a token is shown."""
 
+import numpy as np
+
 from tokviz._wording import joined
 from tokviz.features.glitch.categories import Category
 from tokviz.features.glitch.subject import Subject
@@ -51,6 +53,11 @@ def chip(subject: Subject, token: int) -> str:
     )
     about = f'data-token="{token}" title="Id {token}"'
     return f'<button type="button" class="tv-token" {about}>{content}</button>'
+
+
+def category_counts(found: Survey) -> list[tuple[Category, str, int]]:
+    counts = np.bincount(found.categories, minlength=len(CATEGORY_NAMES)).tolist()
+    return [(*names, count) for names, count in zip(CATEGORY_NAMES.items(), counts, strict=True)]
 
 
 def unused_rows(found: Survey) -> str:

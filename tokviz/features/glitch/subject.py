@@ -61,7 +61,7 @@ def surveyed(title: str, engine: Engine, embeddings: Embeddings, found: Survey) 
 
 
 @cache
-def shipped(name: str) -> Subject:
+def shipped(name: str, engine: Engine | None = None) -> Subject:
     """From assets/glitch, which `make glitch` measures."""
     record = json.loads(read_asset(f"glitch/{name}.json"))
     with np.load(ASSETS / "glitch" / f"{name}.npz") as stored:
@@ -72,6 +72,7 @@ def shipped(name: str) -> Subject:
         source_of(name).title,
         found,
         lambda token: list(zip(rows[token].tolist(), cosines[token].tolist(), strict=True)),
+        engine,
         quoted={int(token): text for token, text in record["quoted"].items()},
         trials={
             measure: [Trial(Attempt(**t["candidate"]), Attempt(**t["control"])) for t in trials]

@@ -171,10 +171,10 @@ def years_panel(columns: Sequence[Column], colouring: Colouring) -> Panel:
     return Panel(finding, _BASIS, chart)
 
 
-def map_records(columns: Sequence[Column], integers: range) -> Records:
+def splits_csv(columns: Sequence[Column], integers: range) -> str:
     rows = [
         [column.title, number, len(pattern) or None, cut(str(number), pattern) if pattern else ""]
         for column in columns
         for number, pattern in zip(integers, _patterns(column, integers), strict=True)
     ]
-    return Records("Integers", ("tokenizer", "integer", "digit_tokens", "split"), rows)
+    return Records("Integers", ("tokenizer", "integer", "digit_tokens", "split"), rows).csv()

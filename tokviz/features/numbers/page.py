@@ -1,97 +1,125 @@
-"""Answers for the Numbers page. Each tokenizer is drawn as soon as it has loaded."""
+"""The Numbers page: from tokenizers and typed numbers to a view, drawn as each tokenizer loads."""
 
 import asyncio
-import json
-from contextlib import suppress
-from dataclasses import asdict
+from collections.abc import Sequence
 from functools import partial
 
 from tokviz.errors import InputError, TokenizerError
+from tokviz.features.numbers import maps
+from tokviz.features.numbers.curve import curve_panel
 from tokviz.features.numbers.lineup import Column
-from tokviz.features.numbers.options import NumbersExport, NumbersRequest, NumbersSource
-from tokviz.features.numbers.views import mapped, panel_for, records_for
+from tokviz.features.numbers.options import Options
+from tokviz.features.numbers.questions import QUESTIONS
+from tokviz.features.numbers.sums import sum_panel
+from tokviz.features.numbers.written import formats_panel, typed_panel
 from tokviz.render.panel import Panel
-from tokviz.runtime.tokenizer_store import TokenizerStore
-from tokviz.tokenizers import catalogue
-from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.workshop import Workshop
+from tokviz.runtime.page import Page, Reply
+from tokviz.runtime.session import Session
+from tokviz.tokenizers.catalogue import title_of
 
+# A tokenizer that loads within this time causes no early drawing without it.
 _PATIENCE_SECONDS = 0.15
-# Quick, and new at every key. The others are kept, for a class that opens one together.
-_TYPED_VIEWS = ("split", "arithmetic")
 
 
-class NumbersDesk(Desk):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
-        # Typing must not set off a failed download again and again.
-        self._failures: dict[str, str] = {}
+class _Lineup:
+    """One request's tokenizers, which load side by side. One that fails is left out."""
 
-    async def answer(self, question: NumbersRequest, report: Report) -> Answer:
-        shelf, names = self._workshop.shelf, question.tokenizers
-        self._failures = {
-            n: e for n, e in self._failures.items() if n in names and not question.retry
-        }
-        waiting = {asyncio.create_task(self._load(name)) for name in names if not shelf.ready(name)}
-        try:
-            if waiting:
-                _, waiting = await asyncio.wait(waiting, timeout=_PATIENCE_SECONDS)
-            while waiting:
-                await report({"progress": {"early": await self._drawn(question)}})
-                _, waiting = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for task in waiting:
-                task.cancel()
-        return await self._drawn(question)
+    def __init__(self, options: Options, session: Session) -> None:
+        self._options, self._session = options, session.quiet()
+        self._errors: dict[str, str] = {}
+        missing = [name for name in options.tokenizer if not session.loaded(name)]
+        self.loading = {asyncio.create_task(self._load(name)) for name in missing}
 
     async def _load(self, name: str) -> None:
         try:
-            if name not in self._failures:
-                await self._workshop.shelf.get(name)
+            await self._session.tokenizer(name)
         except TokenizerError as error:
-            self._failures[name] = str(error)
+            self._errors[name] = str(error)
 
-    async def _drawn(self, question: NumbersRequest) -> Answer:
-        shelf = self._workshop.shelf
-        columns, rows = _columns(shelf, question), []
-        for name in question.tokenizers:
-            held = shelf.ready(name)
-            title = held.title if held else catalogue.title_of(name)
-            error = None if held else self._failures.get(name)
-            rows.append(
-                {"name": name, "title": title, "info": held and held.describe(), "error": error}
-            )
-        answer: Answer = {"rows": rows}
-        if columns:
-            answer["mapped"] = mapped(columns, question).key
-            try:
-                answer["panel"] = (await self._panel(columns, question)).for_screen()
-            except InputError as error:
-                answer["problem"] = str(error)
-        return answer
+    def columns(self) -> list[Column]:
+        """Those that have loaded. The page is told how all of them stand."""
+        columns, rows = [], []
+        for name in self._options.tokenizer:
+            if loaded := self._session.loaded(name):
+                columns.append(Column(name, loaded.title, loaded.engine, self._options.space))
+                rows.append({"name": name, "title": loaded.title, "isLoaded": True})
+            else:
+                rows.append(
+                    {"name": name, "title": title_of(name), "error": self._errors.get(name)}
+                )
+        self._session.include(rows=rows)
+        return columns
 
-    async def _panel(self, columns: list[Column], question: NumbersRequest) -> Panel:
-        work = partial(asyncio.to_thread, panel_for, columns, question)
-        if question.view in _TYPED_VIEWS:
-            return await work()
-        choices = question.model_dump(include=NumbersSource.model_fields.keys() - {"text"})
-        key = ("numbers", repr(choices), *(column.key for column in columns))
-        return await self._workshop.results.once(key, work)
+    async def final_columns(self) -> list[Column]:
+        await asyncio.gather(*self.loading)
+        if not (columns := self.columns()):
+            raise InputError("No tokenizer here could be loaded. Add another.")
+        return columns
 
 
-def _columns(shelf: TokenizerStore, choices: NumbersSource) -> list[Column]:
-    ready = {name: held for name in choices.tokenizers if (held := shelf.ready(name))}
-    return [
-        Column(name, held.title, held.engine, choices.leading_space) for name, held in ready.items()
-    ]
+def _mapped(columns: Sequence[Column], options: Options) -> Column:
+    return next((column for column in columns if column.key == options.map), columns[0])
 
 
-async def numbers_download(wanted: NumbersExport, workshop: Workshop) -> str:
-    for name in wanted.tokenizers:
-        with suppress(TokenizerError):
-            await workshop.shelf.get(name)
-    if not (columns := _columns(workshop.shelf, wanted)):
-        raise InputError("No tokenizer here could be loaded.")
-    if wanted.format == "csv":
-        return await asyncio.to_thread(lambda: records_for(columns, wanted).csv())
-    return json.dumps(asdict(await asyncio.to_thread(panel_for, columns, wanted)))
+def _draw(columns: Sequence[Column], options: Options) -> Panel:
+    match options.view:
+        case "split":
+            return typed_panel(columns, options.numbers())
+        case "map":
+            return maps.map_panel(_mapped(columns, options), options.integers(), options.colour)
+        case "years":
+            return maps.years_panel(columns, options.colour)
+        case "length":
+            return curve_panel(columns)
+        case "arithmetic":
+            return sum_panel(columns, *options.operands(), options.op, commas=options.commas)
+        case "formats":
+            return formats_panel(columns)
+
+
+async def _panel(columns: Sequence[Column], options: Options, session: Session) -> Panel:
+    work = partial(session.in_thread, _draw, columns, options)
+    if options.view in ("split", "arithmetic"):  # These are quick, and new at every key.
+        return await work()
+    without_text = options.model_copy(update={"text": ""})
+    return await session.once((without_text, *(column.key for column in columns)), work)
+
+
+async def answer(options: Options, session: Session) -> Reply:
+    lineup = _Lineup(options, session)
+    loading = lineup.loading
+    if loading:
+        _, loading = await asyncio.wait(loading, timeout=_PATIENCE_SECONDS)
+    while loading:
+        columns = lineup.columns()
+        try:
+            early = Reply(await _panel(columns, options, session) if columns else None)
+        except InputError as error:
+            early = Reply(problem=str(error))
+        await session.show_early(early)
+        _, loading = await asyncio.wait(loading, return_when=asyncio.FIRST_COMPLETED)
+    return Reply(await _panel(await lineup.final_columns(), options, session))
+
+
+async def as_chart(options: Options, session: Session) -> Panel:
+    return await _panel(await _Lineup(options, session).final_columns(), options, session)
+
+
+async def as_csv(options: Options, session: Session) -> str:
+    columns = await _Lineup(options, session).final_columns()
+    if options.view == "years":
+        return await session.in_thread(maps.splits_csv, columns, maps.YEARS)
+    return await session.in_thread(maps.splits_csv, [_mapped(columns, options)], options.integers())
+
+
+page = Page(
+    "numbers",
+    label="Numbers",
+    title="How does a model see a number?",
+    options=Options,
+    answer=answer,
+    exports={"chart": as_chart, "csv": as_csv},
+    questions=QUESTIONS,
+    # A script called numbers.py would hide the standard library's module.
+    script="digits",
+)

@@ -14,31 +14,14 @@ from tokviz.features.compare.options import (
     VersionsExport,
     VersionsRequest,
 )
-from tokviz.features.glitch.options import GlitchExport, GlitchRequest
 from tokviz.features.languages.options import LanguagesExport, LanguagesRequest
-from tokviz.features.numbers.options import NumbersExport, NumbersRequest
 from tokviz.features.train.options import TrainingExport
 from tokviz.ui.messages.base import Place, WindowRequest
 
 _T = TypeVar("_T")
-_Questions = (
-    ChatRequest
-    | NumbersRequest
-    | GlitchRequest
-    | CompareRequest
-    | VersionsRequest
-    | LanguagesRequest
-)
+_Questions = ChatRequest | CompareRequest | VersionsRequest | LanguagesRequest
 LiveRequest = _Questions | WindowRequest | SpeedRequest
-Export = (
-    ChatExport
-    | GlitchExport
-    | NumbersExport
-    | ComparisonExport
-    | VersionsExport
-    | TrainingExport
-    | LanguagesExport
-)
+Export = ChatExport | ComparisonExport | VersionsExport | TrainingExport | LanguagesExport
 LIVE: TypeAdapter[LiveRequest] = TypeAdapter(Annotated[LiveRequest, Field(discriminator="op")])
 EXPORT: TypeAdapter[Export] = TypeAdapter(Annotated[Export, Field(discriminator="op")])
 MANIFEST: TypeAdapter[list[tuple[str, int]]] = TypeAdapter(
