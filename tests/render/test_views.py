@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support import MARKUP, engine, options, split, texts
 from tokviz.features.explore.details import details_html
+from tokviz.render import markup
 from tokviz.render.blocks import VIEWS, open_view
 from tokviz.render.cells import cells
 from tokviz.render.document import notebook_html, page_html
@@ -163,3 +164,6 @@ def test_the_quick_way_to_plain_cells_equals_the_general_one(name, text, data):
     # Nothing passes for plain once `any` always finds a flag.
     with mock.patch("tokviz.render.cells.any", return_value=True, create=True):
         assert list(cells(result, start, end)) == quick
+    drawn = markup.coloured_text(result, start, end, reveal=start % 2 == 0)
+    with mock.patch("tokviz.render.markup.any", return_value=True, create=True):
+        assert markup.coloured_text(result, start, end, reveal=start % 2 == 0) == drawn

@@ -29,6 +29,9 @@ class Cell(NamedTuple):
     partly_lost: bool = False
 
 
+_SPACE = Cell("separator", " ")
+
+
 def to_text(raw: bytes) -> str:
     """Bytes that are no part of a character become U+DC80 to U+DCFF, to be drawn as bytes."""
     return raw.decode(errors="surrogateescape")
@@ -119,6 +122,9 @@ def _cuts(
 def dropped_cells(split: Split, start: int, end: int) -> Iterator[Cell]:
     """Whitespace is lost only where the tokenizer keeps whitespace as a rule."""
     text = to_text(split.data[start:end])
+    if text == " " and not split.engine.keeps_spaces:  # BERT drops one after every word.
+        yield _SPACE
+        return
     around = split.data[max(0, start - 1) : end + 1]
     lone_space = text == " " and len(around.split()) == 2
     for run in _WHITESPACE_RUNS.findall(text):

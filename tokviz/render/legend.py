@@ -1,6 +1,7 @@
 """Takes splits, and returns an HTML key to the markers and the token styles that they use."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 
 import numpy as np
@@ -45,12 +46,12 @@ _GAPS_SEARCHED = 2_000
 
 
 def legend_html(split: Split) -> str:
-    return _marker_keys(split) + style_legend_html(split)
+    return _marker_keys(split.engine.piece_markers, split.text.isascii()) + style_legend_html(split)
 
 
-def _marker_keys(split: Split) -> str:
-    markers = split.engine.piece_markers
-    if "Ġ" in markers and not split.text.isascii():
+@lru_cache(maxsize=64)
+def _marker_keys(markers: tuple[str, ...], is_ascii: bool) -> str:
+    if "Ġ" in markers and not is_ascii:
         markers += ("Ã¤",)
     return "".join(
         f'<span class="tv-key tv-marker-key">{marker_html(marker)} '

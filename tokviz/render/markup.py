@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from html import escape
 
-from tokviz.render.cells import COLOURS, Cell, cells, to_text
+from tokviz.render.cells import COLOURS, Cell, cells, dropped_cells, to_text
 from tokviz.render.invisibles import as_plain_text, runs
 from tokviz.tokenizers.spans import INSERTED, SPECIAL, UNKNOWN
 from tokviz.tokenizers.split import Split, Token
@@ -59,37 +59,59 @@ def line_html(text: str, *, reveal: bool = True, limit: int = _SHOWN_CHARS) -> s
 def coloured_text(
     split: Split, start: int, end: int, *, reveal: bool, titles: bool = False
 ) -> list[str]:
-    parts = []
-    for cell in cells(split, start, end):
-        if cell.role == "separator":
-            parts.append(f"<span>{text_html(cell.text, reveal=reveal)}</span>")
-            continue
-        if cell.role == "lost":
-            parts.append(lost_html(cell.text))
-            continue
-        classes, attributes = cell_styling(split, cell)
-        if titles:
-            attributes += f' title="{escape(_title(split, cell))}"'
-        draw = _cached_cell_html if len(cell.text) <= _SHOWN_BYTES and not titles else _cell_html
+    tokens = split.touching(start, end)
+    has_flags = any(split.spans.flags.data[tokens.start : tokens.stop])
+    if start < end and not (titles or has_flags) and split.data[start:end].isascii():
+        return _plain_parts(split, tokens, start, end, reveal)
+    return [_cell_html(split, cell, reveal, titles) for cell in cells(split, start, end)]
+
+
+def _plain_parts(split: Split, tokens: range, start: int, end: int, reveal: bool) -> list[str]:
+    """Each key draws its whole line again, so the usual line, a token to a cell, is drawn here."""
+    text, position, parts = split.data[start:end].decode(), start, []
+    window = slice(tokens.start, tokens.stop)
+    starts, ends = split.spans.starts[window].tolist(), split.spans.ends[window].tolist()
+
+    def dropped_up_to(stop: int) -> list[str]:
+        return [_cell_html(split, cell, reveal) for cell in dropped_cells(split, position, stop)]
+
+    for index, left, right in zip(tokens, starts, ends, strict=True):
+        if left > position:
+            parts += dropped_up_to(left)
+        word = text[left - start if left > start else 0 : right - start]
+        draw = _cached_content if right - left <= _SHOWN_BYTES else _content
+        classes, content = draw(word, reveal)
         parts.append(
-            draw(cell.text, cell.first, classes, attributes, reveal and cell.role == "token")
+            f'<span class="tv-t tv-c{index % COLOURS}{classes}" data-t="{index}">{content}</span>'
         )
-    return parts
+        position = right
+    return parts + dropped_up_to(end) if position < end else parts
 
 
-def _cell_html(text: str, first: int, classes: str, attributes: str, reveal: bool) -> str:
-    content = text_html(text, reveal=reveal)
-    if _SPACED_WORD.fullmatch(text):
-        # A line would break after the space, leaving a sliver that looks like another token.
-        classes, content = f"{classes} tv-word", f"<wbr>{content}"
+def _cell_html(split: Split, cell: Cell, reveal: bool, titles: bool = False) -> str:
+    if cell.role == "separator":
+        return f"<span>{text_html(cell.text, reveal=reveal)}</span>"
+    if cell.role == "lost":
+        return lost_html(cell.text)
+    kinds, attributes = cell_styling(split, cell)
+    if titles:
+        attributes += f' title="{escape(_title(split, cell))}"'
+    draw = _cached_content if len(cell.text) <= _SHOWN_BYTES else _content
+    classes, content = draw(cell.text, reveal and cell.role == "token")
     return (
-        f'<span class="tv-t tv-c{first % COLOURS}{classes}" data-t="{first}"{attributes}>'
-        f"{content}</span>"
+        f'<span class="tv-t tv-c{cell.first % COLOURS}{kinds}{classes}" data-t="{cell.first}"'
+        f"{attributes}>{content}</span>"
     )
 
 
-# Cells are cached, as each keystroke redraws its line and a class types 500 keys a second.
-_cached_cell_html = lru_cache(maxsize=50_000)(_cell_html)
+def _content(text: str, reveal: bool) -> tuple[str, str]:
+    """Returns the class that a cell's text needs, and the text as HTML."""
+    content = text_html(text, reveal=reveal)
+    # A line would break after the space, leaving a sliver that looks like another token.
+    return (" tv-word", f"<wbr>{content}") if _SPACED_WORD.fullmatch(text) else ("", content)
+
+
+_cached_content = lru_cache(maxsize=50_000)(_content)
 
 
 def lost_html(text: str) -> str:

@@ -12,13 +12,18 @@ Normalize = Callable[[str], str]
 
 # This many characters hold a base letter with its marks, or a Hangul syllable in parts.
 _CONTEXT_CHARS = 4
+# A key changes a few tokens, and looking each up is quicker than finding the distinct ones.
+_FEW_IDS = 8
 
 
 class Surfaces:
     """Holds the bytes that a run of tokens stands for, looked up once for each distinct id."""
 
     def __init__(self, ids: Integers, surface: Callable[[int], bytes]) -> None:
-        distinct, self._rows = np.unique(ids, return_inverse=True)
+        if len(ids) <= _FEW_IDS:
+            distinct, self._rows = ids, np.arange(len(ids))
+        else:
+            distinct, self._rows = np.unique(ids, return_inverse=True)
         self._table = [surface(token_id) for token_id in distinct.tolist()]
         self.widths = self.each(len)
 

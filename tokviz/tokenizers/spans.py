@@ -33,18 +33,20 @@ class Spans:
 
     def part(self, tokens: slice = slice(None), shift: int = 0) -> "Spans":
         """Returns some of the tokens, moved along by `shift` bytes."""
-        starts, ends = self.starts[tokens] + shift, self.ends[tokens] + shift
+        starts, ends = self.starts[tokens], self.ends[tokens]
+        if shift:
+            starts, ends = starts + shift, ends + shift
         return Spans(self.ids[tokens], starts, ends, self.flags[tokens], self.own_pieces)
 
 
 def new_spans(ids: Integers, starts: Integers, ends: Integers) -> Spans:
     """Makes plain tokens. One of zero width is flagged as sharing the character before it."""
-    flags = (starts == ends).astype(np.uint8) * np.uint8(SHARED)
+    flags = (starts == ends).view(np.uint8) * np.uint8(SHARED)
     return Spans(ids, starts.astype(np.int32), ends.astype(np.int32), flags)
 
 
 def end_to_end(ids: Integers, widths: Integers) -> Spans:
-    ends = np.cumsum(widths, dtype=np.int32)
+    ends = widths.cumsum(dtype=np.int32)
     return new_spans(ids, ends - widths, ends)
 
 
@@ -77,8 +79,7 @@ def gaps(spans: Spans, size: int) -> Integers:
     wide = spans.ends > spans.starts
     starts = np.concatenate(([0], spans.ends[wide]))
     ends = np.concatenate((spans.starts[wide], [size]))
-    is_gap = ends > starts
-    return np.column_stack((starts[is_gap], ends[is_gap]))
+    return np.array((starts, ends)).T[ends > starts]
 
 
 def char_offsets(data: bytes) -> Integers:

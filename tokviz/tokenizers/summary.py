@@ -58,18 +58,15 @@ def _around(text: str, at: int) -> str:
 def _changes(split: Split, decoded: str) -> tuple[str, ...]:
     spans = split.spans
     unknown = (spans.flags & UNKNOWN) != 0
-    edges = zip(spans.starts[unknown].tolist(), spans.ends[unknown].tolist(), strict=True)
-    unknown_text = b"".join(split.data[start:end] for start, end in edges).decode(errors="ignore")
-    given, returned = Counter(split.text) - Counter(unknown_text), Counter(decoded)
-    if unknown.any():
+    given, returned, changes = Counter(split.text), Counter(decoded), []
+    if unknown_count := int(np.count_nonzero(unknown)):
+        edges = zip(spans.starts[unknown].tolist(), spans.ends[unknown].tolist(), strict=True)
+        hidden = b"".join(split.data[start:end] for start, end in edges).decode(errors="ignore")
         marker = split.piece(int(spans.ids[unknown][0]))
-        returned -= Counter(marker * int(unknown.sum()))
+        given -= Counter(hidden)
+        returned -= Counter(marker * unknown_count)
+        changes.append(f"{plural(len(hidden) or unknown_count, 'character')} became {marker}")
     lost = given - returned
-
-    changes = []
-    if unknown.any():
-        count = len(unknown_text) or int(unknown.sum())
-        changes.append(f"{plural(count, 'character')} became {marker}")
     for char, noun in (("\n", "line feed"), ("\r", "carriage return"), ("\t", "tab")):
         if count := lost.pop(char, 0):
             changes.append(f"{plural(count, noun)} lost")
@@ -79,7 +76,8 @@ def _changes(split: Split, decoded: str) -> tuple[str, ...]:
     altered = [c for c in lost if c != " " and not (c in capitals and c.lower() in returned)]
     if altered:
         changes.append(f"{listing([_name(char) for char in altered])} changed or removed")
-    if not changes and given - Counter(" " * given[" "]) != returned - Counter(" " * returned[" "]):
+    # Nothing but spaces was lost, so any further difference is an addition.
+    if not changes and returned.total() - returned[" "] > given.total() - given[" "]:
         changes.append("characters added")
     if returned[" "] != given[" "] or not changes:
         changes.append("spacing changed")
@@ -154,6 +152,8 @@ def _marker_hints(split: Split) -> list[Hint]:
     typed = dict.fromkeys(
         found[0] for found in islice(engine.markers.finditer(split.text), _MARKERS_SEARCHED)
     )
+    if not typed and not np.count_nonzero(spans.flags):
+        return []
     matched_ids = np.unique(spans.ids[(spans.flags & (SPECIAL | INSERTED)) == SPECIAL]).tolist()
     unparsed = [marker for marker in typed if engine.specials[marker] not in matched_ids]
     found = []
