@@ -1,169 +1,84 @@
 // The Chat page: a request, under one model's format or two.
 
-import { ENTERED, linkParts, OPENING, takeLink } from "./choices.js";
-import { Column } from "./column.js";
+import { mounting } from "../shared/controller.js";
+import { button, element, number, ref, setHtml, setText } from "../shared/dom.js";
+import { catalogueKey } from "../shared/picker.js";
 import { MessageForm } from "./messages.js";
-import { button, element, number, ref, setText, tabs } from "../shared/dom.js";
-import { bindFields } from "../shared/fields.js";
-import { setUpDownloads, setUpSharing } from "../shared/hand-over.js";
-import { Live } from "../shared/live.js";
-import { mounting, sizeFailure } from "../shared/page.js";
-import { Picker } from "../shared/picker.js";
-import { keepingReplaced, restoreOffer } from "../shared/replaced.js";
-import { Status } from "../shared/status.js";
-import { TextInput } from "../shared/text-input.js";
 
-/** @import {Choices, Rates} from "./choices.js" */
-/** @import {Drawn} from "./column.js" */
-/** @import {Page} from "../shared/page.js" */
-/** @import {Config, Example, Failure} from "../shared/protocol" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Example, Options, Panel} from "../shared/protocol" */
+/** @import {View} from "../shared/view" */
 
-/** @typedef {Example & {tokenizers?: string[]}} ChatExample */
-/** @typedef {Config & {lenders: [string, string][], sampleTemplate: string}} ChatConfig */
 /**
- * @typedef {object} Answer
- * @property {Drawn[]} columns
+ * @typedef {object} Column
+ * @property {string} name
+ * @property {string} title
+ * @property {Panel} [panel]
+ * @property {number} [failures]
+ * @property {string} [error]
+ * @property {boolean} [canRetry]
+ * @property {{options: [string, string][], model: string, listed: Record<string, number | null>}} [form]
+ */
+/**
+ * @typedef {object} Reply
+ * @property {Column[]} columns
  * @property {number} reserve What an empty field for the reserved output stands for.
  * @property {{model: string, key: string} | null} named The request's own model, if it is known.
  * @property {string | null} closed Why the request's own model cannot be counted.
  */
 
-export const mount = mounting((/** @type {Page<ChatConfig>} */ page) => new Chat(page));
+// A link lists these for each tokenizer in turn. The store keeps them by model, in `prices`.
+const RATES = ["window", "input", "cached", "output"];
 
+/** @type {(names: string[], valueOf: (name: string, index: number) => unknown) => Options} */
+const byName = (names, valueOf) =>
+  Object.fromEntries(names.map((name, index) => [name, valueOf(name, index)]));
+
+/** @implements {View} */
 class Chat {
+  textName = "The request";
   #page;
-  #live;
-  #status;
   #pickers;
-  #input;
   #form;
-  #columns;
-  #showFields;
-  #offerRestore;
-  #showView;
-  #showEditor;
-  #retry = false;
-  /** @type {Drawn[]} */
-  #drawn = [];
+  /** @type {Column[]} */
+  #columns = [];
 
-  /** @param {Page<ChatConfig>} page */
+  /** @param {Controller} page */
   constructor(page) {
-    const { root, config, store, notices, signal } = (this.#page = page);
-    const listener = {
-      question: () => ({ ...this.#source(), retry: this.#retry }),
-      onAnswer: (/** @type {Answer} */ answer) => this.#show(answer),
-      onFailure: (/** @type {Failure} */ { error }) => this.#showProblem(error),
-      onProgress: (/** @type {any} */ { label, share }) => {
-        const bar = element("progress", { "aria-label": "Loading" });
-        this.#status.show(label, Object.assign(bar, share === null ? {} : { value: share }));
-      },
-    };
-    this.#live = new Live(config.base, listener, signal);
-    this.#status = new Status(root, () => {});
-    /** @type {(part: string, place: number, label?: string) => Picker} */
-    const picker = (part, place, label) =>
-      new Picker(
-        ref(root, part),
-        config,
-        store,
-        (name) => this.#choose(place, name),
-        signal,
-        label,
-      );
+    const { root, config } = (this.#page = page);
     this.#pickers = [
-      picker("picker", 0),
-      picker("second", 1),
-      picker("adder", 1, "Add a tokenizer"),
+      page.picker("picker", (name) => this.#withTokenizer(0, name)),
+      page.picker("second", (name) => this.#withTokenizer(1, name)),
     ];
-    ref(root, "remove").onclick = () =>
-      this.#change({ tokenizers: this.#choices.tokenizers.slice(0, 1) });
-
-    store.update({ request: store.state.request ?? config.examples[0].text });
-    const onEdit = () => this.#ask(false);
-    this.#input = new TextInput(ref(root, "input"), config, store, notices, onEdit, "request");
-    this.#input.offerExamples(ref(root, "examples"), config.examples, (example) => {
-      const { tokenizers } = /** @type {ChatExample} */ (example);
-      if (tokenizers) this.#change({ tokenizers, template: "" });
+    page.picker("adder", (name) => this.#withTokenizer(1, name), { label: "Add a tokenizer" });
+    ref(root, "remove").onclick = () => page.change({ tokenizer: [page.options.tokenizer[0]] });
+    const editor = page.editor("input", "text", { isCounted: false });
+    editor.offerExamples(ref(root, "examples"), config.examples, (example) => {
+      const { tokenizers } = /** @type {Example & {tokenizers?: string[]}} */ (example);
+      if (tokenizers) page.change({ tokenizer: tokenizers, template: "" });
     });
     ref(root, "text", HTMLTextAreaElement).placeholder =
       "Paste a messages list or a whole request body, or drop a file here.";
     this.#form = new MessageForm(
       ref(root, "messages"),
-      (text, losesText) => (losesText ? this.#input.replace(text) : this.#input.overwrite(text)),
+      (text, losesText) => (losesText ? editor.replace(text) : editor.overwrite(text)),
       () => this.#openJson(),
     );
-    this.#columns = [...root.querySelectorAll("article")].map(
-      (article) =>
-        new Column(article, {
-          onModel: (name, model) =>
-            this.#change({ models: { ...this.#choices.models, [name]: model } }),
-          onRates: (model, rates) => this.#editRates(model, rates),
-          onRetry: () => this.#change({}, true),
-        }),
-    );
-    const templates = ref(root, "template", HTMLSelectElement);
-    templates.append(
-      ...config.lenders.map(([key, title]) => new Option(`${title}’s template`, key)),
-    );
-    this.#offerRestore = restoreOffer(notices, ENTERED, (changes) => this.#change(changes));
-    this.#showFields = bindFields(root, (changes) => this.#change(changes));
-    this.#showView = tabs(ref(root, "views"), (view) => this.#change({ view }));
-    this.#showEditor = tabs(ref(root, "editors"), (editor) => this.#change({ editor }));
-    const download = () => ({
-      source: this.#source(),
-      name: `chat-${this.#choices.tokenizers[0]}`,
-    });
-    setUpDownloads(root, config, download, notices, signal);
-    setUpSharing(root, config, () => this.#linkParts(), signal);
-
-    const link = takeLink(
-      config,
-      [...templates.options].map(({ value }) => value),
-    );
-    if (link?.text !== undefined) this.#input.replace(link.text);
-    this.#change(link ? keepingReplaced(link.choices, this.#choices, OPENING, ENTERED) : {});
   }
 
-  get #choices() {
-    return { ...OPENING, ...this.#page.store.state.chat };
-  }
-
-  /** Prices that were edited on Languages hold here too. */
+  /** Prices that were edited on Languages hold here too. @returns {Options} */
   get #prices() {
-    return { ...this.#page.store.state.languages?.money.prices, ...this.#choices.prices };
+    return { ...this.#page.store.state.prices, ...this.#page.options.prices };
   }
 
-  #source() {
-    const { replaced, ...choices } = this.#choices;
-    return { op: "chat", ...choices, prices: this.#prices, text: this.#input.text };
-  }
-
-  #linkParts() {
-    const { tokenizers, models } = this.#choices;
-    const priced = tokenizers.map((name, n) => this.#drawn[n]?.form?.model ?? models[name] ?? "");
-    return linkParts({ ...this.#choices, prices: this.#prices }, this.#input.text, priced);
-  }
-
-  /**
-   * @param {number} place
-   * @param {string} name
-   */
-  #choose(place, name) {
-    this.#change({ tokenizers: this.#choices.tokenizers.toSpliced(place, 1, name) }, true);
-  }
-
-  /**
-   * @param {string} model
-   * @param {Rates} rates
-   */
-  #editRates(model, rates) {
-    const edited = { ...this.#prices[model], ...rates };
-    this.#change({ prices: { ...this.#choices.prices, [model]: edited } });
-  }
+  /** @type {(place: number, name: string) => Options} */
+  #withTokenizer = (place, name) => ({
+    tokenizer: this.#page.options.tokenizer.toSpliced(place, 1, name),
+  });
 
   /** With the caret at a line and column, if they are given. */
   #openJson(line = 0, column = 0) {
-    this.#change({ editor: "json" });
+    this.#page.set({ editor: "json" });
     const area = ref(this.#page.root, "text", HTMLTextAreaElement);
     const lines = area.value.split("\n", line);
     const inLine = [...(lines.pop() ?? "")].slice(0, column - 1).join("");
@@ -172,79 +87,149 @@ class Chat {
     area.focus();
   }
 
-  /** @param {Partial<Choices>} changes */
-  #change(changes, retry = false) {
-    const { root, store, config } = this.#page;
-    const choices = { ...this.#choices, ...changes };
-    if (changes.template === "pasted") {
-      choices.editor = "template";
-      choices.pasted ||= config.sampleTemplate;
-    } else if (choices.editor === "template" && choices.template !== "pasted") {
-      choices.editor = "messages";
-    }
-    store.update({ chat: choices });
-    choices.tokenizers.forEach((name, place) => this.#pickers[place].show(name));
-    const isPair = choices.tokenizers.length > 1;
-    ref(root, "adder").hidden = isPair;
-    ref(root, "second").hidden = ref(root, "remove").hidden = !isPair;
-    ref(root, "templateTab").hidden = choices.template !== "pasted";
-    const editors = /** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll("[data-editor]"));
-    for (const part of editors) part.hidden = part.dataset.editor !== choices.editor;
-    this.#showFields(choices);
-    this.#offerRestore(choices);
-    this.#showView(choices.view);
-    this.#showEditor(choices.editor);
+  /** The Template tab is there only for a pasted template. @param {Options} changes */
+  adjust(changes) {
+    const { template, jinja, editor } = { ...this.#page.options, ...changes };
+    if (changes.template === "pasted")
+      return { ...changes, editor: "template", jinja: jinja || this.#page.config.sampleTemplate };
+    const isGone = editor === "template" && template !== "pasted";
+    return isGone ? { ...changes, editor: "messages" } : changes;
+  }
+
+  /** @type {View["showOptions"]} */
+  showOptions = ({ tokenizer, template, editor, text }, changes) => {
+    const { root } = this.#page;
+    this.#showPickers();
+    ref(root, "adder").hidden = tokenizer.length > 1;
+    ref(root, "second").hidden = ref(root, "remove").hidden = tokenizer.length < 2;
+    ref(root, "templateTab").hidden = template !== "pasted";
+    for (const part of root.querySelectorAll("[data-editor]"))
+      part.toggleAttribute("hidden", part.getAttribute("data-editor") !== editor);
+    if (editor === "messages") this.#form.show(text);
     if ("view" in changes) ref(root, "columns").scrollTo(0, 0);
-    this.#ask(!("pasted" in changes), retry);
+  };
+
+  #showPickers() {
+    for (const [place, name] of this.#page.options.tokenizer.entries())
+      this.#pickers[place].show(name);
   }
 
-  /** @param {boolean} urgent */
-  #ask(urgent, retry = false) {
-    const text = this.#input.text;
-    this.#retry = retry;
-    if (this.#choices.editor === "messages") this.#form.show(text);
-    const failure = sizeFailure(text, this.#page.config.limits.textBytes, "The request");
-    if (failure) {
-      this.#live.forget();
-      return this.#showProblem(failure.error);
-    }
-    this.#live.ask(urgent);
-    this.#status.wait();
+  /** @type {View["toServer"]} */
+  toServer = ({ tokenizer, models }) => ({
+    model: tokenizer.map((/** @type {string} */ name) => models[name] ?? ""),
+    prices: this.#prices,
+  });
+
+  /** A tokenizer that a link calls by a model's name is priced as that model. @type {View["fromLink"]} */
+  fromLink = (linked, query) => {
+    const named = query.has("tokenizer") ? linked.tokenizer : [];
+    /** @type {string[]} */
+    const tokenizer = linked.tokenizer.map((/** @type {string} */ name) =>
+      catalogueKey(this.#page.config.catalogue, name),
+    );
+    const priced = tokenizer.map((_, place) => linked.model[place] || (named[place] ?? ""));
+    return {
+      ...linked,
+      ...byName(["model", ...RATES], () => []),
+      tokenizer,
+      models: byName(tokenizer, (_, place) => priced[place]),
+      prices: byName(priced, (_, place) => byName(RATES, (rate) => linked[rate][place] ?? "")),
+    };
+  };
+
+  /** @type {View["toLink"]} */
+  toLink = (options) => {
+    /** @type {string[]} */
+    const priced = options.tokenizer.map(
+      (/** @type {string} */ name, /** @type {number} */ place) =>
+        this.#columns[place]?.form?.model ?? options.models[name] ?? "",
+    );
+    const unlessBlank = (/** @type {string[]} */ values) => (values.some(Boolean) ? values : null);
+    const rates = byName(RATES, (rate) =>
+      unlessBlank(priced.map((model) => this.#prices[model]?.[rate] ?? "")),
+    );
+    const jinja = options.template === "pasted" ? options.jinja : null;
+    const linked = { ...options, ...rates, model: unlessBlank(priced), jinja };
+    return { options: linked, holds: "your request" };
+  };
+
+  /** @type {View["fileName"]} */
+  fileName = ({ tokenizer }) => `chat-${tokenizer[0]}`;
+
+  /** @param {any} failure */
+  otherActions(failure) {
+    const goThere = () => this.#openJson(failure.line, failure.column);
+    return failure?.code === "json" ? [button("Go there", goThere, "tv-button")] : [];
   }
 
-  /** @param {Answer} answer */
-  #show({ columns, reserve, named, closed }) {
-    const { root, notices } = this.#page;
+  /** @param {Reply} reply */
+  draw({ columns, reserve, named, closed }) {
+    const { root, notices, options } = this.#page;
     this.#showColumns(columns);
-    ref(root, "reserved", HTMLInputElement).placeholder = number(reserve);
+    this.#showPickers(); // A Hub model's title comes with the reply.
+    ref(root, "reserve", HTMLInputElement).placeholder = number(reserve);
     if (closed) notices.show("model", "warning", `${closed} The counts here are another model’s.`);
-    else if (named && !this.#choices.tokenizers.includes(named.key)) {
-      const use = button("Count with it", () => this.#choose(0, named.key));
+    else if (named && !options.tokenizer.includes(named.key)) {
+      const choose = () => this.#page.change(this.#withTokenizer(0, named.key), { retry: true });
+      const use = button("Count with it", choose);
       notices.show("model", "info", `The request is for ${named.model.slice(0, 60)}.`, use);
     } else notices.hide("model");
-    this.#status.settle();
   }
 
-  /** @param {Drawn[]} columns */
-  #showColumns(columns) {
-    this.#drawn = columns;
-    this.#columns.forEach((column, place) => column.show(columns[place], this.#prices));
-    columns.forEach(({ info }, place) => info && this.#pickers[place].remember(info));
-    const failures = columns.reduce((sum, column) => sum + (column.failures ?? 0), 0);
-    setText(ref(this.#page.root, "failures"), failures ? String(failures) : "");
-  }
-
-  /** @param {string} message */
-  #showProblem(message) {
-    const [, line, column] = (/at line ([\d,]+), column ([\d,]+):/.exec(message) ?? []).map(
-      (text) => Number(text.replaceAll(",", "")),
-    );
-    const goThere = line
-      ? [button("Go there", () => this.#openJson(line, column), "tv-button")]
-      : [];
+  withdraw() {
     this.#showColumns([]);
     this.#page.notices.hide("model");
-    this.#status.settle();
-    this.#status.show("No count for now", element("p", { role: "alert" }, message), ...goThere);
+  }
+
+  /** @param {Column[]} columns */
+  #showColumns(columns) {
+    const { root } = this.#page;
+    this.#columns = columns;
+    root.querySelectorAll("article").forEach((article, place) => {
+      article.hidden = !columns[place];
+      if (columns[place]) this.#showColumn(article, columns[place]);
+    });
+    const failures = columns.reduce((sum, column) => sum + (column.failures ?? 0), 0);
+    setText(ref(root, "failures"), failures ? String(failures) : "");
+  }
+
+  /**
+   * @param {HTMLElement} article
+   * @param {Column} column
+   */
+  #showColumn(article, { name, title, panel, error, canRetry, form }) {
+    const page = this.#page;
+    setText(ref(article, "finding"), `${title}: ${panel?.finding ?? "no figure for now"}`);
+    setText(ref(article, "basis"), panel?.basis ?? "");
+    setHtml(ref(article, "html"), panel?.html ?? "");
+    const notices = (panel?.caveats ?? []).map((line) =>
+      element("p", { class: "tv-notice", "data-tone": "warning" }, line),
+    );
+    if (error) {
+      const retry = canRetry ? [button("Try again", () => page.ask({ retry: true }))] : [];
+      const look = { class: "tv-notice", "data-tone": "error", role: "alert" };
+      notices.push(element("p", look, error, ...retry));
+    }
+    ref(article, "caveats").replaceChildren(...notices);
+    ref(article, "tariff").hidden = !form;
+    if (!form) return;
+    const select = ref(article, "model", HTMLSelectElement);
+    select.replaceChildren(...form.options.map(([key, title]) => new Option(title, key)));
+    select.value = form.model;
+    select.onchange = () =>
+      page.change({ models: { ...page.options.models, [name]: select.value } });
+    for (const field of article.querySelectorAll("input")) {
+      const rate = field.dataset.rate ?? "";
+      const [listed, typed] = [form.listed[rate], this.#prices[form.model]?.[rate] ?? ""];
+      field.placeholder = !listed ? "" : rate === "window" ? number(listed) : String(listed);
+      if (field.value !== typed) field.value = typed;
+      field.oninput = () => {
+        const edited = { ...this.#prices[form.model], [rate]: field.value.toWellFormed() };
+        page.change({ prices: { ...page.options.prices, [form.model]: edited } });
+      };
+    }
   }
 }
+
+// `models` has the model that the user chose to price, by tokenizer.
+export const mount = mounting(Chat, { editor: "messages", models: {} });

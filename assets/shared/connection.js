@@ -50,14 +50,18 @@ export class Connection {
     this.#socket = new Socket(url, onMessage, (isOpen) => this.#onConnection(isOpen), signal);
   }
 
-  /** The input has changed. `urgent` does not wait for the last answer, which may be a download. */
-  ask(urgent = false) {
+  /**
+   * The input has changed. `urgent` does not wait for the last answer, which may be a download.
+   * Otherwise it waits at least `restMs` for another key.
+   */
+  ask(urgent = false, restMs = 0) {
     this.forget();
     this.#outdated = true;
     if (!this.#isOpen) return;
     const patience = this.#running ? this.#running.since + PATIENCE_MS - performance.now() : 0;
-    if (urgent || patience <= 0) this.#sendQuestion();
-    else this.#overtake = setTimeout(() => this.#sendQuestion(), patience);
+    const delay = urgent ? 0 : Math.max(patience, restMs);
+    if (delay) this.#overtake = setTimeout(() => this.#sendQuestion(), delay);
+    else this.#sendQuestion();
   }
 
   /** Drop whatever is still to come. */

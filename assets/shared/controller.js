@@ -255,7 +255,7 @@ export class Controller {
     this.orders = orders;
     this.#runs.inView = "";
     if (this.#refuses(this.#sentOptions())) return;
-    this.#connection.ask(isUrgent);
+    this.#connection.ask(isUrgent, this.#view.restMs);
     if (this.panel) this.panel.wait();
     else this.status.wait();
     this.#view.wait?.();
@@ -296,6 +296,7 @@ export class Controller {
 
   /** @param {any} message */
   #receive(message) {
+    if (message.code === "unreachable" && this.#view.needsNoServer?.()) return;
     for (const info of Object.values(message.tokenizers ?? {})) this.#pickers[0]?.remember(info);
     this.#runs.show({ run: message.progress?.run, runs: message.runs });
     this.#view.receive?.(message);
@@ -344,7 +345,7 @@ export class Controller {
     const usual = isOfTokenizer ? "This tokenizer is not available" : "No count for now";
     const message = element("p", { role: failure.code === "empty" ? "status" : "alert" });
     message.append(failure.error);
-    this.cover(this.#view.failureTitle?.(failure) ?? usual, message, actions);
+    this.cover(this.#view.failureTitle?.(failure) ?? usual, message, actions, failure);
   }
 
   /**
@@ -352,10 +353,11 @@ export class Controller {
    * @param {string} title
    * @param {Node} message
    * @param {Node[]} [actions]
+   * @param {Failure} [failure]
    */
-  cover(title, message, actions = []) {
+  cover(title, message, actions = [], failure) {
     this.panel?.withdraw();
-    this.#view.withdraw?.();
+    this.#view.withdraw?.(failure);
     this.status.settle();
     const row = actions.length ? [element("div", { class: "tv-line" }, ...actions)] : [];
     this.status.show(title, message, ...row);

@@ -3,20 +3,6 @@
 /** @typedef {ReturnType<typeof import("./link.js").take>} Link */
 
 /**
- * Null unless all of it is a whole number. An input of type "number" would drop the rest unseen.
- * @param {string} typed
- */
-export function wholeNumber(typed) {
-  const plain = typed.replace(/[０-９，\s]/g, (char) => char.normalize("NFKC")).trim();
-  const isWhole = /^(\d{1,15}|[1-9]\d{0,2}([, ]\d{3}){1,4})$/.test(plain);
-  return isWhole ? Number(plain.replace(/[, ]/g, "")) : null;
-}
-
-/** @type {(field: string, typed: string) => string} */
-export const notWhole = (field, typed) =>
-  `${field} is “${typed}”. Type a whole number, such as 20.`;
-
-/**
  * Returns the function that shows the choices, and what `data-views` allows for their view.
  * @param {HTMLElement} root
  * @param {(changes: Record<string, string | boolean>) => void} onChange

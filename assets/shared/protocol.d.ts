@@ -96,7 +96,6 @@ export interface Config {
     | "linkChars"
     | "compared"
     | "versionBytes"
-    | "corpusBytes"
     | "translationBytes"
     | "typedBytes",
     number

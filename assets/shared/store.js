@@ -23,11 +23,7 @@ import { isWidget } from "./dom.js";
  * @property {"tokenizers" | "versions"} comparing
  * @property {string | null} revised The second version, once there is one.
  * @property {string | null} revisedFrom The original of a revision that the user has edited.
- * @property {string | null} corpus
- * @property {import("../train/script").Lesson | null} training
  * @property {import("../languages/choices.js").Choices | null} languages
- * @property {import("../chat/choices.js").Choices | null} chat
- * @property {string | null} request
  */
 
 const KEY = "tokviz.state.v1";
@@ -98,11 +94,7 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     comparing: "tokenizers",
     revised: null,
     revisedFrom: null,
-    corpus: null,
-    training: null,
     languages: null,
-    chat: null,
-    request: null,
     ...(isWidget() ? {} : await read()),
   };
   let timer = 0;

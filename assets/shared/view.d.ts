@@ -6,7 +6,7 @@ export interface View {
   /** Draws the fields of a `Reply`. The controller then draws its `panel`. */
   draw(reply: any, moreToCome: boolean): void;
   /** Removes what `draw` drew, since a failure or an offer takes its place. */
-  withdraw?(): void;
+  withdraw?(failure?: Failure): void;
   /** A question has been asked, so what is on screen is out of date. */
   wait?(): void;
   /** Its answer is slow to come. */
@@ -44,6 +44,10 @@ export interface View {
 
   /** Whether slow work gets a Cancel button, which gives the order `paused`. */
   canCancel?: boolean;
+  /** How long typing must rest before it is sent, where each answer is costly. */
+  restMs?: number;
+  /** Whether what is on screen goes on working, so that a lost connection need not cover it. */
+  needsNoServer?(): boolean;
   /** What the page calls its text, if not "The text". */
   textName?: string;
   failureTitle?(failure: Failure): string | undefined;

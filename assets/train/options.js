@@ -1,69 +1,81 @@
-// The Options menu, and the line that sums it up.
+// The Options menu, the line that sums it up, and which options each algorithm takes.
 
-import { dismissOutside, number, plural, ref, setText } from "../shared/dom.js";
-import { notWhole, wholeNumber } from "../shared/fields.js";
-import { inEffect } from "./lesson.js";
+import { number, plural, ref, setText } from "../shared/dom.js";
 
-/** @import {Setup} from "./script" */
+/** @import {Options} from "../shared/protocol" */
 
+/** Of these options, the last that is not null says where training stops. */
+export const STOPS = ["merges", "vocab_size", "min_count"];
+/** @type {Record<string, string>} */
 const WORD_RULES = { whitespace: "", gpt2: "GPT-2’s pattern", sentencepiece: "SentencePiece’s ▁" };
 
-/** @param {Setup} setup */
-function summary({ algorithm, unit, words, marker, stop, limit }) {
-  const stops = {
-    merges: plural(limit, algorithm === "unigram" ? "longer piece" : "merge"),
-    vocab_size: `vocabulary of ${number(limit)}`,
-    min_count: `counts of ${number(limit)} or more`,
+/**
+ * Null unless all of it is a whole number. An input of type "number" would drop the rest unseen.
+ * @param {string} typed
+ */
+export function wholeNumber(typed) {
+  const plain = typed.replace(/[０-９，\s]/g, (char) => char.normalize("NFKC")).trim();
+  const isWhole = /^(\d{1,15}|[1-9]\d{0,2}([, ]\d{3}){1,4})$/.test(plain);
+  return isWhole ? Number(plain.replace(/[, ]/g, "")) : null;
+}
+
+/** @type {(field: string, typed: string) => string} */
+export const notWhole = (field, typed) =>
+  `${field} is “${typed}”. Type a whole number, such as 20.`;
+
+/** @param {Options} options */
+export const stopOf = (options) => STOPS.findLast((stop) => options[stop] !== null) ?? STOPS[0];
+
+/** Unigram counts longer pieces where the others count merges. @param {Options} options */
+export const countsPieces = (options) =>
+  options.algorithm === "unigram" && stopOf(options) !== "vocab_size";
+
+/**
+ * Without what the algorithm does not take. The stored options stay, for a return to BPE.
+ * @param {Options} options
+ * @returns {Options}
+ */
+export function inEffect(options) {
+  if (options.algorithm === "bpe") return options;
+  const unit = options.unit === "bytes" ? "characters" : options.unit;
+  const limit = countsPieces(options) && {
+    merges: options.pieces,
+    vocab_size: null,
+    min_count: null,
   };
-  return [unit, unit !== "events" && WORD_RULES[words], marker && `marker ${marker}`, stops[stop]]
-    .filter(Boolean)
-    .join(" · ");
+  return { ...options, marker: "", unit, ...limit };
 }
 
 /**
- * Returns the function that shows a setup.
- * @param {HTMLElement} root
- * @param {(changes: Partial<Setup>) => void} onChange
- * @param {(problem: string) => void} onMistake
- * @param {AbortSignal} signal
+ * @param {HTMLElement} menu
+ * @param {Options} options Those in effect.
  */
-export function setUpOptions(root, onChange, onMistake, signal) {
-  const menu = ref(root, "optionsMenu", HTMLDetailsElement);
-  dismissOutside(menu, () => (menu.open = false), signal);
-  const field = (/** @type {string} */ name) =>
-    /** @type {HTMLInputElement} */ (menu.querySelector(`[name="${name}"]`));
-  const option = (/** @type {string} */ value) =>
-    /** @type {HTMLOptionElement} */ (menu.querySelector(`[value="${value}"]`));
-  /** @type {Setup} */
-  let shown;
-  menu.oninput = ({ target }) => {
-    const { name, value } = /** @type {HTMLInputElement} */ (target);
-    if (name !== "limit" && name !== "prune") return onChange({ [name]: value });
-    const typed = wholeNumber(name === "prune" ? value.replace(/%\s*$/, "") : value);
-    const countsPieces = shown.algorithm === "unigram" && shown.stop === "merges";
-    if (typed !== null && name === "prune") onChange({ prune_share: typed / 100 });
-    else if (typed !== null) onChange({ [countsPieces ? "pieces" : "limit"]: typed });
-    else if (value.trim()) {
-      const problem = notWhole(name === "prune" ? "The share to prune" : "The number", value);
-      Object.assign(ref(menu, "optionsProblem"), { hidden: false, textContent: problem });
-      onMistake(problem);
-    }
-  };
-  return (/** @type {Setup} */ chosen) => {
-    const setup = (shown = inEffect(chosen));
-    const { algorithm, unit, words, marker, stop, limit } = setup;
-    const values = { unit, words, marker, stop, limit, prune: Math.round(100 * setup.prune_share) };
-    for (const [name, value] of Object.entries(values))
-      if (field(name) !== document.activeElement) field(name).value = String(value);
-    field("marker").disabled = option("bytes").disabled = algorithm !== "bpe";
-    field("words").disabled = unit === "events";
-    option("min_count").disabled = algorithm === "unigram";
-    setText(
-      option("merges"),
-      algorithm === "unigram" ? "a number of longer pieces" : "a number of merges",
+export function showMenu(menu, options) {
+  const { algorithm, unit, words, marker, prune } = options;
+  const [stop, isUnigram] = [stopOf(options), algorithm === "unigram"];
+  const limit = options[stop];
+  const control = (/** @type {string} */ name) =>
+    /** @type {HTMLInputElement} */ (
+      menu.querySelector(`[data-field=${name}], [data-ref=${name}], [value=${name}]`)
     );
-    ref(menu, "optionsProblem").hidden = true;
-    ref(menu, "pruning").hidden = algorithm !== "unigram";
-    setText(ref(menu, "optionsSummary"), summary(setup));
-  };
+  for (const [name, value] of Object.entries({ unit, marker, stop, limit, prune }))
+    if (control(name) !== document.activeElement) control(name).value = String(value);
+  control("marker").disabled = control("bytes").disabled = algorithm !== "bpe";
+  control("words").disabled = unit === "events";
+  control("min_count").disabled = isUnigram;
+  setText(control("merges"), isUnigram ? "a number of longer pieces" : "a number of merges");
+  ref(menu, "optionsProblem").hidden = true;
+  ref(menu, "pruning").hidden = !isUnigram;
+  const ending = {
+    merges: plural(limit, isUnigram ? "longer piece" : "merge"),
+    vocab_size: `vocabulary of ${number(limit)}`,
+    min_count: `counts of ${number(limit)} or more`,
+  }[stop];
+  const parts = [
+    unit,
+    unit !== "events" && WORD_RULES[words],
+    marker && `marker ${marker}`,
+    ending,
+  ];
+  setText(ref(menu, "optionsSummary"), parts.filter(Boolean).join(" · "));
 }

@@ -1,276 +1,279 @@
 // The Train page: a corpus and options go to the server once, and the stage plays the answer.
 
-import { button, dismissOutside, element, messageOf, ref, setText, tabs } from "../shared/dom.js";
-import { exported, setUpDownloads, setUpSharing } from "../shared/hand-over.js";
+import { mounting } from "../shared/controller.js";
+import { button, dismissOutside, element, ref, setText, tabs } from "../shared/dom.js";
 import { Notices } from "../shared/notices.js";
-import { mounting } from "../shared/page.js";
+import { mapFields, optionsFromLink } from "../shared/options.js";
 import { addOwn } from "../shared/picker/own-tokenizers.js";
-import { Status } from "../shared/status.js";
-import { TextInput } from "../shared/text-input.js";
-import { exceedsBytes } from "../shared/text-size.js";
 import { CountTable } from "./count-table.js";
-import { inEffect, lessonFor, takeTrainLink, trainLinkParts } from "./lesson.js";
-import { setUpOptions } from "./options.js";
+import { BEATS } from "./merge-scene.js";
+import {
+  countsPieces,
+  inEffect,
+  notWhole,
+  showMenu,
+  stopOf,
+  STOPS,
+  wholeNumber,
+} from "./options.js";
 import { Stage } from "./stage.js";
 
-/** @import {Page} from "../shared/page.js" */
-/** @import {Corpus, Lesson, Script, Setup, TrainConfig} from "./script" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Failure, Options} from "../shared/protocol" */
+/** @import {View} from "../shared/view" */
+/** @import {Script} from "./script" */
 
-const TYPING_REST_MS = 250;
+/** @typedef {{title: string, tip: string, preset: Options}} Corpus */
 
-export const mount = mounting((/** @type {Page<TrainConfig>} */ page) => new Train(page));
+const FIRST_STEP = { step: 0, beat: 0 };
 
+/** How many of the player's steps make one `step` of the options. @param {Options} options */
+const strideOf = ({ algorithm }) => (algorithm === "unigram" ? 1 : BEATS);
+
+/** @implements {View} */
 class Train {
+  textName = "The corpus";
+  restMs = 250;
   #page;
+  /** @type {Corpus[]} */
+  #corpora;
   #stage;
-  #status;
-  #input;
+  #editor;
   #table;
-  #notices;
-  #showOptions;
-  #showAlgorithm;
   #showEditor;
   /** @type {Script | null} */
   #script = null;
-  #timer = 0;
-  /** Set from a change until its answer is on the stage. @type {AbortController | null} */
-  #running = null;
+  /** Whether the options have changed since the script was made. */
+  #isOutdated = true;
+  /** Why a typed number cannot be read, until the next change. */
+  #mistake = "";
   #corpusLength = 0;
   #tableEdits = 0;
   #isFromTable = false;
 
-  /** @param {Page<TrainConfig>} page */
+  /** @param {Controller} page */
   constructor(page) {
-    const { root, config, store, signal } = (this.#page = page);
-    this.#notices = new Notices(ref(root, "pageNotices"));
-    this.#stage = new Stage(ref(root, "stage"), signal);
-    this.#status = new Status(root, () =>
-      this.#status.show("Training…", element("progress", { "aria-label": "Training" })),
-    );
-    this.#input = new TextInput(
-      ref(root, "input"),
-      config,
-      store,
-      page.notices,
-      () => this.#onCorpus(),
-      "corpus",
-    );
-    const onMistake = (/** @type {string} */ problem) => this.#showMistake(problem);
-    this.#table = new CountTable(ref(root, "table"), (text) => this.#onTable(text), onMistake);
-    this.#showOptions = setUpOptions(
-      root,
-      (changes) => this.#changeSetup(changes),
-      onMistake,
-      signal,
-    );
-    this.#showAlgorithm = tabs(ref(root, "algorithms"), (algorithm) => {
-      this.#changeSetup({ algorithm: /** @type {Setup["algorithm"]} */ (algorithm) });
-      ref(root, "stage").focus({ preventScroll: true });
-    });
-    this.#showEditor = tabs(ref(root, "editors"), (editor) => this.#openEditor(editor));
-    this.#setUpCorpusMenus();
-    this.#stage.onMove = () => {
-      const step = this.#running ? this.#lesson.step : this.#stage.player.step;
-      const [trial, isQuiz] = [this.#stage.trialBox.value, this.#stage.quizBox.checked];
-      store.update({ training: { ...this.#lesson, step, trial, isQuiz } });
+    const { root, config, signal } = (this.#page = page);
+    this.#corpora = config.corpora;
+    page.keep({ pieces: page.options.pieces ?? this.#corpora[0].preset.pieces });
+    const stage = (this.#stage = new Stage(ref(root, "stage"), signal));
+    stage.onMove = () => {
+      const [at, stride] = [stage.player.step, strideOf(page.options)];
+      page.keep({ word: stage.trialBox.value.toWellFormed(), quiz: stage.quizBox.checked });
+      if (!this.#isOutdated) page.keep({ step: Math.floor(at / stride), beat: at % stride });
     };
-    const download = (/** @type {string} */ format) => ({
-      source: { ...this.#source(), trial: this.#lesson.trial, quiz: this.#lesson.isQuiz },
-      name: format === "json" ? "tokenizer" : `${this.#lesson.setup.algorithm}-training`,
+    this.#editor = page.editor("input", "text", {
+      onEdit: () => this.#onCorpus(),
+      isCounted: false,
+      notices: new Notices(ref(root, "editorNotices")),
     });
-    setUpDownloads(root, config, download, this.#notices, signal);
-    setUpSharing(
-      root,
-      config,
-      () => trainLinkParts(this.#lesson, this.#input.text, this.#corpus),
-      signal,
-    );
-    ref(root, "use").onclick = () => this.#notices.attempt(() => this.#useInExplore());
-
-    const linked = takeTrainLink(config.corpora);
-    if (linked) this.#begin(linked.text, linked.lesson);
-    else this.#begin(store.state.corpus ?? config.corpora[0].text, this.#lesson);
-  }
-
-  #setUpCorpusMenus() {
-    const { root, config, signal } = this.#page;
-    const [menu, editor] = ["corpusMenu", "editMenu"].map((name) =>
-      ref(root, name, HTMLDetailsElement),
-    );
-    for (const corpus of config.corpora) {
-      const choice = button(corpus.title, () => {
-        const { setup, trial, isQuiz } = this.#lesson;
-        const isOwn = !config.stockTexts.includes(trial);
-        this.#begin(corpus.text, {
-          ...lessonFor(corpus, setup.algorithm),
-          ...(isOwn && { trial }),
-          isQuiz,
-        });
-        ref(root, "stage").focus({ preventScroll: true });
-      });
-      choice.append(element("small", {}, corpus.tip));
+    const onMistake = (/** @type {string} */ problem) => this.#refuse(problem);
+    this.#table = new CountTable(ref(root, "table"), (text) => this.#onTable(text), onMistake);
+    this.#showEditor = tabs(ref(root, "editors"), (editor) => this.#openEditor(editor));
+    for (const { title, tip, preset } of this.#corpora) {
+      const choice = button(title, () => this.#chooseCorpus(preset));
+      choice.append(element("small", {}, tip));
       ref(root, "corpora").append(choice);
     }
-    for (const each of [menu, editor]) dismissOutside(each, () => (each.open = false), signal);
-    editor.ontoggle = () => {
-      if (editor.open) this.#openEditor(this.#script?.table ? "table" : "text");
+    // After a choice, the keys go on driving the player.
+    for (const name of ["algorithms", "corpora"])
+      ref(root, name).onclick = () => ref(root, "stage").focus({ preventScroll: true });
+    for (const name of ["corpusMenu", "editMenu", "optionsMenu"]) {
+      const menu = ref(root, name, HTMLDetailsElement);
+      dismissOutside(menu, () => (menu.open = false), signal);
+    }
+    ref(root, "editMenu").ontoggle = ({ newState }) => {
+      if (newState === "open") this.#openEditor(this.#script?.table ? "table" : "text");
     };
+    const stop = ref(root, "stop", HTMLSelectElement);
+    stop.oninput = () => this.#chooseStop(stop.value);
+    for (const name of ["limit", "prune"]) {
+      const field = ref(root, name, HTMLInputElement);
+      field.oninput = () => this.#onNumber(field.value, name === "prune");
+    }
+    ref(root, "use").onclick = () => page.notices.attempt(() => this.#useInExplore());
   }
 
-  get #lesson() {
-    const { store, config } = this.#page;
-    return store.state.training ?? lessonFor(config.corpora[0]);
-  }
-
-  /** @returns {Corpus | undefined} */
   get #corpus() {
-    return this.#page.config.corpora.find(({ text }) => text === this.#input.text);
+    return this.#corpora.find(({ preset }) => preset.text === this.#editor.text);
   }
 
-  #source() {
-    return { op: "train", text: this.#input.text, setup: inEffect(this.#lesson.setup) };
+  /** The algorithm, the quiz and a word of the user's own stay. @param {Options} preset */
+  #chooseCorpus({ text, algorithm, quiz, ...preset }) {
+    const { options, config } = this.#page;
+    if (text !== options.text) this.#editor.replace(text);
+    const isOwn = !config.stockTexts.includes(options.word);
+    this.#page.change({ ...preset, word: isOwn ? options.word : preset.word });
+  }
+
+  /** The old number might mean no merges at all, so a suitable one is set. @param {string} stop */
+  #chooseStop(stop) {
+    const script = this.#script;
+    const learned =
+      (script?.kind === "merges" ? script.steps.length : this.#page.options.pieces) || 20;
+    const limit = { merges: learned, vocab_size: (script?.alphabet ?? 30) + learned, min_count: 2 }[
+      stop
+    ];
+    this.#page.change({ vocab_size: null, min_count: null, [stop]: limit, ...FIRST_STEP });
   }
 
   /**
-   * @param {string} text
-   * @param {Lesson} lesson
+   * @param {string} typed
+   * @param {boolean} isShare Whether it is the share to prune, and not where to stop.
    */
-  #begin(text, lesson) {
-    if (text !== this.#page.store.state.corpus) this.#input.replace(text);
-    this.#stage.trialBox.value = lesson.trial;
-    this.#stage.quizBox.checked = lesson.isQuiz;
-    this.#change(lesson, 0);
-  }
-
-  /** @param {Partial<Setup>} changes */
-  #changeSetup(changes) {
-    // Another place to stop leaves the merges so far as they were.
-    const keepsStep = "limit" in changes && this.#lesson.setup.algorithm !== "unigram";
-    const setup = { ...this.#lesson.setup, ...changes };
-    if (changes.stop) setup.limit = this.#limitFor(changes.stop);
-    this.#change(
-      { setup, step: keepsStep ? this.#lesson.step : 0 },
-      "algorithm" in changes ? 0 : TYPING_REST_MS,
-    );
-  }
-
-  /** A number that suits a way to stop: the old one might mean no merges at all. @param {Setup["stop"]} stop */
-  #limitFor(stop) {
-    const script = this.#script;
-    const learned =
-      (script?.kind === "merges" ? script.steps.length : this.#lesson.setup.pieces) || 20;
-    return { merges: learned, vocab_size: (script?.alphabet ?? 30) + learned, min_count: 2 }[stop];
+  #onNumber(typed, isShare) {
+    const { root, options } = this.#page;
+    const value = wholeNumber(isShare ? typed.replace(/%\s*$/, "") : typed);
+    const limit = countsPieces(options) ? "pieces" : stopOf(options);
+    if (value !== null) this.#page.change({ [isShare ? "prune" : limit]: value }, {}, false);
+    else if (typed.trim()) {
+      const problem = notWhole(isShare ? "The share to prune" : "The number", typed);
+      Object.assign(ref(root, "optionsProblem"), { hidden: false, textContent: problem });
+      this.#refuse(problem);
+    }
   }
 
   #onCorpus() {
     // A file or a restored text has taken the table's place.
     if (!this.#isFromTable) this.#openEditor("text");
-    const { length } = this.#input.text;
+    const { length } = this.#editor.text;
     const isTyped = Math.abs(length - this.#corpusLength) <= 1;
     this.#corpusLength = length;
-    this.#change({ step: 0 }, isTyped ? TYPING_REST_MS : 0);
+    this.#page.change(FIRST_STEP, {}, !isTyped);
   }
 
   /** The first edit keeps a way back to the text that the table was made from. @param {string} text */
   #onTable(text) {
     this.#isFromTable = true;
-    if (this.#tableEdits++) this.#input.overwrite(text);
-    else this.#input.replace(text);
+    if (this.#tableEdits++) this.#editor.overwrite(text);
+    else this.#editor.replace(text);
     this.#isFromTable = false;
   }
 
   /** @param {string} editor */
   #openEditor(editor) {
-    const { root } = this.#page;
     this.#showEditor(editor);
-    ref(root, "input").dataset.editor = editor;
+    ref(this.#page.root, "input").dataset.editor = editor;
     if (editor !== "table") return;
     this.#tableEdits = 0;
-    this.#table.show(this.#input.text, this.#running ? null : this.#script);
-  }
-
-  /**
-   * @param {Partial<Lesson>} changes
-   * @param {number} delay
-   */
-  #change(changes, delay) {
-    const { root, store } = this.#page;
-    store.update({ training: { ...this.#lesson, ...changes } });
-    this.#showOptions(this.#lesson.setup);
-    this.#showAlgorithm(this.#lesson.setup.algorithm);
-    setText(ref(root, "corpusName"), this.#corpus?.title ?? "Your own");
-    this.#notices.keepOnly();
-    ref(root, "results").ariaBusy = "true";
-    this.#running?.abort();
-    const { signal } = (this.#running = new AbortController());
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(
-      () => this.#train(AbortSignal.any([signal, this.#page.signal])),
-      delay,
-    );
-  }
-
-  /** A change stops the run before it, on the server too. @param {AbortSignal} signal */
-  async #train(signal) {
-    const { base, limits } = this.#page.config;
-    this.#status.wait();
-    const source = this.#source();
-    // Enough of it for the server to refuse, in its own words.
-    if (exceedsBytes(source.text, limits.corpusBytes))
-      source.text = " ".repeat(limits.corpusBytes + 1);
-    const answer = await exported(base, source, "script", signal)
-      .then((response) => response.json())
-      .catch((error) => error);
-    if (signal.aborted) return;
-    this.#running = null;
-    this.#script = answer instanceof Error ? null : answer;
-    if (this.#script) this.#stage.load(this.#script, this.#lesson.step);
-    else this.#stage.clear();
-    this.#status.settle();
-    const problem = this.#script ? "" : messageOf(answer);
-    if (problem) this.#showProblem(problem);
-    this.#showReading(problem);
+    this.#table.show(this.#editor.text, this.#isOutdated ? null : this.#script);
   }
 
   /** No run stays on the stage while a number cannot be read. @param {string} problem */
-  #showMistake(problem) {
-    clearTimeout(this.#timer);
-    this.#running?.abort();
-    this.#running = null;
-    this.#stage.clear();
-    this.#status.settle();
-    this.#status.show("Nothing to show yet", element("p", { role: "alert" }, problem));
-    this.#showReading(problem);
+  #refuse(problem) {
+    this.#mistake = problem;
+    this.#page.ask();
   }
 
-  /** @param {string} problem */
+  /** Only another place to stop leaves the merges so far as they were. @param {Options} changes */
+  adjust(changes) {
+    const kept = this.#page.options.algorithm === "unigram" ? [] : STOPS;
+    const keepsStep = Object.keys(changes).every((name) => kept.includes(name));
+    return keepsStep ? changes : { ...FIRST_STEP, ...changes };
+  }
+
+  /** @param {Options} options */
+  showOptions(options) {
+    const { root, notices } = this.#page;
+    this.#mistake = "";
+    this.#stage.trialBox.value = options.word;
+    this.#stage.quizBox.checked = options.quiz;
+    showMenu(ref(root, "optionsMenu"), inEffect(options));
+    setText(ref(root, "corpusName"), this.#corpus?.title ?? "Your own");
+    notices.hide("problem");
+  }
+
+  toServer = inEffect;
+  refusal = () => (this.#mistake ? { error: this.#mistake, code: "number" } : null);
+  needsNoServer = () => !this.#isOutdated;
+
+  /** What a link leaves out is what suits its corpus. @type {View["fromLink"]} */
+  fromLink = ({ corpus, text }, query) => {
+    const { options: fields, ownPreset } = this.#page.config;
+    const named = this.#corpora.find(({ preset }) => preset.corpus === corpus);
+    const preset = text === undefined ? named?.preset : ownPreset;
+    /** @param {Options} defaults */
+    const read = (defaults) =>
+      optionsFromLink(
+        mapFields(fields, (field, name) => ({ ...field, default: defaults[name] })),
+        query,
+      );
+    return { ...preset, ...read(preset), pieces: read({ merges: preset.pieces }).merges };
+  };
+
+  /** @type {View["toLink"]} */
+  toLink = (stored) => {
+    const options = inEffect(stored);
+    const [corpus, stop] = [this.#corpus?.preset.corpus, stopOf(options)];
+    const unused = Object.fromEntries(
+      STOPS.filter((name) => name !== stop).map((name) => [name, null]),
+    );
+    const prune = options.algorithm === "unigram" ? options.prune : null;
+    return {
+      options: { ...options, ...unused, prune, corpus, text: corpus ? null : options.text },
+    };
+  };
+
+  /** @type {View["fileName"]} */
+  fileName = ({ algorithm }, format) => (format === "json" ? "tokenizer" : `${algorithm}-training`);
+
+  wait() {
+    this.#isOutdated = true;
+  }
+
+  /** @param {{script: string}} reply */
+  draw({ script }) {
+    // After a lost connection the same script comes again, and must not end a quiz.
+    if (!this.#isOutdated) return;
+    const { options } = this.#page;
+    const stride = strideOf(options);
+    this.#script = /** @type {Script} */ (JSON.parse(script));
+    this.#isOutdated = false;
+    this.#stage.load(this.#script, options.step * stride + Math.min(options.beat, stride - 1));
+    this.#showReading("");
+  }
+
+  failureTitle = () => "Nothing to show yet";
+
+  /** @param {Failure} [failure] */
+  withdraw(failure) {
+    this.#script = null;
+    this.#isOutdated = true;
+    this.#stage.clear();
+    this.#showReading(failure?.error ?? "");
+  }
+
+  /** @param {Failure | null} failure */
+  otherActions(failure) {
+    if (failure?.code === "marker")
+      return [button("Remove the marker", () => this.#page.change({ marker: "" }), "tv-button")];
+    return this.#mistake ? [] : [button("Try again", () => this.#page.ask(), "tv-button")];
+  }
+
+  /** The editor may lie over the stage's own message, so it is repeated there. @param {string} problem */
   #showReading(problem) {
     const reading = this.#script?.table
       ? "Read as words with their counts."
       : "Any text, or lines of a word and a count.";
-    // The editor may lie over the stage's own message.
     setText(ref(this.#page.root, "reading"), problem || reading);
     ref(this.#page.root, "reading").classList.toggle("tv-wrong", Boolean(problem));
   }
 
-  /** @param {string} problem */
-  #showProblem(problem) {
-    const action = /\bmarker\b/.test(problem)
-      ? button("Remove the marker", () => this.#changeSetup({ marker: "" }), "tv-button")
-      : button("Try again", () => this.#change({}, 0), "tv-button");
-    this.#status.show("Nothing to show yet", element("p", { role: "alert" }, problem), action);
-  }
-
   async #useInExplore() {
     const { config, store } = this.#page;
-    const content = await (await exported(config.base, this.#source(), "json")).blob();
-    const name = `${this.#script?.title ?? "Trained"} on ${this.#corpus ? `“${this.#corpus.title}”` : "your corpus"}`;
+    const content = await (await this.#page.exported("json")).blob();
+    const corpus = this.#corpus ? `“${this.#corpus.title}”` : "your corpus";
+    const name = `${this.#script?.title ?? "Trained"} on ${corpus}`;
     const info = await addOwn(config, store, new File([content], name));
     // A toy vocabulary knows little of Explore's opening text.
-    const { trial } = this.#lesson;
-    const text = trial && config.stockTexts.includes(store.state.text) ? trial : store.state.text;
-    store.update({ tokenizer: info.key, mode: "text", text });
+    const { word } = this.#page.options;
+    const text = word && config.stockTexts.includes(store.state.text) ? word : store.state.text;
+    const { pages } = store.state;
+    const explore = { ...pages.explore, mode: "text" };
+    store.update({ tokenizer: info.key, text, pages: { ...pages, explore } });
     await store.save();
     location.assign(new URL(".", new URL(config.base, location.href)));
   }
 }
+
+export const mount = mounting(Train);

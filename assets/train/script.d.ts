@@ -1,43 +1,15 @@
-// A training run, from tokviz/render/training/script.py. A symbol is an index into `names`.
-
-import type { Config } from "../shared/protocol";
-
-export interface Setup {
-  algorithm: "bpe" | "wordpiece" | "unigram";
-  unit: "characters" | "bytes" | "events";
-  words: "whitespace" | "gpt2" | "sentencepiece";
-  marker: string;
-  stop: "merges" | "vocab_size" | "min_count";
-  limit: number;
-  prune_share: number;
-  /** The page's own: what `limit` becomes under Unigram, where merges mean nothing. */
-  pieces?: number;
-}
-
-/** Where a user is on the Train page, apart from the corpus. */
-export interface Lesson {
-  setup: Setup;
-  step: number;
-  trial: string;
-  isQuiz: boolean;
-}
-
-export interface Corpus {
-  key: string;
-  title: string;
-  tip: string;
-  text: string;
-  trial: string;
-  setup: Partial<Setup>;
-}
-
-export interface TrainConfig extends Config {
-  corpora: Corpus[];
-}
+// A training run, from tokviz/features/train/script.py. A symbol is an index into `names`.
 
 interface Common {
   title: string;
-  setup: Setup & { prefix: string; joiner: string };
+  setup: {
+    algorithm: "bpe" | "wordpiece" | "unigram";
+    unit: "characters" | "bytes" | "events";
+    words: "whitespace" | "gpt2" | "sentencepiece";
+    marker: string;
+    prefix: string;
+    joiner: string;
+  };
   names: string[];
   /** The names as escaped HTML. */
   labels: string[];

@@ -1,4 +1,4 @@
-// The start of a downloaded animation: see tokviz/render/training/page.py.
+// The start of a downloaded animation: tokviz/features/train/page.py puts its script in the file.
 
 import { ref } from "../shared/dom.js";
 import { Stage } from "./stage.js";

@@ -115,8 +115,8 @@ def test_a_repository_with_only_sentencepiece_files_is_converted_in_a_worker(mir
 
 def test_training_stops_when_the_page_stops_waiting():
     reads = "\n".join("".join(random.Random(line).choices("ACGT", k=70)) for line in range(2_800))
-    body = {"op": "train", "format": "script", "text": reads}
-    body["setup"] = {"algorithm": "unigram", "limit": 2_000, "prune_share": 0.05}
+    options = {"text": reads, "algorithm": "unigram", "merges": 2_000, "prune": 5}
+    body = {"page": "train", "format": "json", "options": options}
     with running_server() as server:
         process = psutil.Process(server.pid)
         connection = http.client.HTTPConnection("127.0.0.1", server.port)

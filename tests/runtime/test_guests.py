@@ -42,12 +42,8 @@ def test_a_forwarded_visitor_is_a_guest_until_they_follow_the_host_link(mirror, 
             for name in ("me/private", "me/other"):  # One is in memory and on disk, and one not.
                 assert f"--allow {name}" in ask(guest, tokenizer=name, text=SECRET)["error"]
                 assert "--allow" in ask_page(guest, "glitch", model=name)["error"]
-            lent = {
-                "op": "chat",
-                "tokenizers": ["bytes"],
-                "text": '[{"role": "user", "content": ""}]',
-            }
-            assert "--allow" in ask(guest, **lent, template="me/private")["columns"][0]["error"]
+            lent = ask_page(guest, "chat", tokenizer=["bytes"], template="me/private")
+            assert "--allow" in lent["columns"][0]["error"]
             for name in (str(data / "tokenizer.json"), "../me/private", "me/../me/private"):
                 assert "no tokenizer called" in ask(guest, tokenizer=name, text="")["error"]
             for name in ("me/lent", "me/carried"):

@@ -1,8 +1,5 @@
-import json
-
 import pytest
 
-from tests.live import ask, live
 from tokviz import InputError
 from tokviz.runtime.typed_numbers import (
     PriceForm,
@@ -11,8 +8,6 @@ from tokviz.runtime.typed_numbers import (
     typed_rates,
     typed_tokens,
 )
-
-REQUEST = json.dumps([{"role": "user", "content": "Hi"}])
 
 
 @pytest.mark.parametrize("typed", ["10%", "$10", "10x", "10 cats", "1,5", "10²", "1.000", "2.5"])
@@ -32,24 +27,6 @@ def test_a_percentage_is_of_the_whole():
     assert amounts == [25, 10, 32]
     with pytest.raises(InputError, match="of the window, which is not known"):
         typed_tokens("10%", "It", None, "the window")
-
-
-@pytest.mark.parametrize(("reserved", "is_over"), [("10%", False), ("100%", True), ("995", True)])
-def test_prompt_warns_of_an_overflow_wherever_budget_shows_one(server, reserved, is_over):
-    chat = {
-        "op": "chat",
-        "text": REQUEST,
-        "tokenizers": ["llama3"],
-        "reserved": reserved,
-        "models": {"llama3": "custom:llama3"},
-        "prices": {"custom:llama3": {"window": "1000"}},
-    }
-    with live(server) as socket:
-        prompt, budget = (
-            ask(socket, **chat, view=view)["columns"][0]["panel"] for view in ("prompt", "budget")
-        )
-    assert ("over the window" in "".join(prompt["caveats"])) == is_over
-    assert ("over" in budget["finding"]) == is_over
 
 
 def test_a_count_may_name_its_unit_and_a_window_is_never_nothing():

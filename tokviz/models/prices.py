@@ -1,6 +1,6 @@
 """Takes a model and token counts, and returns the cost by genai-prices' tiers and cache rates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache
@@ -11,7 +11,8 @@ from genai_prices import Usage
 from genai_prices.data_snapshot import get_snapshot
 from genai_prices.types import ModelInfo, ModelPrice, Tier, TieredPrices
 
-from tokviz.models.listing import Model
+from tokviz.models.listing import Model, models
+from tokviz.tokenizers import catalogue
 
 _FIELDS = {"input": "input_mtok", "cached": "cache_read_mtok", "output": "output_mtok"}
 
@@ -110,3 +111,24 @@ def tariff(model: Model) -> Tariff:
     if listing is None:
         return Tariff(ModelPrice(input_mtok=Decimal(0), output_mtok=Decimal(0)), None)
     return Tariff(listing.get_prices(datetime.now(UTC)), listing.context_window or model.window)
+
+
+def choose_model(tokenizer: str, chosen: str, named: str) -> tuple[Model, list[Model]]:
+    """The model to price a tokenizer's count as, and all that it could be priced as.
+
+    The user's `chosen` one comes first, then the one `named` in a request, then a namesake.
+    """
+    listed = [m for m in models().values() if m.tokenizers == (tokenizer,) and is_priced(m)]
+    # A fine-tune has its base model's tokenizer and window, and higher prices.
+    base = named.removeprefix("ft:")
+    # genai-prices knows OpenAI's models by many more names than the list has.
+    found, by_name = catalogue.find(base), Model(named, named, ("openai", named), (tokenizer,))
+    if found and found.name == tokenizer and named not in models() and is_priced(by_name):
+        window = tariff(replace(by_name, prices=("openai", base))).window
+        listed.insert(0, replace(by_name, window=window))
+    own = Model(f"custom:{tokenizer}", "Your own prices", None, (tokenizer,))
+    offered = {model.key: model for model in (*listed, own)}
+    entry = catalogue.entries().get(tokenizer)
+    namesakes = [model.key for model in listed if entry and model.title == entry.title]
+    key = next(key for key in (chosen, named, base, *namesakes, *offered) if key in offered)
+    return offered[key], [*offered.values()]

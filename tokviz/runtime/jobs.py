@@ -35,7 +35,7 @@ MEMORY_LIMIT_BYTES = 6 * 2**30
 _IDLE_SECONDS = 90.0
 _QUICK_SECONDS = 0.05
 # A job that is larger or slower than this always runs in a worker, where it can be stopped.
-_THREAD_CHARS = 100_000
+THREAD_CHARS = 100_000
 _THREAD_SECONDS = 2.0
 # One visitor never has more jobs waiting than this, so one visitor's small jobs start no worker.
 _FEW_JOBS = 6
@@ -68,7 +68,7 @@ class _Job:
 
     @property
     def fits_thread(self) -> bool:
-        is_small = self.size is not None and self.size <= _THREAD_CHARS
+        is_small = self.size is not None and self.size <= THREAD_CHARS
         is_modest = is_small and self.cost <= _THREAD_SECONDS and not self.is_long
         return is_modest or self.seconds is None
 

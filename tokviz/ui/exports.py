@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
-from tokviz.features.chat.page import chat_download
 from tokviz.features.compare import documents as comparison_pages
 from tokviz.features.compare import scoreboard
 from tokviz.features.compare.comparison import baseline_of, encode_speeds
@@ -13,14 +12,9 @@ from tokviz.features.compare.rows import ComparisonRow
 from tokviz.features.compare.savings import savings_csv
 from tokviz.features.compare.shortening import weigh_versions
 from tokviz.features.languages import downloads
-from tokviz.features.train.options import TrainingExport
-from tokviz.features.train.page import training_answer
 from tokviz.tokenizers.split import to_utf8
 from tokviz.ui.messages.parsing import Export
 from tokviz.ui.workshop import Workshop
-
-# A toy corpus is trained sooner than a worker starts.
-_TOY_CORPUS_CHARS = 4_000
 
 
 async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str | bytes]:
@@ -51,17 +45,8 @@ async def _versions(wanted: VersionsExport, workshop: Workshop) -> str:
     return await asyncio.to_thread(comparison_pages.savings_page, versions, held.title, warning)
 
 
-async def _training(wanted: TrainingExport, workshop: Workshop) -> str:
-    run = asyncio.to_thread if len(wanted.text) <= _TOY_CORPUS_CHARS else workshop.jobs.run
-    return await run(
-        training_answer, wanted.text, wanted.setup, wanted.format, wanted.trial, wanted.quiz
-    )
-
-
 _MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[str]]]] = {
     "compare": _comparison,
     "versions": _versions,
-    "train": _training,
     "languages": downloads.download,
-    "chat": chat_download,
 }

@@ -10,7 +10,6 @@ from pydantic_core import PydanticSerializationError, to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tokviz.errors import TokenizerError
-from tokviz.features.chat.page import ChatDesk
 from tokviz.features.compare.page import CompareDesk
 from tokviz.features.compare.shortening import VersionsDesk
 from tokviz.features.languages.page import LanguagesDesk
@@ -25,7 +24,6 @@ _DESKS: dict[str, Callable[[Workshop], Desk]] = {
     "compare": CompareDesk,
     "versions": VersionsDesk,
     "languages": LanguagesDesk,
-    "chat": ChatDesk,
 }
 
 

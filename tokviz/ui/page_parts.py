@@ -18,7 +18,7 @@ from tokviz.files.translations.registry import WIDELY_SPOKEN, known
 from tokviz.models.listing import models
 from tokviz.render.templates import fill_template
 from tokviz.runtime.options import OPENING_TEXT
-from tokviz.tokenizers.catalogue import DEFAULT, entries, listed, template_lenders
+from tokviz.tokenizers.catalogue import DEFAULT, entries, listed
 from tokviz.tokenizers.model_names import makers
 
 _SHARED_STYLES = ("tokens", "controls", "picker", "layout")
@@ -60,7 +60,6 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
             "tokenizerBytes": _limits.MAX_TOKENIZER_BYTES,
             "linkChars": _limits.MAX_LINK_CHARS,
             "compared": _limits.MAX_COMPARED,
-            "corpusBytes": _limits.MAX_ANIMATED_BYTES,
             "translationBytes": _limits.MAX_TRANSLATION_BYTES,
             "typedBytes": _limits.MAX_TYPED_BYTES,
             "versionBytes": _limits.MAX_VERSION_BYTES,
@@ -85,15 +84,11 @@ def _stock_texts() -> list[str]:
         *explore["example"],
         *compare["example"],
         *compare["preset"],
-        *_table("train/corpora")["corpus"],
-        *_table("chat/examples")["request"],
         *_table("chunks/examples")["document"],
     )
-    trials = [corpus["trial"] for corpus in _table("train/corpora")["corpus"]]
     return [
         "",
         OPENING_TEXT,
-        *trials,
         *compare["versions"].values(),
         *(o["text"] for o in offers),
     ]
@@ -110,14 +105,6 @@ def _compare() -> Parts:
         "savingsHeadHtml": SAVINGS_HEAD,
     }
     return _parts("compare", ["compare/comparison"], data)
-
-
-def _train() -> Parts:
-    return _parts(
-        "train",
-        ["steps", "train/parts", "train/stage"],
-        {"corpora": _table("train/corpora")["corpus"]},
-    )
 
 
 def _languages() -> Parts:
@@ -138,21 +125,9 @@ def _languages() -> Parts:
     return _parts("languages", ["figures", "panel"], data)
 
 
-def _chat() -> Parts:
-    offers = _table("chat/examples")
-    data = {
-        "examples": offers["request"],
-        "sampleTemplate": offers["template"],
-        "lenders": [[entry.name, entry.title] for entry in template_lenders()],
-    }
-    return _parts("chat", ["figures", "panel"], {**data, "plotly": ""})
-
-
 _PAGES: dict[str, Callable[[], Parts]] = {
     "compare": _compare,
-    "train": _train,
     "languages": _languages,
-    "chat": _chat,
 }
 
 

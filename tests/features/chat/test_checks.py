@@ -4,11 +4,9 @@ import pytest
 
 from tests.conversations import QUESTION, SYSTEM, TOOL, TOOL_TURNS, prompt, say
 from tests.support import engine
-from tokviz.features.chat.budget import budget
 from tokviz.features.chat.checks import checks
-from tokviz.features.chat.options import ChatSource
-from tokviz.features.chat.pricing import Pricing
 from tokviz.features.chat.special_tokens import special_tokens
+from tokviz.models.chat.budget import budget
 from tokviz.models.chat.choosing import own_format
 from tokviz.models.chat.formats import BorrowedFormat
 from tokviz.models.chat.prompt import build_prompt
@@ -74,33 +72,3 @@ def test_the_budget_drops_the_fewest_whole_turns():
 def test_an_agent_loses_its_oldest_calls_and_keeps_its_task():
     made = prompt("mistral-v3", [SYSTEM, QUESTION, *TOOL_TURNS[2:4] * 3])
     assert budget(made, len(made) - 1, 0).cut.messages == [2, 3]
-
-
-@pytest.mark.parametrize(
-    ("tokenizer", "model", "window", "is_as_named"),
-    [
-        ("cl100k_base", "gpt-3.5-turbo-0125", 16_385, True),
-        ("o200k_base", "openai/o4-mini", 200_000, True),
-        ("o200k_base", "ft:gpt-4o-mini-2024-07-18:acme::x1", 128_000, True),
-        ("o200k_base", "ft:gpt-4o-mini:acme::x1", 128_000, False),
-        ("cl100k_base", "gpt-4o", 8_192, False),
-    ],
-)
-def test_a_request_is_priced_as_its_model_or_says_that_it_is_not(
-    tokenizer, model, window, is_as_named
-):
-    choices = ChatSource(text="", tokenizers=[tokenizer])
-    pricing = Pricing(prompt(tokenizer, [QUESTION], model=model), tokenizer, choices)
-    assert (pricing.form()["listed"]["window"], not pricing.panel().caveats) == (
-        window,
-        is_as_named,
-    )
-
-
-def test_a_fine_tune_has_its_own_prices():
-    def input_price(model):
-        choices = ChatSource(text="", tokenizers=["o200k_base"])
-        pricing = Pricing(prompt("o200k_base", [QUESTION], model=model), "o200k_base", choices)
-        return pricing.form()["listed"]["input"]
-
-    assert input_price("ft:gpt-4o-mini-2024-07-18:acme::x1") == 2 * input_price("gpt-4o-mini")

@@ -11,8 +11,8 @@ from tokviz import InputError
 from tokviz.algorithms.bpe import merge_by_rank
 from tokviz.algorithms.unigram import build_lattice, viterbi
 from tokviz.algorithms.wordpiece import match_longest
+from tokviz.features.train.command import training_record
 from tokviz.features.train.corpus import read_corpus, word_splitter
-from tokviz.features.train.records import training_record
 from tokviz.features.train.script import script_for
 from tokviz.features.train.tokenizer_file import tokenizer_json, unknown_token
 from tokviz.features.train.training import Setup, first_difference, train

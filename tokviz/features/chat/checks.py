@@ -1,7 +1,9 @@
-"""The failures that raise no error, looked for in a prompt."""
+"""From a prompt to the failures in it that raise no error, and to their panel."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from html import escape
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -11,6 +13,7 @@ from tokviz._wording import listing, plural
 from tokviz.errors import brief
 from tokviz.models.chat.prompt import Prompt
 from tokviz.models.chat.request import INSTRUCTING
+from tokviz.render.panel import Panel
 from tokviz.tokenizers.engine import marker_pattern
 from tokviz.tokenizers.split import Options, split_text
 
@@ -23,6 +26,7 @@ _LOOKS_LIKE_A_MARKER = re.compile(
 _PROSE = regex.compile(r"\p{L}+[,:]?(?: \p{L}+[,:]?){2}|[\p{Han}\p{Hiragana}\p{Thai}]{6}")
 _ROLE_LINE = re.compile(r"^\s*(?:system|developer)\b\s*")
 _MOST_MARKERS = 1_000
+_VERDICTS = {"found": "⚠ Found", "risk": "△ A risk", "clear": "✓ Clear"}
 
 
 class Check(NamedTuple):
@@ -38,6 +42,22 @@ def checks(prompt: Prompt) -> list[Check]:
         Check("Default system prompt", *_unwritten_words(prompt)),
         Check("Shattered control tokens", *_shattered(prompt)),
     ]
+
+
+def checks_panel(found: list[Check]) -> Panel:
+    count = Counter(check.verdict for check in found)
+    finding = plural(count["found"], "silent failure") if count["found"] else "no silent failure"
+    if count["risk"]:
+        finding += f", and {plural(count['risk'], 'risk')}"
+    items = "".join(
+        f'<div data-verdict="{check.verdict}"><dt>{check.title}'
+        f"<b>{_VERDICTS[check.verdict]}</b></dt>"
+        f"<dd>{escape(check.message)}</dd></div>"
+        for check in found
+    )
+    return Panel(
+        finding, "None of these raises an error.", html=f'<dl class="tv-checks">{items}</dl>'
+    )
 
 
 def _doubled_start(prompt: Prompt) -> tuple[Verdict, str]:
@@ -86,7 +106,7 @@ def _typed_markers(prompt: Prompt) -> tuple[Verdict, str]:
     real = [(index, text) for index, text in typed if controls.get(text) in ids]
     names = list(dict.fromkeys(brief(text, 40) for _, text in real or typed))
     numbers = list(dict.fromkeys(str(index + 1) for index, _ in real or typed))
-    what = f"{listing(names)} in message{'s' * (len(numbers) > 1)} {listing(numbers)}"
+    what = f"{listing(names)} in {'messages' if len(numbers) > 1 else 'message'} {listing(numbers)}"
     is_one = len(names) == 1
     if real:
         remedy = (

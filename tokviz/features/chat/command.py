@@ -1,11 +1,11 @@
-"""`tokviz chat`."""
+"""`tokviz chat`: from a request to its tokens and their account, as text or as JSON."""
 
 import argparse
 import sys
 
 from tokviz.errors import TokenizerError, brief
-from tokviz.features.chat.account import account_rows, headline, prompt_json, uncounted_line
 from tokviz.features.chat.checks import checks
+from tokviz.features.chat.transcript import account_rows, headline, prompt_json, remarks
 from tokviz.models.chat.choosing import format_in_folder, own_format
 from tokviz.models.chat.formats import ChatFormat
 from tokviz.models.chat.prompt import build_prompt
@@ -32,21 +32,21 @@ def run(arguments: argparse.Namespace) -> None:
     name = arguments.tokenizer or (named.name if named else catalogue.DEFAULT)
     prompt = build_prompt(_format(name), request, generation=True)
     found = [check.message for check in checks(prompt) if check.verdict == "found"]
-    remarks = [*filter(None, [uncounted_line(prompt)]), *prompt.format.notes(request), *found]
+    notes = [*remarks(prompt), *found]
     if request.model and not named and not arguments.tokenizer:
-        remarks.append(
+        notes.append(
             f"No tokenizer is known for {brief(request.model, 60)}, so this is {name}'s count."
         )
     if arguments.json:
         sys.stdout.writelines(prompt_json(prompt))
-        for line in [prompt.format.source] * prompt.format.is_estimate + remarks:
+        for line in [prompt.format.source, *notes] if prompt.format.is_estimate else notes:
             print(f"tokviz: {brief(line, 1000)}", file=sys.stderr)
         return
     sys.stdout.writelines(terminal_chunks(prompt.split, colour=wants_colour()))
     rows = [(label, f"{tokens:,}") for label, tokens in account_rows(prompt)]
     print("", *aligned_lines([("", "Tokens"), *rows], right={1}), "", sep="\n")
     print(f"{prompt.split.engine.name}: {headline(prompt)}. {prompt.format.source}")
-    for line in remarks:
+    for line in notes:
         print(brief(line, 1000))
 
 

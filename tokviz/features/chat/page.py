@@ -1,107 +1,118 @@
-"""Answers for the Chat page: one request, under one model or two."""
+"""The Chat page: from a request to a column for each of one or two models, and to its downloads."""
 
 import asyncio
-from collections.abc import Callable
-from operator import methodcaller
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
-from tokviz._threads import in_waiting_thread
 from tokviz.errors import TokenizerError, TokvizError
-from tokviz.features.chat.columns import Column
-from tokviz.features.chat.options import (
-    OWN_TEMPLATE,
-    PASTED_TEMPLATE,
-    ChatExport,
-    ChatRequest,
-    ChatSource,
-)
-from tokviz.features.chat.pricing import default_reserve
+from tokviz.features.chat.columns import drawn_column, prompt_file
+from tokviz.features.chat.options import EXAMPLES, OWN_TEMPLATE, PASTED_TEMPLATE, Options
+from tokviz.features.chat.questions import QUESTIONS
+from tokviz.models.chat.budget import default_reserve
 from tokviz.models.chat.request import read_request
 from tokviz.models.chat.template import TemplateLimitError
+from tokviz.runtime.jobs import THREAD_CHARS
+from tokviz.runtime.page import Page, Reply
+from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.model_names import closed_maker
-from tokviz.tokenizers.recipe import Recipe, engine_for
-from tokviz.ui.desks.base import Answer, Desk, Report
-from tokviz.ui.waiting import Waiting
-from tokviz.ui.workshop import Workshop
 
-_T = TypeVar("_T")
-_THREAD_CHARS = 250_000
+# Typing does not repeat the work that raised one of these, but "Try again" does.
+_LASTING_ERRORS = (TokenizerError, TemplateLimitError)
 
 
-class ChatDesk(Desk):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
-        self._running: asyncio.Task[Any] | None = None
-        # Typing must not set off a failed download, or a runaway template, again and again.
-        self._failures: dict[tuple[str, str, str], TokvizError] = {}
+class _TemplateRuns:
+    """One open page's runs of Jinja templates, any of which may never end."""
 
-    async def answer(self, question: ChatRequest, report: Report) -> Answer:
-        request = await asyncio.to_thread(read_request, question.text)
-        keys = [(name, question.template, question.pasted) for name in question.tokenizers]
-        self._failures = {
-            k: e for k, e in self._failures.items() if k in keys and not question.retry
-        }
-        columns = [await self._column(key, question, report) for key in keys]
-        named = catalogue.find(request.model_name)
-        closed = None if named else closed_maker(request.model_name.rpartition("/")[2])
-        return {
-            "columns": columns,
-            "reserve": default_reserve(request.max_output),
-            "named": named and {"model": request.model, "key": named.name},
-            "closed": closed and f"No exact count exists for {closed.title}. {closed.reason}",
-        }
+    def __init__(self) -> None:
+        self.latest: asyncio.Task[dict[str, Any]] | None = None
+        self.failures: dict[tuple[str, str, str], Exception] = {}
 
-    async def _column(
-        self, key: tuple[str, str, str], question: ChatRequest, report: Report
-    ) -> Answer:
-        name, waiting = key[0], Waiting(self._workshop, report)
-        column: Answer = {"name": name, "title": catalogue.title_of(name)}
+
+def _about_request(text: str) -> dict[str, Any]:
+    request = read_request(text)
+    named = catalogue.find(request.model_name)
+    closed = None if named else closed_maker(request.model_name.rpartition("/")[2])
+    return {
+        "reserve": default_reserve(request),
+        "named": named and {"model": request.model, "key": named.name},
+        "closed": closed and f"No exact count exists for {closed.title}. {closed.reason}",
+    }
+
+
+async def answer(options: Options, session: Session) -> Reply:
+    about = await session.run(_about_request, options.text, size=len(options.text))
+    runs = session.memory(_TemplateRuns)
+    keys = [(name, options.template, options.jinja) for name in options.tokenizer]
+    kept = [] if session.orders.retry else keys
+    runs.failures = {key: error for key, error in runs.failures.items() if key in kept}
+    columns = []
+    for place, name in enumerate(options.tokenizer):
+        column: dict[str, Any] = {"name": name, "title": catalogue.title_of(name)}
         try:
-            if key in self._failures:
-                raise self._failures[key]
-            held = await waiting.tokenizer(name, column["title"])
-            column |= {"title": held.title, "info": held.describe()}
-            # A thread cannot be cancelled, so each page has one at a time.
-            if self._running:
-                await asyncio.wait([self._running])
-            work = asyncio.create_task(_with_column(self._workshop, held, question, Column.drawn))
-            work.add_done_callback(lambda done: self._note_failure(key, done))
-            self._running = work
-            is_in_thread = len(question.text) <= _THREAD_CHARS
-            return column | await (asyncio.shield(work) if is_in_thread else work)
+            tokenizer = await session.tokenizer(name)
+            column["title"] = tokenizer.title
+            column |= await _column(options, session, tokenizer, place)
         except TokvizError as error:
-            if can_retry := isinstance(error, TokenizerError | TemplateLimitError):
-                self._failures[key] = error
-            return column | {"error": str(error), "canRetry": can_retry}
-
-    def _note_failure(self, key: tuple[str, str, str], work: asyncio.Task[Any]) -> None:
-        if not work.cancelled() and isinstance(error := work.exception(), TemplateLimitError):
-            self._failures[key] = error
+            column |= {"error": str(error), "canRetry": isinstance(error, _LASTING_ERRORS)}
+        columns.append(column)
+    return Reply(columns=columns, **about)
 
 
-async def _with_column(
-    workshop: Workshop, held: LoadedTokenizer, choices: ChatSource, use: Callable[[Column], _T]
-) -> _T:
-    is_lent = choices.template not in (OWN_TEMPLATE, PASTED_TEMPLATE)
-    lender = await workshop.shelf.get(choices.template) if is_lent else None
-    if len(choices.text) > _THREAD_CHARS:
-        return await workshop.jobs.run(
-            _in_worker, held.recipe, lender and lender.recipe, choices, use
-        )
-    column = Column(held.recipe.key, held.engine, choices, lender.engine if lender else None)
-    return await in_waiting_thread(use, column)
+async def _column(
+    options: Options, session: Session, tokenizer: LoadedTokenizer, place: int
+) -> dict[str, Any]:
+    runs = session.memory(_TemplateRuns)
+    key = (options.tokenizer[place], options.template, options.jinja)
+    arguments = (tokenizer, await _lender(options, session), options, place)
+    may_run_template = options.template or not tokenizer.entry or tokenizer.entry.chat_file
+
+    async def draw(run: Any) -> dict[str, Any]:
+        if key in runs.failures:
+            raise runs.failures[key]
+        try:
+            return dict(await run(drawn_column, *arguments))
+        except _LASTING_ERRORS as error:
+            runs.failures[key] = error
+            raise
+
+    if not may_run_template or len(options.text) > THREAD_CHARS:
+        return await draw(partial(session.run, size=len(options.text)))
+    # The templates' sandbox is the server's, and a page takes only one of its places at a time.
+    # A run outlasts the key that overtakes it, so that its failure is still noted.
+    if runs.latest:
+        await asyncio.wait([runs.latest])
+    runs.latest = asyncio.create_task(draw(session.in_thread))
+    runs.latest.add_done_callback(lambda done: done.cancelled() or done.exception())
+    await asyncio.wait([runs.latest])
+    return runs.latest.result()
 
 
-def _in_worker(
-    recipe: Recipe, lender: Recipe | None, choices: ChatSource, use: Callable[[Column], _T]
-) -> _T:
-    return use(
-        Column(recipe.key, engine_for(recipe), choices, engine_for(lender) if lender else None)
-    )
+async def _lender(options: Options, session: Session) -> LoadedTokenizer | None:
+    """The other tokenizer whose template was chosen, if one was."""
+    is_lent = options.template not in (OWN_TEMPLATE, PASTED_TEMPLATE)
+    return await session.tokenizer(options.template) if is_lent else None
 
 
-async def chat_download(wanted: ChatExport, workshop: Workshop) -> str:
-    held = await workshop.shelf.get(wanted.tokenizers[0])
-    return str(await _with_column(workshop, held, wanted, methodcaller("exported", wanted.format)))
+async def _download(options: Options, session: Session, *, as_json: bool) -> str:
+    first, lender = await session.tokenizer(options.tokenizer[0]), await _lender(options, session)
+    return await session.run(prompt_file, first, lender, options, as_json, size=len(options.text))
+
+
+page = Page(
+    "chat",
+    label="Chat",
+    title="What does the whole request cost?",
+    options=Options,
+    answer=answer,
+    exports={"json": partial(_download, as_json=True), "txt": partial(_download, as_json=False)},
+    questions=QUESTIONS,
+    data=lambda: {
+        "examples": EXAMPLES["request"],
+        "sampleTemplate": EXAMPLES["template"],
+        "lenders": {entry.name: entry.title for entry in catalogue.template_lenders()},
+    },
+    stock_texts=lambda: [example["text"] for example in EXAMPLES["request"]],
+    has_charts=False,
+)

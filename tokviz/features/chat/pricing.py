@@ -1,73 +1,54 @@
-"""The model whose window and prices a column of the Chat page uses."""
+"""From a prompt to the Budget view: its model's window, what would be cut, and the price.
 
+The bars are HTML and no chart, since each key redraws them.
+"""
+
+from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from tokviz._wording import plural
+from tokviz._wording import dollars, number_ranges, percent, plural
 from tokviz.errors import InputError, brief
-from tokviz.features.chat.budget import budget
-from tokviz.features.chat.budget_bar import budget_finding, budget_html, cost_html, cut_sentence
-from tokviz.features.chat.options import ChatSource
+from tokviz.features.chat.options import Options
+from tokviz.models.chat.budget import Budget, budget, default_reserve
 from tokviz.models.chat.prompt import Prompt
-from tokviz.models.listing import Model, models
-from tokviz.models.prices import Rates, Tariff, is_priced, price_source, tariff
-from tokviz.render.panel import Panel
-from tokviz.runtime.typed_numbers import (
-    MOST_REQUESTS,
-    MOST_TOKENS,
-    PriceForm,
-    typed_count,
-    typed_rates,
-    typed_tokens,
-)
-from tokviz.tokenizers import catalogue
+from tokviz.models.prices import Rates, Tariff, choose_model, price_source, tariff
+from tokviz.render.panel import Panel, tiles_html
+from tokviz.render.tables import Cell, Markup, table_html
+from tokviz.runtime.typed_numbers import typed_rates
 
-USUAL_RESERVE = 500
+_COLOURS = ("series0", "series1", "series2", "series3", "neutral", "soft")
 
 
 class Pricing:
-    def __init__(self, prompt: Prompt, tokenizer: str, choices: ChatSource) -> None:
-        self._prompt, self._choices = prompt, choices
-        own = Model(f"custom:{tokenizer}", "Your own prices", None, (tokenizer,))
-        listed = [m for m in models().values() if m.tokenizers == (tokenizer,) and is_priced(m)]
-        base = prompt.request.model_name
-        # A fine-tune has its base model's tokenizer and window, and higher prices.
-        self._named = f"ft:{base}" if f"ft:{base}:" in f"{prompt.request.model}:" else base
-        # genai-prices knows OpenAI's models by many more names than the list has.
-        found = catalogue.find(base)
-        by_name = Model(self._named, self._named, ("openai", self._named), (tokenizer,))
-        if found and found.name == tokenizer and self._named not in models() and is_priced(by_name):
-            window = tariff(replace(by_name, prices=("openai", base))).window
-            listed.insert(0, replace(by_name, window=window))
-        self._offered = {model.key: model for model in (*listed, own)}
-        entry = catalogue.entries().get(tokenizer)
-        namesakes = [model.key for model in listed if entry and model.title == entry.title]
-        wanted = (choices.models.get(tokenizer), self._named, base, *namesakes, *self._offered)
-        self._model = self._offered[next(key for key in wanted if key in self._offered)]
-        listing = tariff(self._model)
-        self._listed = replace(listing, window=listing.window or prompt.format.settings.window)
+    """The model whose window and prices one column uses, with the user's edits to them."""
 
-    def heading(self) -> dict[str, str]:
-        """The window and the prices are the model's, not the tokenizer's."""
-        return {"title": self._model.title} if self._model.prices else {}
+    def __init__(self, prompt: Prompt, tokenizer: str, options: Options, column: int) -> None:
+        self._prompt, self._options, self._column = prompt, options, column
+        self._named = prompt.request.priced_name
+        chosen = options.model[column] if column < len(options.model) else ""
+        self.model, self._offered = choose_model(tokenizer, chosen, self._named)
+        listing = tariff(self.model)
+        self._listed = replace(listing, window=listing.window or prompt.format.settings.window)
 
     def form(self) -> dict[str, Any]:
         """What the page's fields offer, and what stands in for an empty one."""
         rates = self._listed.rates
-        listed = rates._asdict() if self._model.prices else {"window": rates.window}
-        options = [[model.key, model.title] for model in self._offered.values()]
-        return {"options": options, "model": self._model.key, "listed": listed}
+        listed = rates._asdict() if self.model.prices else {"window": rates.window}
+        options = [[model.key, model.title] for model in self._offered]
+        return {"options": options, "model": self.model.key, "listed": listed}
 
     @cached_property
     def _edits(self) -> Rates:
-        typed = self._choices.prices.get(self._model.key, PriceForm())
+        typed = self._options.typed_prices(self._column, self.model.key)
         return typed_rates(typed, self._prompt.split.engine.name)
 
     def _reserved(self, window: int | None) -> int:
-        if not (typed := self._choices.reserved).strip():
-            return default_reserve(self._prompt.request.max_output)
-        return typed_tokens(typed, "The reserved output", window, "the context window")
+        if self._options.reserve.strip():
+            return self._options.reserved_tokens(window)
+        return default_reserve(self._prompt.request)
 
     def overflow(self) -> list[str]:
         """A warning for the other views, wherever Budget has one."""
@@ -78,7 +59,7 @@ class Pricing:
             return [f"Whether it fits the window is not checked. On Budget: {error}"]
         if not window or len(self._prompt) + reserved <= window:
             return []
-        of_model = f" of {self._model.title}" if self._model.prices else ""
+        of_model = f" of {self.model.title}" if self.model.prices else ""
         subject = "It"
         if len(self._prompt) <= window:
             subject = f"With {plural(reserved, 'token')} reserved for the reply, it"
@@ -93,34 +74,98 @@ class Pricing:
         room = budget(prompt, prices.window, reserved)
         lacks_tools = bool(prompt.request.tools) and not prompt.tool_tokens
         caveats = []
-        if self._named and self._model.prices and self._named != self._model.key:
+        if self._named and self.model.prices and self._named != self.model.key:
             caveats.append(
                 f"The request names {brief(self._named, 60)}, but the window and prices "
-                f"here are those of {self._model.title}."
+                f"here are those of {self.model.title}."
             )
         if any(len(prompt) > start for start in prices.tier_starts):
             caveats.append("A prompt this long is charged at the model’s higher rate.")
-        finding = budget_finding(room, "about " * prompt.format.is_estimate, not prompt.uncounted)
-        html = budget_html(room, self._cost_html(prices, reserved), lacks_tools)
+        html = self._cost_html(prices, reserved) + _shares_html(room, lacks_tools)
         html += '<p class="tv-basis">A provider may also cap the input or the output by itself.</p>'
-        return Panel(finding, cut_sentence(room), html=html, caveats=caveats)
+        return Panel(_finding(room, prompt), _cut_sentence(room), html=html, caveats=caveats)
 
     def _cost_html(self, prices: Tariff, reserved: int) -> str:
-        calls = typed_count(
-            self._choices.calls.strip() or "1", "The number of calls", MOST_REQUESTS
-        )
-        if not self._model.prices and None in (self._edits.input, self._edits.output):
+        calls = self._options.call_count()
+        if not self.model.prices and None in (self._edits.input, self._edits.output):
             return '<p class="tv-basis">Type an input and an output price to see the cost.</p>'
-        size, is_listed = (
-            len(self._prompt),
-            self._model.prices and prices.rates[:3] == self._listed.rates[:3],
-        )
+        is_listed = self.model.prices and prices.rates[:3] == self._listed.rates[:3]
         source = f"list prices from {price_source()}" if is_listed else "your prices"
-        return cost_html(prices.cost(size, 0), prices.cost(size, reserved), calls) + (
+        sent, whole = (prices.cost(len(self._prompt), output) for output in (0, reserved))
+        tiles = {"The prompt alone": sent, "One call": whole, plural(calls, "call"): whole * calls}
+        return tiles_html({name: _small_dollars(amount) for name, amount in tiles.items()}) + (
             f'<p class="tv-basis">At {source}, with no cache, if each reply takes all '
             f"{plural(reserved, 'reserved token')}.</p>"
         )
 
 
-def default_reserve(asked: int | None) -> int:
-    return USUAL_RESERVE if asked is None else min(asked, MOST_TOKENS)
+def _finding(budget: Budget, prompt: Prompt) -> str:
+    about = "about " if prompt.format.is_estimate else ""
+    if not budget.window:
+        return f"{about}{plural(budget.total, 'token')} with the reserved output"
+    if budget.excess:
+        return f"{about}{plural(budget.excess, 'token')} over the window of {budget.window:,}"
+    fits = "what is counted fits" if prompt.uncounted else "fits"
+    share = percent(budget.total / budget.window)
+    return f"{fits}, in {about}{share} of the window of {budget.window:,}"
+
+
+def _cut_sentence(budget: Budget) -> str:
+    if not budget.window:
+        return "Its context window is not known. Type one to see what fits."
+    if not budget.excess:
+        return f"Nothing is cut, and {budget.window - budget.total:,} more tokens would fit."
+    shorten = "Shorten what is left, or reserve less output."
+    if budget.cut is None:
+        return f"No older turn can be dropped. {shorten}"
+    numbers = [index + 1 for index in budget.cut.messages]
+    which = f"{'messages' if len(numbers) > 1 else 'message'} {number_ranges(numbers)}"
+    needed = budget.cut.remaining + budget.shares["Reserved output"]
+    if needed > budget.window:
+        return f"Even without {which}, it is {needed - budget.window:,} over. {shorten}"
+    return (
+        f"Dropping the oldest turns, {which}, cuts {plural(budget.total - needed, 'token')} and "
+        f"leaves a prompt of {budget.cut.remaining:,}, which fits."
+    )
+
+
+def _bar(title: str, shares: Mapping[str, int], scale: int, edge: int | None = None) -> str:
+    segments = "".join(
+        f'<i style="width:{100 * size / scale:.3f}%;--fill:var(--tv-chart-{colour})" '
+        f'title="{name}: {size:,}"></i>'
+        for (name, size), colour in zip(shares.items(), _COLOURS, strict=True)
+        if size
+    )
+    beyond = f'<u style="left:{100 * edge / scale:.3f}%"></u>' if edge else ""
+    return f'<p>{title}</p><div class="tv-budget" aria-hidden="true">{segments}{beyond}</div>'
+
+
+def _shares_html(budget: Budget, lacks_tools: bool) -> str:
+    total, window = budget.total, budget.window
+    bars = ""
+    if window:
+        over = f". The hatched {budget.excess:,} do not fit" if budget.excess else ""
+        edge = window if budget.excess else None
+        bars = _bar(f"The window: {window:,}{over}", budget.shares, max(total, window), edge)
+    if total and (not window or total < window / 2):  # The first bar is then too thin to read.
+        bars += _bar(f"This call{', enlarged' if window else ''}: {total:,}", budget.shares, total)
+    rows: list[list[Cell]] = [
+        [
+            Markup(f'<i class="tv-swatch" style="--fill:var(--tv-chart-{colour})"></i>{name}'),
+            *(
+                ("not counted", "")
+                if name == "Tools" and lacks_tools
+                else (f"{size:,}", percent(size / total) if total else "")
+            ),
+        ]
+        for (name, size), colour in zip(budget.shares.items(), _COLOURS, strict=True)
+    ]
+    headings = {"Part": "In the bar’s order", "Tokens": "", "Share": "Of the whole call"}
+    return bars + table_html(headings, [*rows, ["Total", f"{total:,}", ""]], foot=True)
+
+
+def _small_dollars(amount: Decimal) -> str:
+    """One call can cost millionths of a dollar."""
+    if not 0 < amount < Decimal("0.01"):
+        return dollars(amount)
+    return f"${Decimal(f'{amount:.3g}'):f}"

@@ -6,19 +6,12 @@ from typing import Literal
 from pydantic import Field
 
 from tokviz.errors import InputError
-from tokviz.features.chat.account import size_of
+from tokviz.features.chat.transcript import size_of
 from tokviz.models.chat.choosing import own_format
 from tokviz.models.chat.prompt import build_prompt
 from tokviz.models.chat.request import read_request
 from tokviz.runtime.marking import NumberKey
-from tokviz.runtime.questions import (
-    Answer,
-    Engines,
-    Link,
-    OneTokenizer,
-    Text,
-    link,
-)
+from tokviz.runtime.questions import Answer, Engines, Link, OneTokenizer, Text, link
 
 
 class Chat(OneTokenizer):

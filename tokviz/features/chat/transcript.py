@@ -1,21 +1,21 @@
-"""A prompt in colour: the user's tokens bright, and the format's grey."""
+"""From a prompt to its figures, its JSON, and HTML in which the format's own tokens are grey."""
 
 from collections.abc import Iterator
-from html import escape
 
 from tokviz._wording import percent, plural
-from tokviz.features.chat.account import account_rows
 from tokviz.models.chat.prompt import ADDED, TOOLS, Prompt
 from tokviz.render.markup import coloured_text, line_html
+from tokviz.render.records import json_chunks
 from tokviz.render.tables import Cell, Markup, Shown, table_html
 from tokviz.tokenizers.spans import char_start
 
-DRAWN_TOKENS = 3_000
+_DRAWN_TOKENS = 3_000
 _DRAWN_RUNS = 200
 _LEAST_OF_A_RUN = 24
 # A token can span a megabyte.
 _BYTES_A_TOKEN = 40
 _LISTED_MESSAGES = 100
+_LISTED_OMISSIONS = 6
 
 _KEY = (
     '<p class="tv-legend"><span class="tv-key"><span class="tv-own">'
@@ -23,6 +23,42 @@ _KEY = (
     '<span class="tv-key"><span class="tv-added"><span class="tv-t">text</span></span> and '
     '<span class="tv-t tv-special">control tokens</span> that the format added</span></p>'
 )
+
+
+def size_of(prompt: Prompt) -> str:
+    size = plural(len(prompt), "token")
+    return f"about {size}" if prompt.format.is_estimate else size
+
+
+def headline(prompt: Prompt) -> str:
+    yours = len(prompt) - prompt.overhead
+    return f"{size_of(prompt)} ({yours:,} yours, {prompt.overhead:,} overhead)"
+
+
+def account_rows(prompt: Prompt) -> list[tuple[str, int]]:
+    """Each part of the prompt with its tokens. They add up to the total, which is last."""
+    messages = zip(prompt.request.messages, prompt.message_tokens, strict=True)
+    rows = [(f"{n} {message.role}", size) for n, (message, size) in enumerate(messages, start=1)]
+    if prompt.tool_tokens:
+        rows.append(("Tool definitions", prompt.tool_tokens))
+    return [*rows, ("Overhead", prompt.overhead), ("Total", len(prompt))]
+
+
+def remarks(prompt: Prompt) -> list[str]:
+    """What the count lacks, and the choices that the format had to make."""
+    # The format's own omissions are last, and must not be the ones left off.
+    lacking, notes = prompt.uncounted[-_LISTED_OMISSIONS:], prompt.format.notes(prompt.request)
+    if more := len(prompt.uncounted) - len(lacking):
+        lacking.append(f"{more:,} more")
+    return [f"Not counted: {'; '.join(lacking)}.", *notes] if lacking else notes
+
+
+def prompt_json(prompt: Prompt) -> Iterator[str]:
+    """A further field is there only when it has something to say."""
+    more = {"estimate": prompt.format.is_estimate, "uncounted": prompt.uncounted}
+    return json_chunks(
+        prompt.split, prompt=prompt.split.text, **{k: v for k, v in more.items() if v}
+    )
 
 
 def prompt_html(prompt: Prompt) -> str:
@@ -49,12 +85,12 @@ def _drawn_runs(prompt: Prompt) -> Iterator[str]:
 
 def _longest_drawn(sizes: list[int]) -> int:
     """Short runs are drawn whole, and the long ones share what is left."""
-    spare = DRAWN_TOKENS
+    spare = _DRAWN_TOKENS
     for waiting, size in zip(range(len(sizes), 0, -1), sorted(sizes), strict=True):
         if size * waiting > spare:
             return max(_LEAST_OF_A_RUN, spare // waiting)
         spare -= size
-    return DRAWN_TOKENS
+    return _DRAWN_TOKENS
 
 
 def _run(prompt: Prompt, owner: int, tokens: range, most: int) -> str:
@@ -84,7 +120,8 @@ def account_html(prompt: Prompt) -> str:
         " ".join([*(part[:200] for part in m.parts), *(f"{call.name}(…)" for call in m.calls)])
         for m in prompt.request.messages
     ]
-    texts += ["what the format prints for them"] * bool(prompt.tool_tokens)
+    if prompt.tool_tokens:
+        texts.append("what the format prints for them")
     texts += ["roles, markers and the like", ""]
     entries = list(zip(account_rows(prompt), texts, strict=True))
     if len(middle := entries[_LISTED_MESSAGES : len(prompt.request.messages) - 1]) > 1:
@@ -106,7 +143,3 @@ def account_html(prompt: Prompt) -> str:
         "Share": "Of the whole prompt",
     }
     return f'<div class="tv-account">{table_html(headings, rows, foot=True)}</div>'
-
-
-def notice_html(message: str, tone: str = "warning") -> str:
-    return f'<p class="tv-notice" data-tone="{tone}">{escape(message)}</p>'

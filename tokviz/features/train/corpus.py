@@ -1,4 +1,4 @@
-"""A training corpus: its words with their counts, from running text or a table."""
+"""From running text or a table to a training corpus: its words with their counts."""
 
 import re
 import unicodedata
@@ -23,6 +23,12 @@ WordRule = Literal["whitespace", "gpt2", "sentencepiece"]
 _MAX_MARKER_CHARS = 12
 _PRIVATE_USE = 0xF0000
 _MAX_EVENTS = 100_000
+
+
+class MarkerError(InputError):
+    """The end-of-word marker cannot be used."""
+
+    code = "marker"
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,7 @@ def read_corpus(text: str, unit: Unit, rule: WordRule, marker: str) -> Corpus:
     splitter = word_splitter(rule, unit)
     for entry, weight in entries:
         if unit == "events":
-            found = list(_visits(entry, events))
+            found = list(_event_words(entry, events))
         else:
             found = [word for word, _ in splitter.pre_tokenize_str(entry)]
         for word, times in Counter(found).items():
@@ -88,12 +94,12 @@ def read_corpus(text: str, unit: Unit, rule: WordRule, marker: str) -> Corpus:
     if ending != marker:
         stand_ins[ending] = marker
     ended = {word + ending: weight for word, weight in words.items()}
-    corpus = Corpus(ended, table, stand_ins, " " * (unit == "events"))
+    corpus = Corpus(ended, table, stand_ins, " " if unit == "events" else "")
     _check_size(corpus)
     return corpus
 
 
-def _visits(text: str, codes: dict[str, str]) -> Iterator[str]:
+def _event_words(text: str, codes: dict[str, str]) -> Iterator[str]:
     """Each line is a word, whose symbols are its events."""
     for line in text.split("\n"):
         if len(codes) + len(events := line.split()) > _MAX_EVENTS:
@@ -109,12 +115,12 @@ def _ending(marker: str, words: list[str], stand_ins: dict[str, str]) -> str:
     if not marker:
         return ""
     if len(marker) > _MAX_MARKER_CHARS or not marker.isprintable() or " " in marker:
-        raise InputError(
+        raise MarkerError(
             f"A marker is up to {_MAX_MARKER_CHARS} visible characters, such as _ or </w>."
         )
     text = "\n".join(words)
     if marker in stand_ins.values() if stand_ins else marker in text:
-        raise InputError(
+        raise MarkerError(
             f"The marker “{brief(marker)}” occurs in the corpus, where it would pass for the end "
             "of a word. Choose another, such as </w>, or none."
         )

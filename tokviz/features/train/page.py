@@ -1,19 +1,111 @@
-"""Training as calls that a worker process can run, each of which gives the text of its answer."""
+"""The Train page: from a corpus to its animation's script, an offline copy, or the tokenizer."""
 
 import json
+import posixpath
+import re
+from base64 import b64encode
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-from tokviz.features.train.animation import animation_page
-from tokviz.features.train.script import script_for, train_for_animation
+from tokviz._limits import MAX_ANIMATED_BYTES, MAX_ANIMATED_MERGES
+from tokviz._paths import read_asset
+from tokviz.errors import InputError
+from tokviz.features.train.options import CORPORA, Options
+from tokviz.features.train.questions import QUESTIONS
+from tokviz.features.train.script import script_for
 from tokviz.features.train.tokenizer_file import tokenizer_json
-from tokviz.features.train.training import Setup
+from tokviz.features.train.training import Setup, train
+from tokviz.render.templates import fill_template
+from tokviz.runtime.page import Page, Reply
+from tokviz.runtime.session import Session
+from tokviz.tokenizers.split import to_utf8
+
+# Training on a character weighs as much as splitting this many, so only toy corpora get a thread.
+_WEIGHT_OF_A_CHAR = 25
+_ENTRY = "train/standalone.js"
+_IMPORT = re.compile(r'^(import [^;]*? from )"(\.[^"]+)";', re.MULTILINE)
 
 
-def training_answer(text: str, setup: Setup, wanted: str, trial: str, quiz: bool) -> str:
-    if wanted == "json":
-        return tokenizer_json(train_for_animation(text, setup))
+async def _run(job: Callable[..., str], options: Options, session: Session, *more: object) -> str:
+    """The job is not given the player's place, so that a class's equal requests share one run."""
+    if len(to_utf8(options.text)) > MAX_ANIMATED_BYTES:
+        raise InputError(
+            f"The corpus is over the animation’s limit of {MAX_ANIMATED_BYTES // 1000} KB. "
+            "Use a part of it, or the command “tokviz train”."
+        )
+    size = _WEIGHT_OF_A_CHAR * len(options.text)
+    with session.progress("Training…"):
+        return await session.run(job, options.text, options.setup(), *more, size=size)
+
+
+def _script_json(text: str, setup: Setup) -> str:
+    """As one string, a large script costs the event loop little to send."""
+    return json.dumps(script_for(text, setup), separators=(",", ":"))
+
+
+def _tokenizer_file(text: str, setup: Setup) -> str:
+    return tokenizer_json(train(text, setup, MAX_ANIMATED_MERGES))
+
+
+def _offline_page(text: str, setup: Setup, word: str, quiz: bool) -> str:
     script = script_for(text, setup)
-    return (
-        animation_page(script, trial, quiz)
-        if wanted == "html"
-        else json.dumps(script, separators=(",", ":"))
+    return fill_template(
+        "train/standalone", script=script, trial=word, quiz=quiz, entry=_ENTRY, modules=_modules()
     )
+
+
+def _modules() -> dict[str, str]:
+    """Maps modules to data: addresses, and renames their relative imports, which fail in those."""
+    found: dict[str, str] = {}
+    waiting = [_ENTRY]
+    while waiting:
+        path = waiting.pop()
+        if f"tokviz/{path}" in found:
+            continue
+        source = read_asset(path)
+        for statement in _IMPORT.finditer(source):
+            waiting.append(
+                posixpath.normpath(posixpath.join(posixpath.dirname(path), statement[2]))
+            )
+            source = source.replace(statement[0], f'{statement[1]}"tokviz/{waiting[-1]}";')
+        found[f"tokviz/{path}"] = (
+            "data:text/javascript;base64," + b64encode(source.encode()).decode()
+        )
+    return found
+
+
+async def answer(options: Options, session: Session) -> Reply:
+    return Reply(script=await _run(_script_json, options, session))
+
+
+async def as_offline_page(options: Options, session: Session) -> str:
+    return await _run(_offline_page, options, session, options.word, options.quiz)
+
+
+def _preset(**given: Any) -> dict[str, Any]:
+    """The browser keeps Unigram's limit apart, as `pieces`, so that a change of tab loses none."""
+    return {**Options(**given).model_dump(), "pieces": Options(**given, algorithm="unigram").merges}
+
+
+page = Page(
+    "train",
+    label="Train",
+    title="How does a tokenizer learn its vocabulary?",
+    options=Options,
+    answer=answer,
+    exports={"json": partial(_run, _tokenizer_file), "html": as_offline_page},
+    questions=QUESTIONS,
+    data=lambda: {
+        "corpora": [
+            {"title": corpus["title"], "tip": corpus["tip"], "preset": _preset(corpus=key)}
+            for key, corpus in CORPORA.items()
+        ],
+        "ownPreset": _preset(text=""),
+    },
+    stock_texts=lambda: [
+        text for each in CORPORA.values() for text in (each["text"], each["options"]["word"])
+    ],
+    styles=("shared/steps", "train/parts", "train/stage"),
+    has_charts=False,
+)

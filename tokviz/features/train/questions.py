@@ -8,13 +8,7 @@ from tokviz._wording import plural
 from tokviz.errors import InputError
 from tokviz.features.train.training import MergeTraining, Setup, train
 from tokviz.runtime.marking import PairKey
-from tokviz.runtime.questions import (
-    Answer,
-    Engines,
-    Link,
-    Question,
-    link,
-)
+from tokviz.runtime.questions import Answer, Engines, Link, Question, link
 
 
 class Merge(Question):
@@ -41,9 +35,8 @@ class Merge(Question):
             working += (
                 f", for a score of {pair.occurrences} ÷ ({pair.left_count} × {pair.right_count})"
             )
-        working += f". It ties with {plural(step.ties - 1, 'other pair')}, and comes first" * (
-            step.ties > 1
-        )
+        if step.ties > 1:
+            working += f". It ties with {plural(step.ties - 1, 'other pair')}, and comes first"
         key = PairKey(pair.left, pair.right, self._table == self._table.lower())
         return Answer(f"{pair.left} + {pair.right}", working, key)
 

@@ -1,4 +1,4 @@
-"""Everything that the player needs for a training run. assets/train/script.d.ts describes it.
+"""From a corpus to the script that the browser plays. assets/train/script.d.ts describes it.
 
 Symbols are numbered, and each gap in a word holds the step that closes it. The corpus at any step
 follows from that, so no step repeats it.
@@ -9,16 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from tokviz._limits import MAX_ANIMATED_BYTES, MAX_ANIMATED_MERGES
+from tokviz._limits import MAX_ANIMATED_MERGES
 from tokviz.algorithms.merge_training import opening_symbols
 from tokviz.algorithms.unigram_training import Frame
-from tokviz.errors import InputError
 from tokviz.features.train.tokenizer_file import unknown_token
 from tokviz.features.train.training import (
     TITLES,
     MergeTraining,
     Setup,
-    Training,
     UnigramTraining,
     first_difference,
     train,
@@ -26,26 +24,16 @@ from tokviz.features.train.training import (
 )
 from tokviz.render.markup import line_html
 from tokviz.render.spelling import Speller
-from tokviz.tokenizers.split import to_utf8
 from tokviz.tokenizers.workings import UNKNOWN_PENALTY
 
 _RANKED = 8
-_EDITED_ROWS = 200  # As in assets/train/count-table.js.
+_EDITED_ROWS = 200  # The table in assets/train/count-table.js holds this many.
 _UNIGRAM_WORDS = 60
 _UNIGRAM_SYMBOLS = 100
 
 
-def train_for_animation(text: str, setup: Setup) -> Training:
-    if len(to_utf8(text)) > MAX_ANIMATED_BYTES:
-        raise InputError(
-            f"The corpus is over the animation’s limit of {MAX_ANIMATED_BYTES // 1000} KB. "
-            "Use a part of it, or the command “tokviz train”."
-        )
-    return train(text, setup, MAX_ANIMATED_MERGES)
-
-
 def script_for(text: str, setup: Setup) -> dict[str, Any]:
-    training = train_for_animation(text, setup)
+    training = train(text, setup, MAX_ANIMATED_MERGES)
     corpus = training.corpus
     if isinstance(training, UnigramTraining):
         symbols, own = training.pieces, _unigram(training)
@@ -70,10 +58,10 @@ def _label(name: str, setup: Setup) -> str:
     if setup.unit == "events":
         html = line_html(body.strip(), reveal=False, limit=80)
     else:
-        markers = (setup.prefix, "▁" * (setup.words == "sentencepiece"))
+        markers = (setup.prefix, "▁" if setup.words == "sentencepiece" else "")
         html = Speller(tuple(filter(None, markers)), setup.unit == "bytes").html(body, 40)
     ending = f'<b class="tv-marker tv-continues">{line_html(setup.marker)}</b>'
-    return html + ending * (body != name)
+    return html if body == name else html + ending
 
 
 def _merges(training: MergeTraining) -> dict[str, Any]:

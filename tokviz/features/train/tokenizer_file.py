@@ -1,4 +1,4 @@
-"""A trained vocabulary as a tokenizer.json."""
+"""From a trained vocabulary to the text of a tokenizer.json."""
 
 from collections.abc import Container
 
@@ -54,7 +54,8 @@ def _model(training: Training) -> models.Model:
         scores = training.vocabulary
         return models.Unigram([*scores.items(), (unknown, min(scores.values()))], len(scores))
     has_unknown = training.setup.unit != "bytes"
-    ids = {symbol: i for i, symbol in enumerate(training.vocabulary + [unknown] * has_unknown)}
+    symbols = [*training.vocabulary, unknown] if has_unknown else training.vocabulary
+    ids = {symbol: i for i, symbol in enumerate(symbols)}
     if training.setup.algorithm == "wordpiece":
         return models.WordPiece(ids, unk_token=unknown, max_input_chars_per_word=_LONGEST_WORD)
     merges = [(step.winner.left, step.winner.right) for step in training.steps]

@@ -1,4 +1,4 @@
-"""Training a small tokenizer on a corpus, with every step kept."""
+"""From a corpus and a setup to a small trained vocabulary, with every step kept."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Setup:
 
     @property
     def prefix(self) -> str:
-        return PREFIX * (self.algorithm == "wordpiece")
+        return PREFIX if self.algorithm == "wordpiece" else ""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class UnigramTraining:
     stopped: str
 
     def scores(self, frame: Frame) -> dict[int, float]:
-        """By piece. Rounded, so that the page and an export have the same numbers, and ties."""
+        """Each piece's score is rounded, so that the page and an export break ties alike."""
         alive = np.flatnonzero(np.isfinite(frame.log_p))
         return dict(
             zip(alive.tolist(), frame.log_p[alive].round(_SCORE_PLACES).tolist(), strict=True)
@@ -92,7 +92,7 @@ def _check(setup: Setup, most_merges: int) -> None:
         raise InputError(f"{title} is trained without bytes and without an end-of-word marker.")
     if setup.algorithm == "unigram" and setup.stop == "min_count":
         raise InputError("Unigram has no pairs to count. Give it a vocabulary size.")
-    if setup.limit < (setup.stop != "merges"):
+    if setup.limit < (0 if setup.stop == "merges" else 1):
         raise InputError("The number to stop at must be 1 or more, or 0 for no merges.")
     if setup.stop == "merges" and setup.limit > most_merges:
         raise InputError(f"The limit is {most_merges:,} merges.")
@@ -123,7 +123,7 @@ def _reason_to_stop(setup: Setup, merges: int, size: int, most_merges: int) -> s
         return f"It was asked to stop after {plural(merges, 'merge')}."
     if setup.stop == "vocab_size" and size >= setup.limit:
         return _reached(size, setup.limit)
-    return f"It has reached the limit of {most_merges:,} merges." * (merges >= most_merges)
+    return f"It has reached the limit of {most_merges:,} merges." if merges >= most_merges else ""
 
 
 def _reached(size: int, wanted: int) -> str:
@@ -141,7 +141,7 @@ def _unigram(corpus: Corpus, setup: Setup, most_pieces: int) -> UnigramTraining:
         for start in range(0, len(word), LONGEST_UNIGRAM_WORD):
             words[word[start : start + LONGEST_UNIGRAM_WORD]] += weight
     characters = len(set("".join(words)))
-    wanted = setup.limit + characters * (setup.stop == "merges")
+    wanted = setup.limit + characters if setup.stop == "merges" else setup.limit
     if wanted - characters > most_pieces:
         raise InputError(
             f"The limit is {most_pieces:,} pieces beyond the {characters:,} characters."

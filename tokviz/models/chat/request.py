@@ -30,6 +30,20 @@ _FENCE = re.compile(r"(\s*```\w*)(.*)```\s*", re.DOTALL)
 _EXPECTED = 'Give a list such as [{"role": "user", "content": "Hi"}], or a body with "messages".'
 
 
+class BrokenJsonError(InputError):
+    """The request is not JSON. The place of the mistake counts from 1."""
+
+    code = "json"
+
+    # Unpickling gives only the message, and then sets the attributes.
+    def __init__(self, message: str, line: int = 1, column: int = 1) -> None:
+        super().__init__(message)
+        self.line, self.column = line, column
+
+    def details(self) -> dict[str, object]:
+        return {"line": self.line, "column": self.column}
+
+
 @dataclass(frozen=True)
 class Call:
     id: str | None
@@ -87,6 +101,12 @@ class Request:
         name = (self.model or "")[:300].removeprefix("openai/")
         return name.split(":")[1] if name.startswith("ft:") else name
 
+    @property
+    def priced_name(self) -> str:
+        """All fine-tunes of one model have the same prices, which are not that model's."""
+        fine_tune = f"ft:{self.model_name}"
+        return fine_tune if f"{fine_tune}:" in f"{self.model}:" else self.model_name
+
     def without(self, dropped: Container[int]) -> "Request":
         kept = (message for n, message in enumerate(self.messages) if n not in dropped)
         return replace(self, messages=tuple(kept))
@@ -132,9 +152,11 @@ def _parsed(source: str) -> Any:
         if "\\u" in source:
             json.dumps(body, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        raise InputError(
+        raise BrokenJsonError(
             f"The JSON is broken at line {error.lineno:,}, column {error.colno:,}: "
-            f"{error.msg.removesuffix(' at').removesuffix(' starting')}.{_advice(source, error)}"
+            f"{error.msg.removesuffix(' at').removesuffix(' starting')}.{_advice(source, error)}",
+            error.lineno,
+            error.colno,
         ) from error
     except UnicodeEncodeError as error:
         code = ord(error.object[error.start])

@@ -6,7 +6,6 @@ from typing import Annotated, TypeVar
 from pydantic import Field, TypeAdapter, ValidationError
 
 from tokviz.errors import InputError
-from tokviz.features.chat.options import ChatExport, ChatRequest
 from tokviz.features.compare.options import (
     CompareRequest,
     ComparisonExport,
@@ -15,13 +14,12 @@ from tokviz.features.compare.options import (
     VersionsRequest,
 )
 from tokviz.features.languages.options import LanguagesExport, LanguagesRequest
-from tokviz.features.train.options import TrainingExport
 from tokviz.ui.messages.base import Place, WindowRequest
 
 _T = TypeVar("_T")
-_Questions = ChatRequest | CompareRequest | VersionsRequest | LanguagesRequest
+_Questions = CompareRequest | VersionsRequest | LanguagesRequest
 LiveRequest = _Questions | WindowRequest | SpeedRequest
-Export = ChatExport | ComparisonExport | VersionsExport | TrainingExport | LanguagesExport
+Export = ComparisonExport | VersionsExport | LanguagesExport
 LIVE: TypeAdapter[LiveRequest] = TypeAdapter(Annotated[LiveRequest, Field(discriminator="op")])
 EXPORT: TypeAdapter[Export] = TypeAdapter(Annotated[Export, Field(discriminator="op")])
 MANIFEST: TypeAdapter[list[tuple[str, int]]] = TypeAdapter(
