@@ -2,17 +2,15 @@
 
 import { button, element, ref, setText } from "../shared/dom.js";
 import { Picker } from "../shared/picker.js";
-import { describeProgress } from "../shared/status.js";
 
-/** @import {Page} from "../shared/page.js" */
-/** @import {CompareConfig, RowAnswer} from "../shared/protocol" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {RowAnswer} from "./answers" */
 
 /**
  * @typedef {object} RowListener
  * @property {(index: number, name: string) => void} onChoose
  * @property {(index: number) => void} onRemove
  * @property {(index: number) => void} onBaseline
- * @property {(index: number) => void} onRetry
  */
 
 const [DIFFERENCE, UNKNOWN, ROUND_TRIP, SPEED] = [1, 4, 5, 6];
@@ -28,26 +26,29 @@ class Row {
   #statusCell;
   #radio = element("input", { type: "radio", name: "baseline", title: "Make this the baseline" });
   #remove;
-  picker;
+  #picker;
   node;
 
   /**
-   * @param {Page<CompareConfig>} page
+   * @param {Controller} page
    * @param {number} index
    * @param {RowListener} listener
    */
   constructor({ config, store, signal }, index, listener) {
     const slot = element("div", { class: "tv-picker" });
     const life = AbortSignal.any([signal, this.#life.signal]);
-    this.picker = new Picker(slot, config, store, (name) => listener.onChoose(index, name), life);
-    this.#values = config.columns.map(() => element("span"));
-    this.#cells = config.columns.map((name, at) =>
+    this.#picker = new Picker(slot, config, store, (name) => listener.onChoose(index, name), life);
+    /** @type {[name: string, meaning: string][]} */
+    const columns = config.columns;
+    this.#values = columns.map(() => element("span"));
+    this.#cells = columns.map(([name], at) =>
       element("td", { "data-label": name }, this.#values[at]),
     );
     this.#cells[DIFFERENCE].append(element("label", {}, this.#values[DIFFERENCE], this.#radio));
     this.#radio.onchange = () => listener.onBaseline(index);
-    this.#retry = button("Try again", () => listener.onRetry(index), "tv-link");
-    const span = String(config.columns.length + 1);
+    const again = () => listener.onChoose(index, this.node.dataset.name ?? "");
+    this.#retry = button("Try again", again, "tv-link");
+    const span = String(columns.length + 1);
     this.#statusCell = element(
       "td",
       { class: "tv-row-status", colspan: span },
@@ -76,7 +77,7 @@ class Row {
   configure(name, isBaseline, isRemovable) {
     if (this.node.dataset.name !== name) this.withdraw("…");
     this.node.dataset.name = name;
-    this.picker.show(name);
+    this.#picker.show(name);
     Object.assign(this.#radio, { checked: isBaseline, ariaLabel: `Baseline: ${name}` });
     Object.assign(this.#remove, { disabled: !isRemovable, ariaLabel: `Remove ${name}` });
   }
@@ -85,8 +86,8 @@ class Row {
   show({ progress, error, figures, bar, isBaseline, understated, missesText, changes }) {
     if (error) return this.#showStatus(error, true);
     if (progress) {
-      const { verb, amount } = describeProgress(progress);
-      return this.#showStatus(`${verb}… ${amount}`, false);
+      const { amount } = progress;
+      return this.#showStatus(amount ? `Downloading… ${amount}` : "Loading…", false);
     }
     this.#showStatus("", false);
     this.#radio.checked = isBaseline;
@@ -141,7 +142,7 @@ export class Scoreboard {
   #body;
 
   /**
-   * @param {Page<CompareConfig>} page
+   * @param {Controller} page
    * @param {RowListener} listener
    */
   constructor(page, listener) {

@@ -1,79 +1,74 @@
 // Compare's first mode: one text under several tokenizers.
 
-import { button, ref, setHtml, setText, tabs } from "../shared/dom.js";
-import { specialSettings } from "../shared/link.js";
-import { Picker } from "../shared/picker.js";
+import { button, ref, setHtml, setText } from "../shared/dom.js";
+import { catalogueKey } from "../shared/picker.js";
 import { Scoreboard } from "./scoreboard.js";
 import { Spotlight, stretchAt } from "./spotlight.js";
 
-/** @import {Host, Mode} from "./page.js" */
-/** @import {Page} from "../shared/page.js" */
-/** @import {AlignedName, CompareAnswer, CompareConfig} from "../shared/protocol" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Options} from "../shared/protocol" */
+/** @import {RowsAnswer} from "./answers" */
+/** @import {Compare} from "./page.js" */
 
 const POLL_MS = 200;
 // Timing the tokenizers would slow the typing, so it waits for a pause.
 const SPEED_REST_MS = 500;
 
-/** @implements {Mode} */
 export class TokenizersMode {
-  downloadName = "comparison";
   #page;
-  #host;
+  #compare;
   #scoreboard;
   #spotlight;
   #adder;
-  #showView;
   #presets;
   #timer = 0;
-  /** @type {string[]} */
-  #retry = [];
 
   /**
-   * @param {Page<CompareConfig>} page
-   * @param {Host} host
+   * @param {Controller} page
+   * @param {Compare} compare
    */
-  constructor(page, host) {
-    const { root, config, store, signal } = page;
-    this.#page = page;
-    this.#host = host;
+  constructor(page, compare) {
+    const { root, config, signal } = (this.#page = page);
+    this.#compare = compare;
     this.#scoreboard = new Scoreboard(page, {
       onChoose: (index, name) => this.#replace(index, name),
       onRemove: (index) => {
-        const baseline = this.#baseline;
-        const moved = index === baseline ? 0 : baseline - Number(index < baseline);
-        host.change({ compared: this.#names.toSpliced(index, 1), baseline: moved });
+        const [names, at] = [this.#names, this.#baseline];
+        const baseline = index === at ? null : names[at];
+        page.change({ tokenizer: names.toSpliced(index, 1), baseline });
         if (document.activeElement === document.body || this.#names.length === 2)
           ref(root, "adder").querySelector("button")?.focus();
       },
-      onBaseline: (baseline) => host.change({ baseline }),
-      onRetry: (index) => this.#replace(index, this.#names[index]),
+      onBaseline: (index) => page.change({ baseline: this.#names[index] }),
     });
-    this.#spotlight = new Spotlight(host.pane.scroller, ref(root, "readout"));
-    const add = (/** @type {string} */ name) => this.#add(name);
-    this.#adder = new Picker(ref(root, "adder"), config, store, add, signal, "Add a tokenizer");
-    this.#showView = tabs(ref(root, "views"), (view) =>
-      host.change({ comparedView: /** @type {AlignedName} */ (view) }),
+    this.#spotlight = new Spotlight(compare.pane.scroller, ref(root, "readout"));
+    this.#adder = page.picker("adder", (name) => this.#add(name), { label: "Add a tokenizer" });
+    this.#presets = /** @type {any[]} */ (config.presets).map(
+      ({ title, tip, tokenizers, text }) => {
+        const choose = () => {
+          if (compare.editor.isStock) compare.editor.replace(text);
+          page.change({ ...this.#withRows(tokenizers, 0), view: "pieces" }, { retry: true });
+          page.notices.show("source", "info", tip);
+        };
+        return { tokenizers, node: button(title, choose) };
+      },
     );
-    this.#presets = config.presets.map(({ title, tip, tokenizers, text }) => {
-      const choose = () => {
-        if (host.input.isStock) host.input.replace(text);
-        host.change({ compared: tokenizers, baseline: 0, comparedView: "pieces" });
-        page.notices.show("source", "info", tip);
-      };
-      return { tokenizers, node: button(title, choose) };
-    });
     ref(root, "presets").append(...this.#presets.map(({ node }) => node));
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
+  /** @returns {string[]} */
   get #names() {
-    const { store, config } = this.#page;
-    return store.state.compared.length ? store.state.compared : config.defaultRows;
+    return this.#page.options.tokenizer;
   }
 
   get #baseline() {
-    const { baseline } = this.#page.store.state;
-    return baseline < this.#names.length ? baseline : 0;
+    return Math.max(0, this.#names.indexOf(this.#page.options.baseline));
+  }
+
+  /** The options for other rows. The baseline stays in its place. @param {string[]} names */
+  #withRows(names, baseline = this.#baseline) {
+    return { tokenizer: names, baseline: baseline ? names[baseline] : null };
   }
 
   /**
@@ -83,57 +78,57 @@ export class TokenizersMode {
    */
   #replace(index, name) {
     const names = this.#names;
-    this.#retry.push(name);
-    const compared = names.map((each) => (each === name ? names[index] : each)).with(index, name);
-    this.#host.change({ compared });
+    const changed = names.map((each) => (each === name ? names[index] : each)).with(index, name);
+    this.#page.change(this.#withRows(changed), { retry: true });
   }
 
   /** @param {string} name */
   #add(name) {
-    if (!this.#names.includes(name)) return this.#host.change({ compared: [...this.#names, name] });
+    if (!this.#names.includes(name)) return this.#withRows([...this.#names, name]);
     this.#page.notices.show("source", "info", "That tokenizer has a row already.");
+    return {};
   }
 
-  showState() {
-    const { root, store, config } = this.#page;
-    const names = this.#names;
-    const view = store.state.comparedView;
+  /** @param {Options} linked */
+  fromLink({ tokenizer, baseline, view }) {
+    const { catalogue, options, mostRows } = this.#page.config;
+    const keyOf = (/** @type {string} */ name) => catalogueKey(catalogue, name);
+    /** @type {string[]} */
+    const names = [...tokenizer];
+    // One tokenizer, as in a link to Explore, is compared with the usual ones.
+    const isOther = (/** @type {string} */ name) => name !== keyOf(names[0]);
+    if (names.length === 1) names.push(...options.tokenizer.default.filter(isOther));
+    const tooMany = `The link names more tokenizers than the ${mostRows} that fit.`;
+    if (names.splice(mostRows).length) this.#page.notices.show("source", "warning", tooMany);
+    const at = baseline ? names.map(keyOf).indexOf(keyOf(baseline)) : 0;
+    return { ...this.#withRows(names, Math.max(0, at)), view };
+  }
+
+  /** @param {Options} options */
+  toLink({ tokenizer, view }) {
+    return { ...this.#withRows(tokenizer), view: view === "pieces" ? null : view };
+  }
+
+  /** @param {Options} options */
+  showOptions({ tokenizer: names, view }) {
+    const { root, config } = this.#page;
     this.#scoreboard.configure(names, this.#baseline);
-    this.#adder.disable(
-      names.length >= config.limits.compared,
-      `At most ${config.limits.compared} rows`,
-    );
-    this.#showView(view);
+    this.#adder.disable(names.length >= config.mostRows, `At most ${config.mostRows} rows`);
     for (const { tokenizers, node } of this.#presets)
       node.ariaPressed = String(tokenizers.join() === names.join());
     root.classList.toggle("tv-many", names.length > 5);
-    this.#host.pane.configure({ view, className: "tv-aligned", find: stretchAt });
-  }
-
-  source() {
-    const { comparedView: view } = this.#page.store.state;
-    return { op: "compare", tokenizers: this.#names, baseline: this.#baseline, view };
+    this.#compare.pane.configure({ view, className: "tv-aligned", find: stretchAt });
   }
 
   question() {
     clearTimeout(this.#timer);
-    return { caret: this.#host.input.caret, retry: this.#retry.splice(0) };
+    return { caret: this.#compare.editor.caret };
   }
 
-  linkParts() {
-    const { state } = this.#page.store;
-    const settings = {
-      baseline: this.#baseline > 0 && this.#names[this.#baseline],
-      view: state.comparedView !== "pieces" && state.comparedView,
-      ...specialSettings(state),
-    };
-    return { tokenizers: this.#names, settings, texts: { text: state.text } };
-  }
-
-  /** @param {CompareAnswer} answer */
-  show({ rows, finding, caveat, keyHtml }) {
-    const { root, store } = this.#page;
-    const { status, pane } = this.#host;
+  /** @param {RowsAnswer} reply */
+  draw({ rows, finding, caveat, keyHtml }) {
+    const { root, status } = this.#page;
+    const { editor, pane } = this.#compare;
     const isPartial = rows.some(({ progress }) => progress);
     status.settle(isPartial);
     this.#adopt(rows);
@@ -145,24 +140,24 @@ export class TokenizersMode {
     this.#spotlight.titles = drawn.map(({ tokenizer }) => tokenizer?.title ?? "");
     this.#spotlight.light(null);
     pane.scroller.style.setProperty("--rows", String(drawn.length + 1));
-    if (!store.state.text) status.show("No tokens yet", "Type, or try an example.");
+    if (!editor.text) status.show("No tokens yet", "Type, or try an example.");
     else if (!drawn.length)
       status.show(isPartial ? "Loading the tokenizers…" : "No row has a result");
     this.#timer = isPartial
-      ? setTimeout(() => this.#host.poll(), POLL_MS)
+      ? setTimeout(() => this.#page.poll(), POLL_MS)
       : setTimeout(() => this.#showSpeeds(), SPEED_REST_MS);
   }
 
-  /** A model's name gives way to its tokenizer's. @param {CompareAnswer["rows"]} rows */
+  /** A model's name gives way to its tokenizer's. @param {RowsAnswer["rows"]} rows */
   #adopt(rows) {
     for (const { tokenizer } of rows) if (tokenizer) this.#adder.remember(tokenizer);
     const keys = rows.map(({ name, tokenizer }) => tokenizer?.key ?? name);
-    if (keys.join() !== this.#names.join()) this.#page.store.update({ compared: keys });
+    if (keys.join() !== this.#names.join()) this.#page.keep(this.#withRows(keys));
     this.#scoreboard.configure(keys, this.#baseline);
   }
 
   async #showSpeeds() {
-    const answer = await this.#host.live.lookUp({ op: "speed" });
+    const answer = await this.#page.lookUp("speed", {});
     if (answer)
       this.#scoreboard.rows.forEach((row, index) => row.showSpeed(answer.speeds?.[index] ?? "–"));
   }

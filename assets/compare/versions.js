@@ -1,104 +1,109 @@
 // Compare's second mode: two versions of a text under one tokenizer.
 
 import { number, ref, setText } from "../shared/dom.js";
-import { specialSettings } from "../shared/link.js";
 import { Notices } from "../shared/notices.js";
-import { sizeFailure } from "../shared/page.js";
-import { Picker } from "../shared/picker.js";
-import { TextInput } from "../shared/text-input.js";
+import { overLimit } from "../shared/server.js";
+import { exceedsBytes } from "../shared/text-size.js";
 
-/** @import {Host, Mode} from "./page.js" */
-/** @import {Page} from "../shared/page.js" */
-/** @import {CompareConfig, TokenizerInfo, VersionsAnswer} from "../shared/protocol" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Options} from "../shared/protocol" */
+/** @import {VersionsAnswer} from "./answers" */
+/** @import {Compare} from "./page.js" */
 
 const SIDES = /** @type {const} */ (["before", "after"]);
 
-/** @implements {Mode} */
 export class VersionsMode {
-  downloadName = "savings";
-  picker;
-  input;
-  /** Which editor the lines on screen follow. */
-  #caretInRevised = false;
-  /** Set while tokviz writes the revision, which is then no edit of the user's. */
-  #isFollowing = false;
   #page;
-  #host;
+  #pane;
+  #picker;
+  #original;
+  #revised;
+  /** The lines on screen follow the caret of the editor that was last typed in. */
+  #caretInRevised = false;
+  /** It is set while tokviz writes the revision, which is then no edit of the user's. */
+  #isFollowing = false;
 
   /**
-   * @param {Page<CompareConfig>} page
-   * @param {Host} host
+   * @param {Controller} page
+   * @param {Compare} compare
    */
-  constructor(page, host) {
-    const { root, config, store, signal } = page;
+  constructor(page, compare) {
     this.#page = page;
-    this.#host = host;
-    const choose = (/** @type {string} */ tokenizer) => host.change({ tokenizer });
-    this.picker = new Picker(ref(root, "picker"), config, store, choose, signal);
-    const card = ref(root, "revisedInput");
+    this.#pane = compare.pane;
+    this.#original = compare.editor;
+    // This mode uses the tokenizer that follows the user from page to page, and not a row's.
+    this.#picker = page.picker("picker", (tokenizer) => {
+      page.store.update({ tokenizer });
+      return {};
+    });
+    const card = ref(page.root, "revisedInput");
     const onEdit = () => {
       if (this.#isFollowing) return;
       this.#caretInRevised = true;
-      store.update({ revisedFrom: this.#isCopy ? null : host.input.text });
-      host.onText();
+      page.keep({ revisedFrom: this.#isCopy ? null : this.#original.text });
+      compare.onText();
     };
-    this.input = new TextInput(
-      card,
-      config,
-      store,
-      new Notices(ref(card, "inputNotices")),
-      onEdit,
-      "revised",
-    );
-    ref(card, "copyOriginal").onclick = () => this.input.replace(host.input.text);
+    const notices = new Notices(ref(card, "inputNotices"));
+    this.#revised = page.editor("revisedInput", "revised", { onEdit, notices });
+    ref(card, "copyOriginal").onclick = () => this.#revised.replace(this.#original.text);
   }
 
   /** What the revision is until the user edits it: a copy to cut down, or the worked example's. */
   get #unedited() {
     const { original, revised } = this.#page.config.versions;
-    const { text } = this.#host.input;
-    return text === original ? revised : text;
+    return this.#original.text === original ? revised : this.#original.text;
   }
 
   get #isCopy() {
-    return [this.#host.input.text, this.#unedited].includes(this.input.text);
+    return [this.#original.text, this.#unedited].includes(this.#revised.text);
   }
 
   /** A stock text gives way to the worked example. */
   enter() {
-    const { input } = this.#host;
-    const { store, config } = this.#page;
-    if (store.state.revisedFrom === null && input.isStock) input.replace(config.versions.original);
-  }
-
-  /** A revision of another text makes room, and can be restored. */
-  begin() {
-    const { revisedFrom, text } = this.#page.store.state;
-    if (revisedFrom !== null && revisedFrom !== text) this.input.replace(this.#unedited);
-    this.enter();
+    const { options, config } = this.#page;
+    if (options.revisedFrom === null && this.#original.isStock)
+      this.#original.replace(config.versions.original);
   }
 
   onOriginal() {
-    const { store } = this.#page;
+    const { versions, revisedFrom, text } = this.#page.options;
     this.#caretInRevised = false;
-    if (store.state.comparing !== "versions") return;
-    if (store.state.revisedFrom === null) this.#follow();
-    else store.update({ revisedFrom: store.state.text });
+    if (!versions) return;
+    if (revisedFrom === null) this.#follow();
+    else this.#page.keep({ revisedFrom: text });
   }
 
   #follow() {
-    if (this.#page.store.state.revisedFrom !== null || this.#isCopy) return;
+    if (this.#page.options.revisedFrom !== null || this.#isCopy) return;
     this.#isFollowing = true;
-    this.input.overwrite(this.#unedited);
+    this.#revised.overwrite(this.#unedited);
     this.#isFollowing = false;
   }
 
-  showState() {
+  /** @param {Options} linked */
+  fromLink({ tokenizer, revised }) {
+    const { revisedFrom, text } = this.#page.options;
+    this.#page.store.update({ tokenizer: tokenizer[0] });
+    if (revised !== undefined) this.#revised.replace(revised);
+    else {
+      // A revision of another text makes room, and can be restored.
+      if (revisedFrom !== null && revisedFrom !== text) this.#revised.replace(this.#unedited);
+      this.enter();
+    }
+    return {};
+  }
+
+  /** @param {Options} options */
+  toLink({ revised }) {
+    return { tokenizer: this.#page.store.state.tokenizer, versions: true, revised };
+  }
+
+  showOptions() {
     const { store, config } = this.#page;
     // The original may have changed on another page.
     this.#follow();
-    this.picker.show(store.state.tokenizer);
-    this.#host.pane.configure({
+    this.#picker.show(store.state.tokenizer);
+    this.#pane.configure({
       view: "savings",
       className: "tv-savings",
       headHtml: config.savingsHeadHtml,
@@ -106,41 +111,26 @@ export class VersionsMode {
     });
   }
 
-  source() {
-    return {
-      op: "versions",
-      tokenizer: this.#page.store.state.tokenizer,
-      revised: this.input.text,
-    };
-  }
-
-  refusal() {
-    const limit = this.#page.config.limits.versionBytes;
-    return (
-      sizeFailure(this.#host.input.text, limit, "The original") ??
-      sizeFailure(this.input.text, limit, "The revision")
-    );
+  /** @param {Options} sent */
+  refusal({ text, revised }) {
+    const limit = this.#page.config.versionBytes;
+    const sides = { "The original": text, "The revision": revised };
+    const [name] = Object.entries(sides).find(([, side]) => exceedsBytes(side, limit)) ?? [];
+    return name ? { error: `${overLimit(name, limit)} Use a smaller one.`, code: "input" } : null;
   }
 
   question() {
-    const caretInRevised = this.#caretInRevised;
-    return { caretInRevised, caret: (caretInRevised ? this.input : this.#host.input).caret };
-  }
-
-  linkParts() {
-    const { state } = this.#page.store;
-    return {
-      tokenizers: [state.tokenizer],
-      settings: { versions: true, ...specialSettings(state) },
-      texts: { text: state.text, revised: this.input.text },
-    };
+    const { caret } = this.#caretInRevised ? this.#revised : this.#original;
+    return { caret, caret_in_revised: this.#caretInRevised };
   }
 
   /** @param {VersionsAnswer} answer */
-  show(answer) {
-    const { root } = this.#page;
-    this.#host.status.settle();
-    this.#adopt(answer.tokenizer);
+  draw(answer) {
+    const { root, store, status } = this.#page;
+    // A model's name gives way to its tokenizer's.
+    const [{ key }] = Object.values(answer.tokenizers);
+    store.update({ tokenizer: key });
+    this.#picker.show(key);
     setText(ref(root, "verdict"), answer.finding);
     setText(ref(root, "versionsCaveat"), answer.caveat);
     for (const side of SIDES) {
@@ -149,14 +139,7 @@ export class VersionsMode {
       ref(root, `${side}Bar`).style.setProperty("--share", String(share));
     }
     if (!answer.windows[0].length)
-      this.#host.status.show("No lines yet", "Paste a prompt, and a shorter version.");
-  }
-
-  /** @param {TokenizerInfo} info */
-  #adopt(info) {
-    this.picker.remember(info);
-    this.#page.store.update({ tokenizer: info.key });
-    this.picker.show(info.key);
+      status.show("No lines yet", "Paste a prompt, and a shorter version.");
   }
 
   dim() {

@@ -1,10 +1,5 @@
 // Links. Their parameters are a public format: each page's own page in docs/ lists them.
 
-import { catalogueKey } from "./picker.js";
-
-/** @import {CompareConfig} from "./protocol" */
-/** @import {State} from "./store.js" */
-
 /**
  * @typedef {object} LinkParts
  * @property {string[]} tokenizers
@@ -14,7 +9,6 @@ import { catalogueKey } from "./picker.js";
  * @property {string} [warning]
  */
 
-const ALIGNED_VIEWS = /** @type {const} */ (["pieces", "text", "ids"]);
 const SHARED = ["tokenizer", "text", "view", "add_special", "parse_special"];
 
 /**
@@ -40,45 +34,6 @@ export function take(ownNames) {
     state: { ...common, ...(text !== null && { text }) },
   };
 }
-
-/**
- * @param {CompareConfig} config
- * @returns {Partial<State>}
- */
-export function takeCompareLink({ defaultTokenizer, defaultRows, catalogue }) {
-  const link = take(["baseline", "revised", "versions"]);
-  if (!link) return {};
-  const { query, tokenizers } = link;
-  const revised = query.get("revised");
-  if (revised !== null || link.isOn("versions")) {
-    const tokenizer = tokenizers[0] ?? defaultTokenizer;
-    return {
-      ...link.state,
-      comparing: "versions",
-      tokenizer,
-      ...(revised !== null && { revised }),
-    };
-  }
-  const keyOf = (/** @type {string} */ name) => catalogueKey(catalogue, name);
-  // One tokenizer, as in a link to Explore, is held against the usual ones.
-  const compared =
-    tokenizers.length > 1
-      ? tokenizers
-      : [...tokenizers, ...defaultRows.filter((row) => !tokenizers.map(keyOf).includes(row))];
-  return {
-    ...link.state,
-    comparing: "tokenizers",
-    compared,
-    baseline: Math.max(0, compared.map(keyOf).indexOf(keyOf(query.get("baseline") ?? ""))),
-    comparedView: ALIGNED_VIEWS.find((view) => view === query.get("view")) ?? "pieces",
-  };
-}
-
-/** @param {State} state */
-export const specialSettings = (state) => ({
-  add_special: state.addSpecial,
-  parse_special: state.parseSpecial,
-});
 
 /**
  * A link to this page, without its texts where they would make it longer than `limit`.

@@ -9,14 +9,12 @@ import { openStore } from "./store.js";
 import { exceedsBytes } from "./text-size.js";
 
 /** @import {Config, Failure} from "./protocol" */
-/** @import {State, Store} from "./store.js" */
+/** @import {Store} from "./store.js" */
 
 /**
  * @template {Config} [C=Config]
  * @typedef {{root: HTMLElement, config: C, store: Store, notices: Notices, signal: AbortSignal}} Page
  */
-
-const SPECIAL_SWITCHES = /** @type {const} */ (["addSpecial", "parseSpecial"]);
 
 /**
  * @template {Config} C
@@ -48,23 +46,6 @@ export const mounting = (start) => async (root, config, signal) => {
   if (!isWidget()) setUpPresenter(page);
   start(page);
 };
-
-/**
- * Returns the function that shows the switches' state.
- * @param {Page} page
- * @param {(changes: Partial<State>) => void} onChange
- */
-export function specialSwitches({ root, store }, onChange) {
-  for (const name of SPECIAL_SWITCHES) {
-    const box = ref(root, name, HTMLInputElement);
-    box.onchange = () => onChange({ [name]: box.checked });
-  }
-  return (disabled = false) => {
-    for (const name of SPECIAL_SWITCHES) {
-      Object.assign(ref(root, name), { checked: store.state[name], disabled });
-    }
-  };
-}
 
 /**
  * @param {string} text

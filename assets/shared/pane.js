@@ -52,7 +52,7 @@ export class Pane {
 
   /**
    * @param {HTMLElement} scroller
-   * @param {Pick<Controller, "lookUp" | "signal">} page
+   * @param {Controller} page
    */
   constructor(scroller, page) {
     this.scroller = scroller;

@@ -1,7 +1,6 @@
 // The shapes that cross between the server and the browser.
 
 export type ViewName = "text" | "pieces" | "ids" | "bytes" | "table";
-export type AlignedName = "pieces" | "text" | "ids";
 export type Lens = "word" | "pipeline" | "stream";
 
 export interface TokenizerInfo {
@@ -91,13 +90,7 @@ export interface Config {
   defaultTokenizer: string;
   catalogue: CatalogueRow[];
   limits: Record<
-    | "textBytes"
-    | "tokenizerBytes"
-    | "linkChars"
-    | "compared"
-    | "versionBytes"
-    | "translationBytes"
-    | "typedBytes",
+    "textBytes" | "tokenizerBytes" | "linkChars" | "compared" | "translationBytes" | "typedBytes",
     number
   >;
   /** Makers of models that have no public tokenizer. */
@@ -107,14 +100,6 @@ export interface Config {
   /** Every text that tokviz supplies. None of them is the user's work. */
   stockTexts: string[];
   encodings: Record<string, string>;
-}
-
-export interface CompareConfig extends Config {
-  defaultRows: string[];
-  presets: (Example & { tokenizers: string[] })[];
-  versions: { original: string; revised: string };
-  columns: string[];
-  savingsHeadHtml: string;
 }
 
 export interface WindowRequest {
@@ -157,37 +142,6 @@ export interface SplitAnswer {
   legendHtml: string;
   windows: WindowAnswer[];
   caretToken: number | null;
-}
-
-export interface RowAnswer {
-  name: string;
-  tokenizer: TokenizerInfo | null;
-  /** Set while the row is still to come. */
-  progress: Progress | null;
-  error: string | null;
-  figures: string[];
-  bar: number;
-  isBaseline: boolean;
-  understated: boolean;
-  missesText: boolean;
-  changes: string[];
-}
-
-export interface CompareAnswer {
-  rows: RowAnswer[];
-  finding: string;
-  caveat: string;
-  keyHtml: string;
-  windows: WindowAnswer[];
-}
-
-export interface VersionsAnswer {
-  tokenizer: TokenizerInfo;
-  before: number;
-  after: number;
-  finding: string;
-  caveat: string;
-  windows: WindowAnswer[];
 }
 
 // Steps, from tokviz/render/why. Every `html` and sentence there is escaped. Places count symbols.

@@ -1,18 +1,11 @@
 // The states of a results column: up to date, waiting, loading, empty or failed.
 
-import { button, element, megabytes, ref, setText } from "./dom.js";
+import { button, element, ref, setText } from "./dom.js";
 
-/** @import {Failure, Progress} from "./protocol" */
+/** @import {Failure} from "./protocol" */
 
 // An answer that comes sooner replaces the old one directly, with no flicker in between.
 const STALE_AFTER_MS = 150;
-
-/** @param {Progress} progress */
-export function describeProgress({ done, total }) {
-  if (done === null || done === total) return { verb: "Loading", amount: "", share: null };
-  const amount = megabytes(done) + (total ? ` of ${megabytes(total)}` : "");
-  return { verb: "Downloading", amount, share: total ? done / total : null };
-}
 
 export class Status {
   #results;
@@ -54,21 +47,6 @@ export class Status {
     this.#results.ariaBusy = String(moreToCome);
     this.#results.classList.toggle("tv-pending", false);
     this.#cover.hidden = true;
-  }
-
-  /**
-   * @param {string} name
-   * @param {Progress} progress
-   */
-  showProgress(name, progress) {
-    const { verb, amount, share } = describeProgress(progress);
-    const bar = element("progress", { "aria-label": "Loading" });
-    if (share !== null) bar.value = share;
-    const title = `${verb} ${name}…`;
-    // Drawn anew, an endless bar would start again at every report.
-    if (amount || this.#cover.hidden || this.#cover.firstChild?.textContent !== title) {
-      this.show(title, bar, element("span", {}, amount));
-    }
   }
 
   /**

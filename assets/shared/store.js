@@ -3,7 +3,7 @@
 import { inDatabase } from "./database.js";
 import { isWidget } from "./dom.js";
 
-/** @import {AlignedName, TokenizerInfo} from "./protocol" */
+/** @import {TokenizerInfo} from "./protocol" */
 
 /**
  * @typedef {Known & Record<string, any>} State The rest are the options that are `stored_as` a name.
@@ -15,14 +15,6 @@ import { isWidget } from "./dom.js";
  * @property {string} text
  * @property {string} tokenizer
  * @property {TokenizerInfo[]} extras The user's own tokenizers, and Hub ones, which stay in the picker.
- * @property {boolean} addSpecial
- * @property {boolean} parseSpecial
- * @property {string[]} compared Empty until the user changes Compare's rows.
- * @property {number} baseline An index into those rows.
- * @property {AlignedName} comparedView
- * @property {"tokenizers" | "versions"} comparing
- * @property {string | null} revised The second version, once there is one.
- * @property {string | null} revisedFrom The original of a revision that the user has edited.
  * @property {import("../languages/choices.js").Choices | null} languages
  */
 
@@ -86,14 +78,6 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     extras: [],
     pages: {},
     earlierTexts: {},
-    addSpecial: false,
-    parseSpecial: false,
-    compared: [],
-    baseline: 0,
-    comparedView: "pieces",
-    comparing: "tokenizers",
-    revised: null,
-    revisedFrom: null,
     languages: null,
     ...(isWidget() ? {} : await read()),
   };

@@ -123,10 +123,11 @@ class Session:
         done, total = self._services.tokenizers.progress(name) or (None, None)
         if done is None or done == total:
             return {"label": f"Loading {title}…", "share": None}
+        amount = f"{megabytes(done)} of {megabytes(total)}" if total else megabytes(done)
         return {
             "label": f"Downloading {title}…",
             "share": done / total if total else None,
-            "amount": f"{megabytes(done)} of {megabytes(total)}" if total else megabytes(done),
+            "amount": amount.replace(".0 ", " "),
         }
 
     async def tokenizer(self, name: str) -> LoadedTokenizer:

@@ -10,8 +10,6 @@ from pydantic_core import PydanticSerializationError, to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tokviz.errors import TokenizerError
-from tokviz.features.compare.page import CompareDesk
-from tokviz.features.compare.shortening import VersionsDesk
 from tokviz.features.languages.page import LanguagesDesk
 from tokviz.runtime.failures import message_for
 from tokviz.runtime.offers import OfferError
@@ -21,8 +19,6 @@ from tokviz.ui.messages.base import LookUp, Question
 from tokviz.ui.workshop import Workshop
 
 _DESKS: dict[str, Callable[[Workshop], Desk]] = {
-    "compare": CompareDesk,
-    "versions": VersionsDesk,
     "languages": LanguagesDesk,
 }
 
@@ -46,7 +42,7 @@ class OldConnection:
     text = ""
 
     async def take(self, raw: str) -> None:
-        request = parsing.parse(parsing.LIVE, raw)
+        request: Question | LookUp = parsing.parse(parsing.LIVE, raw)
         if isinstance(request, Question):
             if self.running:
                 self.running.cancel()

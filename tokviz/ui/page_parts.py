@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 
 from tokviz import _limits
 from tokviz._paths import read_asset
-from tokviz.features.compare.savings import SAVINGS_HEAD
-from tokviz.features.compare.scoreboard import COLUMNS
 from tokviz.features.languages.options import LanguagesSource
 from tokviz.features.languages.page import language_row
 from tokviz.files.text import ENCODING_TITLES
@@ -62,7 +60,6 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
             "compared": _limits.MAX_COMPARED,
             "translationBytes": _limits.MAX_TRANSLATION_BYTES,
             "typedBytes": _limits.MAX_TYPED_BYTES,
-            "versionBytes": _limits.MAX_VERSION_BYTES,
         },
         "opening": OPENING_TEXT,
         "stockTexts": _stock_texts(),
@@ -71,7 +68,7 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
     css = "\n".join(
         read_asset(f"{sheet}.css" if "/" in sheet else f"shared/{sheet}.css") for sheet in sheets
     )
-    return Parts(fill_template(f"{name}/page", columns=COLUMNS, **values), css, {**shared, **data})
+    return Parts(fill_template(f"{name}/page", **values), css, {**shared, **data})
 
 
 def _table(name: str) -> dict[str, Any]:
@@ -94,19 +91,6 @@ def _stock_texts() -> list[str]:
     ]
 
 
-def _compare() -> Parts:
-    offers = _table("compare/examples")
-    data = {
-        "defaultRows": offers["rows"],
-        "presets": offers["preset"],
-        "examples": offers["example"],
-        "versions": offers["versions"],
-        "columns": list(COLUMNS),
-        "savingsHeadHtml": SAVINGS_HEAD,
-    }
-    return _parts("compare", ["compare/comparison"], data)
-
-
 def _languages() -> Parts:
     defaults = LanguagesSource(text="", tokenizer=DEFAULT)
     data = {
@@ -126,7 +110,6 @@ def _languages() -> Parts:
 
 
 _PAGES: dict[str, Callable[[], Parts]] = {
-    "compare": _compare,
     "languages": _languages,
 }
 

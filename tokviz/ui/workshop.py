@@ -3,7 +3,6 @@
 import asyncio
 import math
 
-from tokviz.features.compare.comparison import Measured, measured
 from tokviz.features.languages.studies import Studies
 from tokviz.runtime.session import Services
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
@@ -49,14 +48,6 @@ class Workshop:
             return await asyncio.to_thread(_apply, edit)
         spans, summary = await self.jobs.run(measure, held.recipe, edit.text, options)
         return Split(engine, edit.text, edit.data, spans, options), summary
-
-    async def measure(
-        self, held: LoadedTokenizer, source: Typed, earlier: Split | None = None
-    ) -> Measured:
-        split, summary = await self.split(held, source, earlier)
-        if len(split.data) <= _INLINE_BYTES:
-            return measured(split, summary)
-        return await asyncio.to_thread(measured, split, summary)
 
 
 def _apply(edit: Edit) -> Result:

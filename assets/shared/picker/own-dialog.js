@@ -105,9 +105,7 @@ export async function manageOwn(container, config, store) {
   const replace = (key, substitute) => {
     const extras = store.state.extras.filter((info) => info.key !== key);
     const state = { ...store.state, extras };
-    const changed = substituted(state, key, substitute ?? config.defaultTokenizer, !substitute);
-    const baseline = changed.compared.indexOf(state.compared[state.baseline]);
-    store.update({ ...changed, ...(!substitute && { baseline: Math.max(0, baseline) }) });
+    store.update(substituted(state, key, substitute ?? config.defaultTokenizer, !substitute));
   };
   const apply = async () => {
     checkNames(rows, config);

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import split
 from tokviz._wording import percent, rounded
-from tokviz.features.compare import scoreboard
+from tokviz.features.compare import comparison
 from tokviz.features.compare.comparison import Row, caveat, encode_speeds, finding, measured
 from tokviz.tokenizers.summary import summarize
 
@@ -17,7 +17,7 @@ def rows_for(text, *names):
 
 def test_the_figures_of_a_row():
     baseline, row = rows_for("tokenization 🦊", "cl100k_base", "bert-base-uncased")
-    assert scoreboard.figures(baseline, baseline) == [
+    assert comparison.figures(baseline, baseline) == [
         "5",
         "baseline",
         "2.80",
@@ -25,7 +25,7 @@ def test_the_figures_of_a_row():
         "0%",
         "Exact",
     ]
-    assert scoreboard.figures(row, baseline) == ["3", "−2 (−40%)", "4.67", "1.50", "7.7%", "Lossy"]
+    assert comparison.figures(row, baseline) == ["3", "−2 (−40%)", "4.67", "1.50", "7.7%", "Lossy"]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_share_is_never_rounded_to_all_or_nothing():
 
 def test_the_csv_keeps_a_failed_row_and_runs_no_formula():
     rows = [*rows_for("a b", "words", "bytes"), Row("=evil()", "", error="No such file.")]
-    content = scoreboard.table_csv(rows, rows[1], encode_speeds(rows))
+    content = comparison.table_csv(rows, rows[1], encode_speeds(rows))
     first, _, failed = csv.DictReader(io.StringIO(content.removeprefix("\ufeff")))
     assert float(first.pop("bytes_per_second")) > 0
     assert ",".join(first.values()) == "words,2,bytes,-1,-0.333333,1.5,1,0,0,true,"

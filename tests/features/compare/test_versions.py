@@ -4,8 +4,13 @@ from hypothesis import strategies as st
 
 from tests.support import options, split, texts
 from tokviz import InputError
-from tokviz.features.compare.savings import SavingsView, savings_csv, verdict
-from tokviz.features.compare.versions import check_version, compare_versions
+from tokviz.features.compare.versions import (
+    SavingsView,
+    check_version,
+    compare_versions,
+    savings_csv,
+    verdict,
+)
 
 
 def versions(before, after, name="cl100k_base", **chosen):

@@ -1,4 +1,4 @@
-"""The aligned rows of a comparison as HTML: a grid for each stretch, which the browser wraps."""
+"""From a comparison to its aligned rows as HTML, with a grid for each stretch that may wrap."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +8,16 @@ from typing import NamedTuple
 import regex
 
 from tokviz.errors import brief
+from tokviz.features.compare import comparison
 from tokviz.features.compare.columns import AlignedName, Item, Stretch, stretches
+from tokviz.features.compare.comparison import Row, caveat, heading
 from tokviz.features.compare.direction import is_joined_at, is_right_to_left, levels
 from tokviz.render import markup
 from tokviz.render.blocks import View, block_within, content_hash
 from tokviz.render.cells import Cell, to_text
+from tokviz.render.document import blocks_html, check_page_size
+from tokviz.render.legend import conventions_html, style_legend_html
+from tokviz.render.templates import fill_template
 from tokviz.tokenizers.split import Split
 
 _PART_BYTES = 512
@@ -31,7 +36,7 @@ class Track(NamedTuple):
 
 @dataclass(frozen=True)
 class AlignedView(View):
-    """Measured in bytes. No part holds a token's index, so an edit changes only its own stretch."""
+    """Its positions are bytes. No part has a token's index, so an edit changes only its stretch."""
 
     tracks: Sequence[Track]
     name: AlignedName
@@ -85,15 +90,19 @@ class AlignedView(View):
         """The rows' names, once for each line that the block could take. The rest are hidden."""
         names = "\n".join(["Text", *(brief(track.title, _TITLE_CHARS) for track in self.tracks)])
         bands = f"<span>{escape(names)}</span>" * (count + -count % 16)
-        return f'<span class="tv-gutter{" tv-rtl" * base}" aria-hidden="true">{bands}</span>'
+        classes = "tv-gutter tv-rtl" if base else "tv-gutter"
+        return f'<span class="{classes}" aria-hidden="true">{bands}</span>'
 
     def _box(self, stretch: Stretch, level: int, base: int) -> str:
         column = {edge: index for index, edge in enumerate(stretch.edges, start=1)}
 
         def placed(item: Item, row: int, classes: str, content: str) -> str:
-            cuts = " tv-cut-before" * item.cut_before + " tv-cut-after" * item.cut_after
+            if item.cut_before:
+                classes += " tv-cut-before"
+            if item.cut_after:
+                classes += " tv-cut-after"
             area = f"{row}/{column[item.start]}/auto/{column[item.end]}"
-            return f'<span class="{classes}{cuts}" style="grid-area:{area}">{content}</span>'
+            return f'<span class="{classes}" style="grid-area:{area}">{content}</span>'
 
         items = [placed(item, 1, "tv-source", self._source(item)) for item in stretch.source]
         for row, (track, own) in enumerate(zip(self.tracks, stretch.rows, strict=True), start=2):
@@ -114,7 +123,7 @@ class AlignedView(View):
 
     def _running(self, text: str, item: Item) -> str:
         """Joiners keep the shapes of letters whose neighbours are in other boxes."""
-        before, after = ("&zwj;" * is_joined_at(self._data, cut) for cut in item[:2])
+        before, after = ("&zwj;" if is_joined_at(self._data, cut) else "" for cut in item[:2])
         return before + markup.line_html(text, reveal=text.isspace()) + after
 
     def _cell(self, split: Split, item: Item, cell: Cell) -> str:
@@ -141,3 +150,37 @@ class AlignedView(View):
 
 def _direction(level: int) -> str:
     return "rtl" if level % 2 else "ltr"
+
+
+def tracks_of(rows: Sequence[Row]) -> list[Track]:
+    """A row keeps its colour while those above it are missing."""
+    return [Track(row.result.split, row.title, i) for i, row in enumerate(rows) if row.result]
+
+
+def key_html(tracks: Sequence[Track], view: AlignedName) -> str:
+    splits = [track.split for track in tracks]
+    conventions = conventions_html([track.title for track in tracks], splits)
+    return (
+        f'{conventions}<p class="tv-legend">{style_legend_html(*splits, badges=view == "text")}</p>'
+    )
+
+
+def comparison_page(
+    rows: Sequence[Row], baseline: Row, speeds: Sequence[float | None], view: AlignedName
+) -> str:
+    tracks = tracks_of(rows)
+    check_page_size(sum(len(track.split) for track in tracks), "CSV")
+    figures = [
+        [*comparison.figures(row, baseline), comparison.speed(speed)]
+        for row, speed in zip(rows, speeds, strict=True)
+    ]
+    return fill_template(
+        "compare/comparison",
+        title=heading(rows, baseline),
+        columns=comparison.COLUMNS,
+        scores=zip(rows, comparison.bar_shares(rows), figures, strict=True),
+        caveat=caveat(rows),
+        key_html=key_html(tracks, view),
+        track_count=len(tracks),
+        aligned_html=blocks_html(AlignedView(tracks, view)),
+    )

@@ -1,12 +1,14 @@
-"""The figures by which tokenizers are held against each other, and what they show."""
+"""From each tokenizer's split to the table that compares them, as figures, sentences and CSV."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from tokviz._wording import joined, percent, rounded
+from tokviz._wording import joined, percent, rounded, signed
+from tokviz.render.records import csv_text
 from tokviz.tokenizers.engine import splitting_errors
 from tokviz.tokenizers.spans import UNKNOWN, char_start
 from tokviz.tokenizers.split import Split
@@ -17,11 +19,35 @@ from tokviz.tokenizers.summary import (
     unknown_characters,
 )
 
-# So does one that drops this much, apart from the one space or line end between two words.
+# A count is flagged as too low if this share of the text is dropped. The one space or line end
+# between two words is not held against it.
 DROPPED_SHARE_FLAGGED = 0.05
 
 _TIMED_BYTES = 50_000
 _TIMED_RUNS = 5
+COLUMNS = {
+    "Tokens": "All tokens, inserted ones included",
+    "Against baseline": "The difference in tokens from the row chosen as the baseline",
+    "Chars per token": "Unicode code points for each token",
+    "Tokens per word": "Words lie between spaces, so scripts without spaces have no figure",
+    "Unknown share": "Of the characters other than whitespace, those that became unknown tokens",
+    "Round trip": "Whether decoding the tokens gives the text back",
+    "Encode speed": "The library’s own encode call on this text, best of five on this server",
+}
+_FIELDS = (
+    "tokenizer",
+    "tokens",
+    "baseline",
+    "difference",
+    "difference_share",
+    "characters_per_token",
+    "tokens_per_word",
+    "unknown_tokens",
+    "unknown_share",
+    "lossless",
+    "bytes_per_second",
+    "error",
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +101,7 @@ def _unknown_share(split: Split) -> float:
 
 
 def encode_speeds(rows: Sequence[Row]) -> list[float | None]:
-    """One after another, so that no row is timed while another runs."""
+    """The rows are timed in turn, so that none slows another."""
     return [_encode_speed(row.result.split) if row.result else None for row in rows]
 
 
@@ -125,11 +151,15 @@ def finding(rows: Sequence[Row], baseline: Row) -> str | None:
     return f"{row.title} takes {amount} tokens than {baseline.title}"
 
 
+def heading(rows: Sequence[Row], baseline: Row) -> str:
+    return finding(rows, baseline) or "Tokens under each tokenizer"
+
+
 def caveat(rows: Sequence[Row]) -> str:
     droppers = [row.title for row in rows if row.result and row.result.drops_text]
     verb = "drops" if len(droppers) == 1 else "drop"
     dropping = f"{joined(droppers)} {verb} indents, blank lines or marks instead of counting them."
-    return " ".join(filter(None, [unknown_caveat(rows), dropping * bool(droppers)]))
+    return f"{unknown_caveat(rows)} {dropping}".lstrip() if droppers else unknown_caveat(rows)
 
 
 def unknown_caveat(rows: Sequence[Row]) -> str:
@@ -141,3 +171,62 @@ def unknown_caveat(rows: Sequence[Row]) -> str:
     counts = "that count" if len(flagged) == 1 else "those counts"
     sentence = f"Part of the text is unknown to {joined(flagged)}, so {counts} may be too low."
     return sentence if flagged else ""
+
+
+def figures(row: Row, baseline: Row) -> list[str]:
+    """A value for each column but the speed, which is measured apart."""
+    if (result := row.result) is None:
+        return []
+    ratios = (result.summary.counts.characters_per_token, result.tokens_per_word)
+    return [
+        f"{len(result.split):,}",
+        "baseline" if row is baseline else _difference(row, baseline),
+        *("–" if ratio is None else rounded(ratio, 2) for ratio in ratios),
+        percent(result.unknown_share),
+        "Exact" if result.summary.round_trip.lossless else "Lossy",
+    ]
+
+
+def _difference(row: Row, baseline: Row) -> str:
+    match difference(row, baseline):
+        case None:
+            return "–"
+        case (extra, share) if extra and share:
+            return f"{signed(extra)} ({'+' if extra > 0 else '−'}{percent(abs(share))})"
+        case (extra, _):
+            return signed(extra)
+
+
+def speed(bytes_per_second: float | None) -> str:
+    """To two digits, which is more than a second run would repeat."""
+    if bytes_per_second is None:
+        return "–"
+    return f"{float(f'{bytes_per_second / 1e6:.2g}'):,g} MB/s"
+
+
+def bar_shares(rows: Sequence[Row]) -> list[float]:
+    counts = [len(row.result.split) if row.result else 0 for row in rows]
+    return [round(count / max(1, *counts), 4) for count in counts]
+
+
+def record(row: Row, baseline: Row, bytes_per_second: float | None) -> dict[str, Any]:
+    known: dict[str, Any] = {"tokenizer": row.name, "baseline": baseline.name, "error": row.error}
+    if result := row.result:
+        extra, share = difference(row, baseline) or (None, None)
+        known |= {
+            "tokens": len(result.split),
+            "difference": extra,
+            "difference_share": share,
+            "characters_per_token": result.summary.counts.characters_per_token,
+            "tokens_per_word": result.tokens_per_word,
+            "unknown_tokens": result.unknown_tokens,
+            "unknown_share": result.unknown_share,
+            "lossless": result.summary.round_trip.lossless,
+            "bytes_per_second": bytes_per_second and round(bytes_per_second),
+        }
+    return {field: known.get(field) for field in _FIELDS}
+
+
+def table_csv(rows: Sequence[Row], baseline: Row, speeds: Sequence[float | None]) -> str:
+    records = [record(row, baseline, each) for row, each in zip(rows, speeds, strict=True)]
+    return csv_text(_FIELDS, [each.values() for each in records])

@@ -16,7 +16,7 @@ def _kind(text: str) -> str:
 
 
 def is_right_to_left(text: str) -> bool:
-    """As the first letter is."""
+    """The first letter decides."""
     return not text.isascii() and _kind(text) == "right"
 
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from wcwidth import ljust, rjust, width
 
 from tokviz.errors import brief
-from tokviz.features.compare import scoreboard
-from tokviz.features.compare.aligned import AlignedView
+from tokviz.features.compare import comparison
+from tokviz.features.compare.aligned import AlignedView, tracks_of
 from tokviz.features.compare.columns import Item, Stretch, stretches
 from tokviz.features.compare.comparison import Row, baseline_of, caveat, finding
-from tokviz.features.compare.documents import tracks_of
 from tokviz.render.cells import Cell
 from tokviz.render.invisibles import as_plain_text
 from tokviz.render.terminal import TOKEN_STYLES, marked
@@ -39,7 +38,7 @@ class _Box(NamedTuple):
 def aligned_lines(rows: Sequence[Row], columns: int, *, colour: bool) -> Iterator[str]:
     tracks = tracks_of(rows)
     splits = [track.split for track in tracks]
-    styles = [TOKEN_STYLES[track.colour % len(TOKEN_STYLES)] * colour for track in tracks]
+    styles = [TOKEN_STYLES[track.colour % len(TOKEN_STYLES)] if colour else "" for track in tracks]
     names = [brief(row.name, _NAME_CHARS) for row in rows if row.result]
     gutter = max(map(width, names), default=0) + 1
     for block in AlignedView(tracks, "pieces").blocks_from(0):
@@ -92,14 +91,14 @@ def _label(split: Split, item: Item) -> str:
 
 def _spelling(split: Split, cell: Cell) -> str:
     piece = split.piece(int(split.spans.ids[cell.first])) if cell.size else cell.text
-    text = as_plain_text(piece[:_PIECE_CHARS], reveal=True) + "…" * (len(piece) > _PIECE_CHARS)
-    return marked(cell.role, text)
+    text = as_plain_text(piece[:_PIECE_CHARS], reveal=True)
+    return marked(cell.role, f"{text}…" if len(piece) > _PIECE_CHARS else text)
 
 
 def table_lines(rows: Sequence[Row], speeds: Sequence[float | None]) -> Iterator[str]:
     baseline = baseline_of(rows)
     table = [
-        (brief(row.name, _NAME_CHARS), *scoreboard.figures(row, baseline), scoreboard.speed(speed))
+        (brief(row.name, _NAME_CHARS), *comparison.figures(row, baseline), comparison.speed(speed))
         for row, speed in zip(rows, speeds, strict=True)
     ]
     whole = [_HEADS, *(line for line in table if len(line) == len(_HEADS))]

@@ -1,12 +1,11 @@
 """What all requests share."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 from pydantic.alias_generators import to_camel
 
 from tokviz._limits import MAX_TEXT_BYTES, check_size
-from tokviz.runtime.windows import Window
 from tokviz.tokenizers.split import Options
 
 Place = Annotated[int, Field(ge=0)]
@@ -42,9 +41,6 @@ class Question(Typed):
     id: int
     keep: tuple[Place, Place] = (0, 0)
     """`text` goes between this much of the start and of the end of the last request's text."""
-    caret: Place = 0
-    """Like `keep`, in UTF-16 units, as the browser counts."""
-    windows: list[Window] = Field(default=[], max_length=8)
 
     def completed(self, last_text: str) -> Self:
         """The request with its whole text."""
@@ -65,7 +61,3 @@ class LookUp(Message):
     id: int
     of: int
     """The id of the question whose answer it refers to."""
-
-
-class WindowRequest(LookUp, Window):
-    op: Literal["window"]

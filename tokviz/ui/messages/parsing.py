@@ -6,20 +6,13 @@ from typing import Annotated, TypeVar
 from pydantic import Field, TypeAdapter, ValidationError
 
 from tokviz.errors import InputError
-from tokviz.features.compare.options import (
-    CompareRequest,
-    ComparisonExport,
-    SpeedRequest,
-    VersionsExport,
-    VersionsRequest,
-)
 from tokviz.features.languages.options import LanguagesExport, LanguagesRequest
-from tokviz.ui.messages.base import Place, WindowRequest
+from tokviz.ui.messages.base import Place
 
 _T = TypeVar("_T")
-_Questions = CompareRequest | VersionsRequest | LanguagesRequest
-LiveRequest = _Questions | WindowRequest | SpeedRequest
-Export = ComparisonExport | VersionsExport | LanguagesExport
+_Questions = LanguagesRequest
+LiveRequest = _Questions
+Export = LanguagesExport
 LIVE: TypeAdapter[LiveRequest] = TypeAdapter(Annotated[LiveRequest, Field(discriminator="op")])
 EXPORT: TypeAdapter[Export] = TypeAdapter(Annotated[Export, Field(discriminator="op")])
 MANIFEST: TypeAdapter[list[tuple[str, int]]] = TypeAdapter(
