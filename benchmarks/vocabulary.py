@@ -11,8 +11,7 @@ from benchmarks.sample import varied_words
 from devtools.harness import VIEWPORT, running_server, settle
 from tokviz._limits import MB
 from tokviz.features.vocabulary.domain import Domain, part
-from tokviz.features.vocabulary.judging import train_and_judge
-from tokviz.features.vocabulary.trainers import Algorithm, untrained
+from tokviz.features.vocabulary.trainers import Algorithm, train_and_judge, untrained
 from tokviz.runtime.jobs import JobRunner
 
 _SEARCHES = {

@@ -75,6 +75,12 @@ def log_ticks(low: float, high: float) -> list[float]:
     return [t for power in powers for step in steps if low <= (t := step * 10**power) <= high]
 
 
+def bars(lengths: Sequence[float], colours: Sequence[str] | str, **more: Any) -> Figure:
+    """A horizontal bar for each row."""
+    places = {"x": list(lengths), "y": list(range(len(lengths)))}
+    return {"type": "bar", "orientation": "h", **places, "marker": {"color": colours}, **more}
+
+
 def end_labels(
     ends: Sequence[float], texts: Sequence[str], colours: Sequence[str] | str = "@ink"
 ) -> Figure:

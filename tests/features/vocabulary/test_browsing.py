@@ -4,16 +4,19 @@ import pytest
 from tests.support import engine
 from tokviz import InputError
 from tokviz.features.vocabulary import patterns
-from tokviz.features.vocabulary.index import KINDS, SCRIPTS, build_index, overlap
-from tokviz.features.vocabulary.parameters import KNOWN_SHAPES, Shape
-from tokviz.features.vocabulary.positions import position_scheme
+from tokviz.features.vocabulary.index import KINDS, SCRIPTS, build_index
+from tokviz.features.vocabulary.make_up import overlap
 from tokviz.features.vocabulary.search import Query, search
-from tokviz.features.vocabulary.sizes import abridged, calculator_panel
+from tokviz.features.vocabulary.sizes import KNOWN_SHAPES, Shape, abridged, calculator_panel
+from tokviz.features.vocabulary.vectors import position_scheme
 
 
 @pytest.fixture(scope="module")
 def indexes():
-    return {name: build_index(engine(name)) for name in ("gpt2", "mistral-v1", "bert-base-uncased")}
+    return {
+        name: build_index(engine(name), name, name)
+        for name in ("gpt2", "mistral-v1", "bert-base-uncased")
+    }
 
 
 def found(index, *query, **filters):
@@ -70,19 +73,19 @@ def test_a_pathological_pattern_times_out(indexes, monkeypatch):
 
 def test_overlap_goes_by_text_whatever_the_marker(indexes):
     gpt2, bert = indexes["gpt2"], indexes["bert-base-uncased"]
-    both = overlap(gpt2, bert)
-    shared = {gpt2.pieces[row] for row in both.first_shared}
+    alone, both, _ = overlap(gpt2, bert)
+    shared = {gpt2.pieces[row] for row in both}
     assert {"Ġthe", "ing", "!"} <= shared
     assert "ĠThe" not in shared
-    assert len(both.first_shared) + len(both.first_alone) == 50_256
-    assert len(overlap(bert, gpt2).first_shared) == len(shared)
-    assert np.size(overlap(gpt2, gpt2).second_alone) == 0
+    assert len(both) + len(alone) == 50_256
+    assert len(overlap(bert, gpt2)[1]) == len(shared)
+    assert np.size(overlap(gpt2, gpt2)[2]) == 0
 
 
 @pytest.mark.parametrize("name", ["words", "characters"])
 def test_what_has_no_vocabulary_to_browse_says_so(name):
     with pytest.raises(InputError, match="Choose another"):
-        build_index(engine(name))
+        build_index(engine(name), name, name)
 
 
 def test_the_calculator():
@@ -100,4 +103,12 @@ def test_position_schemes():
     configs = [{"model_type": kind} for kind in ("gpt2", "marian", "t5", "new")] + [
         {"rope_theta": 1}
     ]
-    assert [*map(position_scheme, configs)] == ["learned", "sinusoidal", "bias", None, "rotary"]
+    learned, sinusoidal, bias, unknown, rotary = map(position_scheme, configs)
+    for scheme, word in [
+        (learned, "learned"),
+        (sinusoidal, "sines"),
+        (bias, "bias"),
+        (rotary, "rotary"),
+    ]:
+        assert word in scheme
+    assert unknown is None

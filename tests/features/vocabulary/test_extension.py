@@ -10,13 +10,10 @@ from transformers import PreTrainedTokenizerFast
 from tests.support import HARD_CASES, engine, flores_sentences, need
 from tokviz import InputError
 from tokviz.features.vocabulary import extension
-from tokviz.features.vocabulary.domain import clinical_sample, from_files
-from tokviz.features.vocabulary.extended import extension_panel
-from tokviz.features.vocabulary.judging import cut_words
-from tokviz.features.vocabulary.new_tokens import extended
-from tokviz.features.vocabulary.term_lists import is_term_list, read_terms
-from tokviz.features.vocabulary.tokenizer_json import tokenizer_json
-from tokviz.features.vocabulary.trainers import ALGORITHMS, exported, train
+from tokviz.features.vocabulary.domain import clinical_sample, from_files, is_term_list, read_terms
+from tokviz.features.vocabulary.extension_panel import extension_panel
+from tokviz.features.vocabulary.new_tokens import extended, tokenizer_json
+from tokviz.features.vocabulary.trainers import ALGORITHMS, cut_words, exported, train
 from tokviz.files.bundles import File
 from tokviz.tokenizers.tokenizer_files import from_bytes
 

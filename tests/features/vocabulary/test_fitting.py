@@ -6,10 +6,10 @@ from transformers import PreTrainedTokenizerFast
 
 from tests.support import engine, flores_text
 from tokviz import InputError
-from tokviz.features.vocabulary import judging, mixing
+from tokviz.features.vocabulary import trainers
 from tokviz.features.vocabulary.domain import clinical_sample, from_files, part
-from tokviz.features.vocabulary.trained import trained_panel
 from tokviz.features.vocabulary.trainers import ALGORITHMS, train
+from tokviz.features.vocabulary.training_panels import trained_view
 from tokviz.files.bundles import File
 
 SAMPLE = clinical_sample()
@@ -74,23 +74,23 @@ def test_what_is_not_text_is_left_out_and_named(is_zipped):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_an_export_gives_the_pages_count_in_transformers(algorithm, tmp_path):
     for domain in (SAMPLE, part("", "\n".join(LINES))):
-        trained = judging.train_and_judge(domain, algorithm, 800)
+        trained = trainers.train_and_judge(domain, algorithm, 800)
         theirs = in_transformers(trained.source, tmp_path)
         assert len(theirs(domain.held_out)["input_ids"]) == trained.score.tokens
         assert len(theirs) == trained.score.entries
 
 
 def test_a_small_corpus_reports_the_size_reached_and_its_gains():
-    trained = judging.train_and_judge(SAMPLE, "byte-bpe", 50_000)
-    gains = judging.gains(trained, engine("cl100k_base"))
-    panel = trained_panel(SAMPLE, "BPE", 50_000, [trained.score] * 2, gains)
+    trained = trainers.train_and_judge(SAMPLE, "byte-bpe", 50_000)
+    gains = trainers.gains(trained, engine("cl100k_base"))
+    panel, _ = trained_view(SAMPLE, "BPE", 50_000, [trained.score] * 2, gains)
     assert f"training reached {trained.score.entries:,}" in panel.caveats[0]
     assert b"".join(gains[0].before) == b"".join(gains[0].after) == gains[0].word.encode()
     assert gains[0].saved > 0
 
 
 def test_the_curve_equals_training_at_each_size():
-    curve = dict(judging.size_curve(SAMPLE, 100_000))
+    curve = dict(trainers.size_curve(SAMPLE))
     assert curve[256] == len(SAMPLE.held_out.encode())
     assert curve[1_024] == len(train("byte-bpe", 1_024, SAMPLE.training).encode(SAMPLE.held_out))
 
@@ -98,7 +98,9 @@ def test_the_curve_equals_training_at_each_size():
 def test_more_hindi_in_training_lowers_its_premium():
     premiums = [
         mix.premium
-        for mix in mixing.mixes(mixing.bitext(flores_text(), "eng_Latn", "hin_Deva"), 1_000)
+        for mix in trainers.train_mixes(
+            trainers.bitext(flores_text(), "eng_Latn", "hin_Deva"), 1_000
+        )
     ]
     assert premiums == sorted(premiums, reverse=True)
     assert premiums[0] > 5 > 1 > premiums[-1]

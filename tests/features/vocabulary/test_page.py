@@ -44,7 +44,7 @@ def test_the_chart_is_downloaded_where_there_are_no_rows():
 
 
 def test_a_trained_tokenizers_downloads_agree(monkeypatch):
-    monkeypatch.setattr("tokviz.features.vocabulary.views._STOCK", ("cl100k_base", "no-such"))
+    monkeypatch.setattr("tokviz.features.vocabulary.page._STOCK", ("cl100k_base", "no-such"))
     options = {"view": "train", "size": "300"}
     reply = answer("vocabulary", **options)
     assert reply["product"] == "300 byte-level BPE on the clinical sample"

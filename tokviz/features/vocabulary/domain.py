@@ -1,4 +1,7 @@
-"""A domain's text, parted into what a tokenizer learns from and what it is judged on."""
+"""From uploaded files, or the clinical sample, to a text in a training part and a held-out part.
+
+Also from a typed or uploaded list to its terms.
+"""
 
 import random
 import re
@@ -14,8 +17,7 @@ import regex
 from tokviz._limits import MAX_DOMAIN_BYTES, MAX_TRANSLATION_BYTES, MB, check_size
 from tokviz._paths import read_asset
 from tokviz._wording import listing, plural
-from tokviz.errors import InputError
-from tokviz.features.vocabulary.term_lists import is_term_list
+from tokviz.errors import InputError, brief
 from tokviz.files.bundles import File, clutter_notes, short_name, unpacked
 from tokviz.files.text import TextFile, decode_text
 from tokviz.runtime.uploads import Upload, UploadKind
@@ -33,6 +35,15 @@ _SPACELESS_WORD_BYTES = 30
 _SAMPLE_NOTES = 300
 # Python takes about this many bytes for each passage and term, beside its text.
 _OBJECT_BYTES = 80
+MOST_TERMS = 5_000
+_TERM_CHARS = 100
+# A comma between digits is part of a name, as in 1,25-dihydroxyvitamin.
+_SEPARATOR = regex.compile(r"[\n\r\t;，；、]|(?<!\d),|,(?!\d)")
+_MARKS = regex.compile(r"""^(?:[-*•]|\d+[.)])\s+|^["'“‘\[]+|["'”’\]]+$""")
+_NUMBER = regex.compile(r"[\d.,% ]*")
+_TERM_LIKE = regex.compile(r"(?:[\w'’/+&%,.()-]{1,40} ){0,3}[\w'’/+&%,.()-]{1,40}(?<!\.)")
+_LIST_CHARS = 1_000_000
+_LIST_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +87,9 @@ def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
     hashes = [zlib.crc32(each.strip()) for each in passages]
     sizes: Counter[int] = Counter()
     for key, passage in zip(hashes, passages, strict=True):
-        sizes[key] += len(passage) * (key != 0)  # A blank passage is never held out.
-    distinct = sorted(+sizes)
+        if key:  # A blank passage has the hash 0, and is never held out.
+            sizes[key] += len(passage)
+    distinct = sorted(sizes)
     if len(distinct) < _LEAST_PASSAGES:
         raise too_few_lines(len(distinct))
     room = min(HELD_OUT_BYTES, HELD_OUT_SHARE * sizes.total())
@@ -90,7 +102,7 @@ def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
     sides: tuple[list[bytes], list[bytes]] = ([], [])
     for key, passage in zip(hashes, passages, strict=True):
         sides[key in chosen].append(passage)
-    # Joined again, or a trainer would never see a line end with the indent after it.
+    # The lines are joined again, or a trainer would not see a line end with the indent after it.
     blocks = [
         b"".join(sides[0][n : n + _BLOCK_LINES]) for n in range(0, len(sides[0]), _BLOCK_LINES)
     ]
@@ -99,10 +111,8 @@ def part(title: str, text: str, notes: Sequence[str] = ()) -> Domain:
         terms.update(TERM.findall(block.decode()))
     held_out = b"".join(sides[1])[: 2 * HELD_OUT_BYTES].decode(errors="ignore")
     if len(held_out.encode()) > _SPACELESS_WORD_BYTES * len(held_out.split()):
-        notes = [
-            *notes,
-            "This text has few spaces, so the figures about words and terms say little.",
-        ]
+        caveat = "This text has few spaces, so the figures about words and terms say little."
+        notes = [*notes, caveat]
     return Domain(title, blocks, held_out, dict(terms.most_common(_KEPT_TERMS)), tuple(notes))
 
 
@@ -184,3 +194,27 @@ def clinical_sample() -> Domain:
         "patterns, so they repeat more than real ones, which flatters what is trained on them."
     )
     return part("the clinical sample", "\n\n".join(notes) + "\n", [caveat])
+
+
+def _listed_items(text: str) -> list[str]:
+    """Bare numbers are left out, since a list may have a count beside each term."""
+    items = (_MARKS.sub("", " ".join(item.split())).strip() for item in _SEPARATOR.split(text))
+    return [item for item in items if not _NUMBER.fullmatch(item)]
+
+
+def read_terms(text: str) -> list[str]:
+    terms = list(dict.fromkeys(_listed_items(text)))
+    if len(terms) > MOST_TERMS:
+        raise InputError(f"The list has {len(terms):,} terms, and the limit is {MOST_TERMS:,}.")
+    for term in terms:
+        if len(term) > _TERM_CHARS:
+            raise InputError(
+                f"“{brief(term, 40)}” is over {_TERM_CHARS} characters. Put one term on each line."
+            )
+    return terms
+
+
+def is_term_list(text: str) -> bool:
+    """Whether nearly all of a text is short phrases, each of which comes once."""
+    items = _listed_items(text) if len(text) <= _LIST_CHARS else []
+    return len({*filter(_TERM_LIKE.fullmatch, items)}) > _LIST_SHARE * len(items)

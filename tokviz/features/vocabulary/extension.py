@@ -1,4 +1,4 @@
-"""Adding a domain's terms to an existing tokenizer, and measuring what that really saves."""
+"""From a tokenizer and a domain's words to the terms worth adding, and to what they really save."""
 
 import io
 import json
@@ -12,10 +12,10 @@ import regex
 
 from tokviz.errors import InputError
 from tokviz.features.vocabulary.domain import TERM
-from tokviz.features.vocabulary.judging import Pieces, cut_words, pieces_of
 from tokviz.features.vocabulary.new_tokens import Extended, extended, takes_added_tokens
-from tokviz.features.vocabulary.tokenizer_json import has_tokenizer_json
+from tokviz.features.vocabulary.trainers import Pieces, cut_words, pieces_of
 from tokviz.tokenizers.engine import Engine, splitting_errors
+from tokviz.tokenizers.tiktoken_engine import TiktokenEngine
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
 LISTED_TERMS = 500
@@ -25,7 +25,7 @@ _ALGORITHMS = ("BPE", "WordPiece", "Unigram")
 
 class Term(NamedTuple):
     text: str
-    """With its space, where the tokenizer keeps spaces."""
+    """It includes the space before it, if the tokenizer keeps spaces."""
     old_ids: list[int]
     pieces: Pieces
     uses: int = 0
@@ -56,7 +56,7 @@ class Breakage(NamedTuple):
 @dataclass(frozen=True)
 class Candidates:
     terms: list[Term]
-    """With their figures in the held-out text."""
+    """Their uses and harm are counted in the held-out text."""
     is_own: bool = False
     """The user has listed them."""
     left_out: dict[str, list[str]] = field(default_factory=dict)
@@ -65,7 +65,7 @@ class Candidates:
     """The user's own terms that are taken word by word."""
 
     def chosen(self, top: int | None, ticks: Mapping[str, bool]) -> list[Term]:
-        """The `top` ones, or else all, but where the user's own `ticks` say otherwise."""
+        """The `top` terms, or else all of them, except where the user's `ticks` say otherwise."""
         top = len(self.terms) if top is None else top
         return [
             term
@@ -86,7 +86,8 @@ class Extension:
 
 
 def check_extensible(engine: Engine, title: str) -> None:
-    if not (has_tokenizer_json(engine) and engine.algorithm.endswith(_ALGORITHMS)):
+    has_tokenizer_json = engine.is_portable or isinstance(engine, TiktokenEngine)
+    if not (has_tokenizer_json and engine.algorithm.endswith(_ALGORITHMS)):
         raise InputError(
             f"{title} cannot be extended. Choose a tokenizer from the list above, or upload a "
             "tokenizer.json whose model is BPE, WordPiece or Unigram."
@@ -116,7 +117,7 @@ def ranked_terms(engine: Engine, counts: Mapping[str, int], held_out: str) -> Ca
 
 
 def listed_terms(engine: Engine, typed: Sequence[str], held_out: str) -> Candidates:
-    """The user's own, in their order."""
+    """The terms that the user has listed, in the user's order."""
     words = {term: _as_words(engine, term) for term in typed}
     terms = _as_terms(engine, list({word: None for each in words.values() for word in each}))
     trial = _Trial(engine, [term for term in terms if not _objection(engine, term)])
@@ -164,7 +165,7 @@ def _extended(engine: Engine, terms: Sequence[Term]) -> Extended:
 
 
 def _words(engine: Engine, counts: Mapping[str, int]) -> Counter[str]:
-    """As a new token would match them."""
+    """The words' counts, with each word spelled as a new token would match it."""
     if engine.keeps_spaces:
         return Counter({word: uses for word, uses in counts.items() if word[0] == " "})
     words: Counter[str] = Counter()
@@ -215,7 +216,7 @@ class _Trial:
         self.longer = from_bytes(engine.name, self.file.source.encode())
 
     def whole_terms(self) -> list[Term]:
-        """Those that become their one new token, and still decode as they did."""
+        """The terms that become their one new token, and still decode as they did."""
         cuts = _ids(self.longer, [term.text for term in self._terms])
         return [
             term

@@ -1,9 +1,11 @@
-"""Every entry of a vocabulary, with its text, its kind and its script."""
+"""From a tokenizer to an index of its vocabulary: each entry's text, kind, script and length."""
 
 import pickle
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
+from html import escape
+from urllib.parse import urlencode
 
 import numpy as np
 import regex
@@ -11,6 +13,7 @@ from cachetools.func import ttl_cache
 
 from tokviz._limits import MAX_BROWSED_ENTRIES
 from tokviz.errors import InputError
+from tokviz.render.markup import line_html
 from tokviz.runtime.uploads import KEPT_SECONDS
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import Integers
@@ -31,7 +34,7 @@ _NAMED_SCRIPTS = (
     "Armenian Ethiopic"
 )
 SCRIPTS = ("", *_NAMED_SCRIPTS.split(), "Other scripts")
-"""The first is for a token with no letter."""
+"""The empty name is for a token with no letter."""
 
 _SCRIPT = regex.compile(
     "|".join(rf"(\p{{Script={name}}})" for name in SCRIPTS[1:-1])
@@ -46,16 +49,19 @@ _SPARE_SLOT = re.compile(r"\[unused\d+\]|\[REFERENCE_DOC_\d+\]")
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """In the order of ids. Each column has a row for each entry."""
+    """Each list and array has a row for each entry, in the order of ids."""
 
+    engine: Engine
+    key: str
+    title: str
     ids: Integers
     pieces: list[str]
     texts: list[str]
-    """What each stands for. A WordPiece that begins a word has a space, as in the others."""
+    """What each stands for. A WordPiece that begins a word gets a space, as other tokens have."""
     kinds: Integers
     scripts: Integers
     lengths: Integers
-    """In characters, and in bytes for a fragment."""
+    """A length is in characters, or in bytes for a fragment."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -74,9 +80,14 @@ class Index:
         """A word's script, or else the number of scripts plus the kind."""
         return np.where(self.kinds == WORD, self.scripts, len(SCRIPTS) + self.kinds)
 
-
-def group_name(group: int) -> str:
-    return SCRIPTS[group] if group < len(SCRIPTS) else list(KINDS.values())[group - len(SCRIPTS)]
+    def link(self, row: int, limit: int = 30) -> str:
+        query = urlencode({"tokenizer": self.key, "ids": self.ids[row]})
+        # The space that the index gives a WordPiece is for comparing, and is not in its length.
+        text = (self.pieces if "##" in self.engine.piece_markers else self.texts)[row]
+        return (
+            f'<a class="tv-token" href="./?{escape(query)}" title="Open in Explore">'
+            f"{line_html(text, limit=limit) or '∅'}</a>"
+        )
 
 
 @cache
@@ -85,7 +96,7 @@ def _script_of_letter(char: str) -> int:
     return found.lastindex or 0 if found else 0
 
 
-def _described(text: str) -> tuple[int, int]:
+def _kind_and_script(text: str) -> tuple[int, int]:
     script = next(filter(None, map(_script_of_letter, text)), 0)
     core = text.strip()
     if not core:
@@ -98,7 +109,7 @@ def _described(text: str) -> tuple[int, int]:
 
 
 @ttl_cache(maxsize=4, ttl=KEPT_SECONDS)
-def build_index(engine: Engine) -> Index:
+def build_index(engine: Engine, key: str, title: str) -> Index:
     if engine.vocab_size is None:
         raise InputError(f"{engine.name} has no fixed vocabulary. Choose another tokenizer.")
     if (size := len(engine.all_ids())) > MAX_BROWSED_ENTRIES:
@@ -120,45 +131,10 @@ def build_index(engine: Engine) -> Index:
         elif _STRAY_BYTE.search(text) or (len(raw) == 1 and _BYTE_PIECE.fullmatch(piece)):
             kind, script, length = FRAGMENT, 0, len(raw)
         else:
-            kind, script = _described(text)
-            if (
-                marks_continuations
-                and piece == text
-                and kind in (WORD, DIGITS)
-                and token not in added
-            ):
+            kind, script = _kind_and_script(text)
+            starts_word = marks_continuations and piece == text and token not in added
+            if starts_word and kind in (WORD, DIGITS):
                 text = f" {text}"
         entries.append((token, piece, text, kind, script, length))
-    ids, pieces, texts, kinds, scripts, lengths = zip(*entries, strict=True)
-    return Index(
-        np.array(ids),
-        list(pieces),
-        list(texts),
-        np.array(kinds),
-        np.array(scripts),
-        np.array(lengths),
-    )
-
-
-@dataclass(frozen=True)
-class Overlap:
-    first_shared: Integers
-    first_alone: Integers
-    second_alone: Integers
-
-
-def overlap(first: Index, second: Index) -> Overlap:
-    """Rows of the indexes. Two entries for one text, such as "A" and <0x41>, count once."""
-
-    def rows(index: Index) -> dict[str, int]:
-        ordinary = np.flatnonzero(index.kinds != SPECIAL)
-        # Of two, the one that is no fragment stays.
-        in_order = ordinary[np.argsort(index.kinds[ordinary] != FRAGMENT, kind="stable")]
-        return {index.texts[row]: row for row in in_order.tolist()}
-
-    ours, theirs = rows(first), rows(second)
-    return Overlap(
-        np.array(sorted(row for text, row in ours.items() if text in theirs), int),
-        np.array(sorted(row for text, row in ours.items() if text not in theirs), int),
-        np.array(sorted(row for text, row in theirs.items() if text not in ours), int),
-    )
+    ids, pieces, texts, *figures = map(list, zip(*entries, strict=True))
+    return Index(engine, key, title, np.array(ids), pieces, texts, *map(np.array, figures))

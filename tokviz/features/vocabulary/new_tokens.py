@@ -1,4 +1,4 @@
-"""Writing new tokens into a tokenizer.json, so that every text still decodes as it did.
+"""From an engine and new terms to a tokenizer.json in which every text decodes as it did.
 
 An added token cuts the text around it. Most tokenizers take each cut for the start of a word, and
 decode it as a space. Those get entries in their model's own vocabulary instead.
@@ -6,10 +6,12 @@ decode it as a space. Those get entries in their model's own vocabulary instead.
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, pre_tokenizers, processors
+
 from tokviz.errors import InputError
-from tokviz.features.vocabulary.tokenizer_json import tokenizer_json
 from tokviz.tokenizers.engine import Engine
 
 # For each piece that it replaces, a Unigram entry scores this much above their sum.
@@ -26,7 +28,7 @@ class Extended(NamedTuple):
     source: str
     """Its tokenizer.json."""
     ids: dict[str, int]
-    """By term."""
+    """The id of each term's new token."""
     tokens: list[NewToken]
     """The terms, and the steps by which a BPE's merges reach them."""
 
@@ -37,18 +39,18 @@ def takes_added_tokens(engine: Engine) -> bool:
 
 
 def extended(engine: Engine, terms: Mapping[str, list[int]]) -> Extended:
-    """`terms` has the ids that each takes now. One whose piece is there already is passed over."""
-    file = _File(engine)
+    """`terms` has each term's present ids. A term whose piece exists already is passed over."""
+    file = _TokenizerFile(engine)
     add = file.add_token if takes_added_tokens(engine) else file.add_entry
     ids = {}
-    # The shorter first, since it may be a step on the way to a longer one.
+    # A shorter term goes first, since it may be a step on the way to a longer one.
     for text in sorted(terms, key=lambda text: len(terms[text])):
         if (token := add(text, terms[text])) is not None:
             ids[text] = token
     return Extended(json.dumps(file.content, ensure_ascii=False), ids, file.new_tokens)
 
 
-class _File:
+class _TokenizerFile:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.content = json.loads(tokenizer_json(engine))
@@ -87,7 +89,7 @@ class _File:
             return None
         token = self._number(content, text, old_ids)
         switches = dict.fromkeys(("single_word", "lstrip", "rstrip", "special"), False)
-        # Matched after normalizing, or it could part a letter from its accent.
+        # It is matched after normalizing, or it could part a letter from its accent.
         added = {"id": token, "content": content, "normalized": True, **switches}
         self.content["added_tokens"].append(added)
         return token
@@ -107,7 +109,7 @@ class _File:
         return token
 
     def _add_merges(self, old_ids: list[int]) -> None:
-        """They come after all the old ones, so that no word gets longer."""
+        """The new merges come after all the old ones, so that no word gets longer."""
         for count in range(2, len(old_ids) + 1):
             lead = old_ids[:count]
             if (step := self._joined(lead)) not in self._pieces:
@@ -119,3 +121,37 @@ class _File:
         first, *rest = (self._engine.piece(token) or "" for token in ids)
         prefix = self._model.get("continuing_subword_prefix") or ""
         return first + "".join(piece.removeprefix(prefix) for piece in rest)
+
+
+@lru_cache(maxsize=1)
+def tokenizer_json(engine: Engine) -> str:
+    """The engine as a tokenizer.json that gives the same ids."""
+    if engine.is_portable:
+        return engine.to_json()
+    # tiktoken merges any pair that makes a token, and the lowest id first.
+    ids = {piece: token for token in engine.all_ids() if (piece := engine.piece(token))}
+    plain = {piece: token for piece, token in ids.items() if piece not in engine.specials}
+    merges = [
+        (piece[:cut], piece[cut:])
+        for piece in plain
+        for cut in range(1, len(piece))
+        if piece[:cut] in plain and piece[cut:] in plain
+    ]
+    tokenizer = Tokenizer(models.BPE(ids, merges, ignore_merges=True))
+    # In the dialect of `tokenizers`, `{1,3}+` repeats the group and `$` matches at each line end.
+    pattern = engine.workings.rules.pre_tokenize[0].pattern
+    words = Regex(pattern.replace("{1,3}+", "{1,3}").replace("$", r"\z"))
+    spelling = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.Split(words, "isolated"), spelling]
+    )
+    tokenizer.decoder = decoders.ByteLevel()
+    tokenizer.add_special_tokens(
+        [AddedToken(piece, normalized=False) for piece in ids if piece in engine.specials]
+    )
+    if opening := [(engine.piece(token), token) for token in engine.opening_ids]:
+        marks = [piece for piece, _ in opening]
+        tokenizer.post_processor = processors.TemplateProcessing(
+            single=[*marks, "$A"], pair=[*marks, "$A", *marks, "$B:1"], special_tokens=opening
+        )
+    return str(tokenizer.to_str())

@@ -8,8 +8,8 @@ from tokviz._limits import MAX_TRAINED_ENTRIES
 from tokviz.errors import InputError
 from tokviz.features.vocabulary.extension import LISTED_TERMS
 from tokviz.features.vocabulary.index import KINDS, SCRIPTS
-from tokviz.features.vocabulary.parameters import Shape
 from tokviz.features.vocabulary.search import Mode, Query
+from tokviz.features.vocabulary.sizes import Shape
 from tokviz.features.vocabulary.trainers import BYTES, Algorithm
 from tokviz.files.remote import HUB_REPO
 from tokviz.files.translations.registry import known_language

@@ -1,4 +1,4 @@
-"""A user's pattern, run where it can be stopped."""
+"""From a user's pattern to the texts that it matches, found in a process that can be stopped."""
 
 import pickle
 from functools import lru_cache
@@ -13,7 +13,7 @@ _MEMORY_BYTES = 2**30
 
 
 def _prepare() -> None:
-    """Finding this function imports all that a search needs."""
+    """A new worker imports this module to find this function, before a pattern's time starts."""
 
 
 _SANDBOX = Sandbox(_prepare, _MEMORY_BYTES)

@@ -1,4 +1,4 @@
-"""Finding entries of a vocabulary."""
+"""From a query to the entries of a vocabulary that match it, as a table and as CSV rows."""
 
 import re
 from dataclasses import dataclass
@@ -6,13 +6,19 @@ from typing import Literal
 
 import numpy as np
 
+from tokviz._wording import plural
 from tokviz.errors import InputError, brief
-from tokviz.features.vocabulary.index import KINDS, SCRIPTS, Index
+from tokviz.features.vocabulary.index import FRAGMENT, KINDS, SCRIPTS, Index
 from tokviz.features.vocabulary.patterns import matching
+from tokviz.render.markup import marked_piece
+from tokviz.render.panel import Panel
+from tokviz.render.tables import Cell, Markup, Records, table_html
 from tokviz.tokenizers.spans import Integers, Mask
 
 Mode = Literal["text", "id", "pattern"]
 
+PAGE_ROWS = 100
+_KIND_NAMES = ("word", "code-like", "digits", "whitespace", "symbol", "byte fragment", "special")
 _ID_OR_RANGE = re.compile(r"([0-9]{1,12})(?:\s*(?:-|–|to|\.\.)\s*([0-9]{1,12}))?")
 _THOUSANDS = re.compile(r"(?<![0-9,])[0-9]{1,3},[0-9]{3}(?![0-9,])")
 
@@ -28,7 +34,7 @@ class Query:
 
 
 def search(index: Index, query: Query) -> Integers:
-    """Rows of the index: by id, but for a text's exact matches, which come first."""
+    """The matching rows are in the order of ids, except that exact matches come first."""
     wanted = index.lengths >= query.shortest
     if query.longest is not None:
         if query.longest < query.shortest:
@@ -80,3 +86,71 @@ def _by_text(index: Index, text: str, wanted: Mask) -> Integers:
         return index.texts[row] != text, index.pieces[row] != text
 
     return np.concatenate([np.array(sorted(rows[leading].tolist(), key=rank), int), rows[~leading]])
+
+
+def listing_panel(
+    index: Index, rows: Integers, first: int, query: Query, *, longest_first: bool
+) -> Panel:
+    """It lists one page of the rows, from `first` on."""
+    is_filtered, whole = query != Query(mode=query.mode), plural(len(index), "token")
+    finding, basis = f"{index.title} has {whole}", "A token opens in Explore. A dot is a space."
+    html = _table(index, rows[first : first + PAGE_ROWS]) if len(rows) else ""
+    if not len(rows):
+        finding = f"None of {index.title}’s {whole} matches"
+        basis = (
+            "Check the search and the filters. Text that is no one token is spelled with several."
+        )
+    elif longest_first:
+        unit = "byte" if index.kinds[rows[0]] == FRAGMENT else "character"
+        which = "matching token" if is_filtered else "token"
+        return Panel(
+            f"{index.title}’s longest {which} is {plural(int(index.lengths[rows[0]]), unit)} long",
+            "A long token is a string that its training text repeated often. "
+            "Filter by kind or script.",
+            html=html,
+        )
+    elif is_filtered:
+        finding = f"{len(rows):,} of {index.title}’s {whole} match"
+    if (gaps := (index.engine.vocab_size or 0) - len(index)) > 0:
+        basis += f" {gaps:,} of its {index.engine.vocab_size:,} ids are unused."
+    return Panel(finding, basis, html=html)
+
+
+def _table(index: Index, rows: Integers) -> str:
+    markers = index.engine.piece_markers
+    cells: list[list[Cell]] = [
+        [
+            str(index.ids[row]),
+            Markup(index.link(row)),
+            Markup(f"<samp>{marked_piece(index.pieces[row][:121], markers)}</samp>"),
+            _KIND_NAMES[index.kinds[row]],
+            SCRIPTS[index.scripts[row]],
+            f"{index.lengths[row]:,}",
+        ]
+        for row in rows.tolist()
+    ]
+    headings = {
+        "Id": "Its number",
+        "Token": "The text that it stands for",
+        "Piece": "As the vocabulary spells it",
+        "Kind": "",
+        "Script": "Of its first letter",
+        "Length": "In characters, or in bytes for a fragment",
+    }
+    return f'<div class="tv-entries">{table_html(headings, cells)}</div>'
+
+
+def entry_records(index: Index, rows: Integers) -> Records:
+    kinds = list(KINDS)
+    values = [
+        [
+            int(index.ids[row]),
+            index.pieces[row],
+            index.engine.surface(int(index.ids[row])).decode(errors="surrogateescape"),
+            kinds[index.kinds[row]],
+            SCRIPTS[index.scripts[row]],
+            int(index.lengths[row]),
+        ]
+        for row in rows.tolist()
+    ]
+    return Records("Tokens", ("id", "piece", "text", "kind", "script", "length"), values)

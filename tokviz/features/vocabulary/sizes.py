@@ -1,31 +1,74 @@
-"""What a vocabulary's size costs, and what it buys."""
+"""From a vocabulary's size to the parameters that it costs, and to the tokens that it saves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
-from tokviz._wording import percent, rounded, times
+from tokviz._limits import MAX_TRAINED_ENTRIES
+from tokviz._wording import percent, times
 from tokviz.features.vocabulary.domain import Domain
-from tokviz.features.vocabulary.judging import Score
-from tokviz.features.vocabulary.parameters import BYTES_EACH, KNOWN_SHAPES, Shape
+from tokviz.features.vocabulary.trainers import Score
 from tokviz.render import charts
 from tokviz.render.panel import Panel, tiles_html
-from tokviz.render.tables import Records, Value
+from tokviz.render.tables import Records
 
 _SYMBOLS = ("diamond", "square", "triangle-up", "cross", "star", "triangle-down")
 
 
+@dataclass(frozen=True)
+class Shape:
+    title: str
+    vocabulary: int
+    width: int
+    is_tied: bool
+    rest: int
+    """The parameters outside the token embeddings and the output layer."""
+
+    @property
+    def matrix(self) -> int:
+        return self.vocabulary * self.width
+
+    @property
+    def parameters(self) -> int:
+        return self.matrix * (1 if self.is_tied else 2)
+
+    @property
+    def tying(self) -> str:
+        return "tied" if self.is_tied else "untied"
+
+    @property
+    def share(self) -> float:
+        return self.parameters / (self.parameters + self.rest)
+
+
+def _gated_body(layers: int, width: int, feed_forward: int, key_width: int) -> int:
+    """Llama's layers: attention, three feed-forward matrices and two norms, then a last norm."""
+    return layers * (2 * width * (width + key_width) + 3 * width * feed_forward + 2 * width) + width
+
+
+# The figures come from each model's published configuration.
+KNOWN_SHAPES = (
+    Shape("GPT-2 small", 50_257, 768, True, 12 * (12 * 768 + 13) * 768 + (1_024 + 2) * 768),
+    Shape("SmolLM2 135M", 49_152, 576, True, _gated_body(30, 576, 1_536, 192)),
+    Shape("Llama 2 7B", 32_000, 4_096, False, _gated_body(32, 4_096, 11_008, 4_096)),
+    Shape("Llama 3 8B", 128_256, 4_096, False, _gated_body(32, 4_096, 14_336, 1_024)),
+    Shape("Llama 3 70B", 128_256, 8_192, False, _gated_body(80, 8_192, 28_672, 1_024)),
+)
+
+
 def abridged(amount: float, units: Sequence[str] = ("", "K", "M", "B", "T")) -> str:
-    """Three figures: `525 M`."""
+    """The amount to three figures, such as `525 M`."""
     near = Decimal(f"{amount:.3g}")
     step = min(len(units) - 1, max(0, near.adjusted() // 3))
     return f"{(near / 1000**step).normalize():,f} {units[step]}".strip()
 
 
 def calculator_panel(shape: Shape, bits: str) -> Panel:
-    memory = abridged(shape.parameters * BYTES_EACH[bits], ("bytes", "KB", "MB", "GB", "TB"))
+    memory = abridged(shape.parameters * int(bits) / 8, ("bytes", "KB", "MB", "GB", "TB"))
     tiles = {
         "One matrix": f"{shape.matrix:,}",
-        "Tied: in and out" if shape.is_tied else "Untied: in and out": f"{shape.parameters:,}",
+        f"{shape.tying.title()}: in and out": f"{shape.parameters:,}",
         f"Memory at {bits} bits": memory,
     }
     shapes = list(KNOWN_SHAPES)
@@ -34,19 +77,9 @@ def calculator_panel(shape: Shape, bits: str) -> Panel:
         shapes.insert(0, shape)
     shares = [100 * each.share for each in shapes]
     labels = [
-        (
-            f"{percent(each.share)} · {abridged(each.parameters)}, "
-            f"{'tied' if each.is_tied else 'untied'}"
-        )
-        for each in shapes
+        f"{percent(each.share)} · {abridged(each.parameters)}, {each.tying}" for each in shapes
     ]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": shares,
-        "y": list(range(len(shapes))),
-        "marker": {"color": ["@accent" if each is shape else "@neutral" for each in shapes]},
-    }
+    bars = charts.bars(shares, ["@accent" if each is shape else "@neutral" for each in shapes])
     chart = charts.figure(
         [bars, charts.end_labels(shares, labels)],
         rows=len(shapes),
@@ -55,65 +88,52 @@ def calculator_panel(shape: Shape, bits: str) -> Panel:
         ),
         yaxis=charts.rows_axis([each.title for each in shapes], 0 if shape.rest else None),
     )
-    basis = (
-        "Tied, that one matrix also scores the next token."
-        if shape.is_tied
-        else (
-            "Untied, a second matrix of that size scores the next token: "
-            f"{abridged(shape.parameters)} in all."
-        )
-    )
+    basis = "Tied, that one matrix also scores the next token."
+    if not shape.is_tied:
+        total = abridged(shape.parameters)
+        basis = f"Untied, a second matrix of that size scores the next token: {total} in all."
     finding = f"{shape.vocabulary:,} × {shape.width:,} is {abridged(shape.matrix)} parameters"
     return Panel(finding, basis, chart, tiles_html(tiles))
 
 
-def trade_off_records(
-    curve: Sequence[tuple[int, int]], stock: Sequence[Score], per_entry: int
-) -> Records:
-    points = [("trained", size, tokens) for size, tokens in curve]
-    points += [(each.title, each.entries or 0, each.tokens) for each in stock]
-    rows: list[list[Value]] = [
-        [name, size, n, (n / stock[0].tokens) ** 2, size * per_entry] for name, size, n in points
-    ]
-    fields = ("tokenizer", "vocabulary", "tokens", "relative_attention", "embedding_parameters")
-    return Records("Trade-off", fields, rows)
+class Point(NamedTuple):
+    """A row of the trade-off's CSV."""
+
+    tokenizer: str
+    vocabulary: int
+    tokens: int
+    relative_attention: float
+    embedding_parameters: int
+
+    def tip(self, name: str) -> str:
+        return charts.tip(
+            f"{name}: {self.vocabulary:,} entries",
+            f"{self.tokens:,} tokens",
+            f"{times(self.relative_attention)} the attention",
+            f"{abridged(self.embedding_parameters)} parameters",
+        )
 
 
-def trade_off_panel(
-    domain: Domain,
-    curve: Sequence[tuple[int, int]],
-    stock: Sequence[Score],
-    shape: Shape,
-    largest: int,
-) -> Panel:
-    """Attention is relative to the first of `stock`."""
-    reference, per_entry = stock[0], shape.parameters // shape.vocabulary
-    measures: dict[str, Callable[[int, int], float]] = {
-        "Sequence length, in tokens": lambda size, tokens: tokens,
-        f"Attention cost, against {reference.title}": lambda size, tokens: (
-            (tokens / reference.tokens) ** 2
-        ),
-        "Embedding parameters": lambda size, tokens: size * per_entry,
-    }
-    series = [("Trained on this text", list(curve), {"color": "@accent", "size": 6})]
+def trade_off(
+    domain: Domain, curve: Sequence[tuple[int, int]], stock: Sequence[Score], entry: Shape
+) -> tuple[Panel, Records]:
+    """`entry` is the shape of one entry. Attention is relative to the first of `stock`."""
+
+    def point(name: str, size: int, tokens: int) -> Point:
+        return Point(name, size, tokens, (tokens / stock[0].tokens) ** 2, size * entry.parameters)
+
+    trained = [point("trained", size, tokens) for size, tokens in curve]
+    others = [point(each.title, each.entries or 0, each.tokens) for each in stock]
+    series = [("Trained on this text", trained, {"color": "@accent", "size": 6})]
     series += [
-        (
-            each.title,
-            [(each.entries or 0, each.tokens)],
-            {"color": f"@series{n}", "size": 11, "symbol": _SYMBOLS[n]},
-        )
-        for n, each in enumerate(stock)
+        (each.tokenizer, [each], {"color": f"@series{n}", "size": 11, "symbol": _SYMBOLS[n]})
+        for n, each in enumerate(others)
     ]
-
-    def hover(name: str, size: int, tokens: int) -> str:
-        attention = times((tokens / reference.tokens) ** 2)
-        facts = (
-            f"{tokens:,} tokens",
-            f"{attention} the attention",
-            f"{abridged(size * per_entry)} parameters",
-        )
-        return charts.tip(f"{name}: {size:,} entries", *facts)
-
+    measures = {
+        "Sequence length, in tokens": "tokens",
+        f"Attention cost, against {stock[0].title}": "relative_attention",
+        "Embedding parameters": "embedding_parameters",
+    }
     traces = []
     axes: charts.Figure = {}
     for pane, (title, measure) in enumerate(measures.items()):
@@ -139,9 +159,9 @@ def trade_off_panel(
                 "showlegend": not pane,
                 "xaxis": f"x{suffix}",
                 "yaxis": f"y{suffix}",
-                "x": [size for size, _ in points],
-                "y": [measure(*point) for point in points],
-                "hovertext": [hover(name, *point) for point in points],
+                "x": [each.vocabulary for each in points],
+                "y": [getattr(each, measure) for each in points],
+                "hovertext": [each.tip(name) for each in points],
                 "marker": marker,
                 "line": {"color": "@accent"},
             }
@@ -151,17 +171,16 @@ def trade_off_panel(
     chart["layout"]["meta"]["leastWidth"] = 680
     (small, long), (large, short) = curve[0], curve[-1]
     caveats = list(domain.notes)
-    if large < largest:
+    if large < MAX_TRAINED_ENTRIES:
         caveats.append(
             f"The curve ends at {large:,}, where every word of the training part is one token."
         )
-    return Panel(
+    panel = Panel(
         f"From {small:,} entries to {large:,}, the text gets {times(long / short, 1)} "
-        "shorter and the "
-        f"embeddings {rounded(large / small, 1)}× larger",
+        f"shorter and the embeddings {times(large / small, 1)} larger",
         f"Byte-level BPE trained on {domain.title}, measured on its held-out part. Attention grows "
-        f"with the square of the length. Embeddings are {shape.width:,} wide and "
-        f"{'tied' if shape.is_tied else 'untied'}.",
+        f"with the square of the length. Embeddings are {entry.width:,} wide and {entry.tying}.",
         chart,
         caveats=caveats,
     )
+    return panel, Records("Trade-off", Point._fields, trained + others)

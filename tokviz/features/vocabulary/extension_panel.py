@@ -1,4 +1,4 @@
-"""The terms that could be added to a tokenizer, and what adding them does."""
+"""From the terms that could be added to a tokenizer, and what they save, to Extend's panel."""
 
 from collections.abc import Sequence
 from html import escape
@@ -7,7 +7,7 @@ from tokviz._wording import listing, percent, plural
 from tokviz.errors import brief
 from tokviz.features.vocabulary.domain import Domain
 from tokviz.features.vocabulary.extension import Breakage, Candidates, Extension
-from tokviz.features.vocabulary.phrases import pieces_html
+from tokviz.features.vocabulary.training_panels import pieces_html
 from tokviz.render.panel import Panel, tiles_html
 from tokviz.render.tables import Cell, Markup, Shown, table_html
 
@@ -18,8 +18,15 @@ def extension_panel(
     domain: Domain, title: str, candidates: Candidates, found: Extension, width: int | None
 ) -> Panel:
     caveats = _caveats(title, candidates, found)
+    if not candidates.terms and candidates.is_own:
+        return Panel(f"None of your terms can be added to {title}", " ".join(caveats))
     if not candidates.terms:
-        return _no_terms_panel(domain, title, caveats, is_own=candidates.is_own)
+        return Panel(
+            f"{title} fragments no repeated term of {domain.title}",
+            "A term is a word of three letters or more that comes at least twice, between spaces. "
+            "To add others, list them under Your own terms.",
+            caveats=list(domain.notes),
+        )
     count = len(found.chosen)
     terms = plural(count, "term")
     is_measured = not candidates.is_own or any(term.uses for term in candidates.terms)
@@ -60,17 +67,6 @@ def extension_panel(
     )
 
 
-def _no_terms_panel(domain: Domain, title: str, caveats: list[str], *, is_own: bool) -> Panel:
-    if is_own:
-        return Panel(f"None of your terms can be added to {title}", " ".join(caveats))
-    return Panel(
-        f"{title} fragments no repeated term of {domain.title}",
-        "A term is a word of three letters or more that comes at least twice, between spaces. "
-        "To add others, list them under Your own terms.",
-        caveats=list(domain.notes),
-    )
-
-
 def _figure(tokens: int) -> str:
     return f"{tokens:,}".replace("-", "−")
 
@@ -106,7 +102,7 @@ def _breakages_html(breakages: Sequence[Breakage]) -> str:
     return (
         '<p class="tv-notice" data-tone="warning">A new token is used inside other words too. '
         f"That makes {plural(len(longer), 'word')} longer: "
-        f"{examples}{' …' * (len(longer) > _LISTED_BREAKAGES)}</p>"
+        f"{examples}{' …' if len(longer) > _LISTED_BREAKAGES else ''}</p>"
     )
 
 
@@ -134,7 +130,7 @@ def _terms_html(candidates: Candidates, found: Extension, *, is_measured: bool) 
         [
             Markup(
                 f'<label><input type="checkbox" data-term="{escape(term.text)}"'
-                f"{' checked' * (term.text in ticked)}> {escape(term.text.strip())}</label>"
+                f"{' checked' if term.text in ticked else ''}> {escape(term.text.strip())}</label>"
             ),
             Markup(pieces_html(term.pieces)),
             f"{term.uses:,}",
