@@ -105,11 +105,13 @@ class Vocabulary {
 
   /** @type {View["fromLink"]} */
   fromLink = (read, query) => {
-    const unless = { search: "", terms: "", text: this.#page.options.text };
-    const changes = this.#linkedIn(read.view).map(([name, option]) => {
-      const missing = /** @type {Options} */ (unless)[option];
-      return [option, query.has(name) ? read[name] : (missing ?? this.#defaultOf(option))];
-    });
+    // A link without a search or terms empties them, and one without a text leaves it as it is.
+    /** @type {Options} */
+    const ifAbsent = { search: "", terms: "", text: this.#page.options.text };
+    const changes = this.#linkedIn(read.view).map(([name, option]) => [
+      option,
+      query.has(name) ? read[name] : (ifAbsent[option] ?? this.#defaultOf(option)),
+    ]);
     return Object.fromEntries(changes);
   };
 

@@ -12,7 +12,7 @@ import regex
 
 from tokviz.errors import InputError
 from tokviz.features.vocabulary.domain import TERM
-from tokviz.features.vocabulary.new_tokens import Extended, extended, takes_added_tokens
+from tokviz.features.vocabulary.new_tokens import extended, takes_added_tokens
 from tokviz.features.vocabulary.trainers import Pieces, cut_words, pieces_of
 from tokviz.tokenizers.engine import Engine, splitting_errors
 from tokviz.tokenizers.tiktoken_engine import TiktokenEngine
@@ -149,7 +149,7 @@ def extend(engine: Engine, chosen: Sequence[Term], held_out: str) -> Extension:
 
 def extended_files(engine: Engine, chosen: Sequence[Term], *, zipped: bool) -> bytes:
     """The tokenizer.json, or a ZIP of it and of how to initialize each new row."""
-    file = _extended(engine, chosen)
+    file = extended(engine, {term.text: term.old_ids for term in chosen})
     if not zipped:
         return file.source.encode()
     rows = [token._asdict() for token in file.tokens]
@@ -158,10 +158,6 @@ def extended_files(engine: Engine, chosen: Sequence[Term], *, zipped: bool) -> b
         archive.writestr("tokenizer.json", file.source)
         archive.writestr("new_tokens.json", json.dumps(rows, indent=1) + "\n")
     return buffer.getvalue()
-
-
-def _extended(engine: Engine, terms: Sequence[Term]) -> Extended:
-    return extended(engine, {term.text: term.old_ids for term in terms})
 
 
 def _words(engine: Engine, counts: Mapping[str, int]) -> Counter[str]:
@@ -212,7 +208,7 @@ class _Trial:
 
     def __init__(self, engine: Engine, terms: Sequence[Term]) -> None:
         self._engine, self._terms = engine, terms
-        self.file = _extended(engine, terms)
+        self.file = extended(engine, {term.text: term.old_ids for term in terms})
         self.longer = from_bytes(engine.name, self.file.source.encode())
 
     def whole_terms(self) -> list[Term]:

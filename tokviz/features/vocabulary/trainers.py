@@ -35,13 +35,12 @@ _BATCH = 20
 # Runs are capped, since a trainer's time grows with the square of a word's length.
 _WORDS = r"_?[\p{L}\p{M}]{1,100}|_?\p{N}{1,3}|_?[^\s_\p{L}\p{M}\p{N}]{1,100}"
 _COMPARED_WORDS = 3_000
-
-Pieces = list[bytes]
 SHARES = range(0, 101, 10)
 _LEAST_PAIRS = 50
 _MOST_MIXED_CHARS = 1_000_000
-_HELD_OUT_PAIRS = 0.2
+_HELD_OUT_SHARE = 0.2
 
+Pieces = list[bytes]
 Pairs = list[tuple[str, str]]
 
 
@@ -218,7 +217,7 @@ def bitext(text: Parallel, first: str, second: str) -> Bitext:
             f"These two languages share {len(pairs):,} different sentences. "
             f"At least {_LEAST_PAIRS} are needed, to train on some and measure on the rest."
         )
-    cut = round(len(pairs) * (1 - _HELD_OUT_PAIRS))
+    cut = round(len(pairs) * (1 - _HELD_OUT_SHARE))
     return Bitext(pairs[:cut], pairs[cut:])
 
 
