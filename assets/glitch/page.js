@@ -42,12 +42,6 @@ class Glitch {
 
   question = () => ({ held_points: this.#cloud?.key ?? "" });
 
-  /** @type {View["fromLink"]} */
-  fromLink = (linked) => ({
-    ...linked,
-    model: linked.model || this.#page.config.options.model.default,
-  });
-
   /** @type {View["toLink"]} */
   toLink = (options) =>
     options.view === "scan"

@@ -38,6 +38,7 @@ function fromText(field, text) {
     return /^\d{1,9}$/.test(text) && Number(text) >= (field.minimum ?? 0)
       ? Number(text)
       : undefined;
+  if (text.length < (field.minLength ?? 0)) return undefined;
   if (field.enum) return field.enum.includes(text) ? text : undefined;
   if (field.format === "tokenizer") return text.trim().slice(0, field.maxLength) || undefined;
   return text.slice(0, field.maxLength).toWellFormed();

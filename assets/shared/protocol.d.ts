@@ -53,6 +53,7 @@ export interface Field {
   format?: "text" | "tokenizer";
   items?: Field;
   minimum?: number;
+  minLength?: number;
   maxLength?: number;
   maxItems?: number;
   inLink: boolean;

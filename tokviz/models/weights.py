@@ -8,8 +8,6 @@ from tokviz.files.remote import HUB_REPO
 from tokviz.tokenizers import catalogue
 
 BUILT_IN = ("gpt2", "pythia", "smollm2")
-
-
 # A tokenizer's title covers a family of models, but embeddings belong to one model.
 _TITLES = {"pythia": "Pythia 70M", "smollm2": "SmolLM2 135M Instruct", "t5-small": "T5 small"}
 

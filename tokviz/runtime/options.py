@@ -25,6 +25,7 @@ from tokviz._paths import read_asset
 from tokviz._wording import joined
 from tokviz.errors import InputError, brief
 from tokviz.files.remote import HUB_REPO
+from tokviz.models.weights import picker_rows
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.split import Options as SplitOptions
 
@@ -87,6 +88,11 @@ def known_tokenizer(name: str) -> str:
     return name
 
 
+def _known_model(name: str) -> None:
+    if not HUB_REPO.fullmatch(name):
+        check_choice("model", name, [str(row["key"]) for row in picker_rows()])
+
+
 def _text(value: object) -> str:
     """pydantic's own string would refuse a lone surrogate before we could say where it is."""
     if not isinstance(value, str):
@@ -107,6 +113,8 @@ TokenizerName = Annotated[
     checked_in_links(known_tokenizer),
     WithJsonSchema({"type": "string", "format": "tokenizer", "maxLength": _SHORT_CHARS}),
 ]
+ModelName = Annotated[Short, Field(min_length=1), checked_in_links(_known_model)]
+"""A model with open weights."""
 Place = Annotated[int, Field(ge=0)]
 
 

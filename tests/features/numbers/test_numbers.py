@@ -7,10 +7,9 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from tests.support import NAMES, engine, split, texts, toy_tokenizer_json
 from tokviz.features.numbers.arithmetic import carries, mismatches
-from tokviz.features.numbers.digits import number_html
-from tokviz.features.numbers.groups import habit, patterns
-from tokviz.features.numbers.lineup import Column
-from tokviz.features.numbers.places import read_places
+from tokviz.features.numbers.groups import behaviour, patterns
+from tokviz.features.numbers.places import Column, read_places
+from tokviz.features.numbers.tables import number_html
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
 
@@ -35,7 +34,7 @@ def test_a_lone_marker_or_space_is_counted_apart():
         column(*each).place("123")
         for each in [("mistral-v1",), ("cl100k_base", True), ("gpt2", True)]
     ]
-    assert [(len(each.held), each.extra) for each in found] == [(3, 1), (1, 1), (1, 0)]
+    assert [(len(each.token_places), each.extra) for each in found] == [(3, 1), (1, 1), (1, 0)]
 
 
 def from_the_right():
@@ -55,10 +54,10 @@ def test_a_policy_is_found_by_probing():
         "smollm2": "single digits",
         "words": "whole numbers",
     }
-    assert {name: habit(engine(name), False).policy for name in policies} == policies
-    assert habit(from_the_right(), False).policy == "groups of three from the right"
-    assert "cannot represent" in habit(from_bytes("toy", toy_tokenizer_json()), False).policy
-    assert habit(engine("llama3"), True).tokens_by_length[:7] == [1, 1, 1, 2, 2, 2, 3]
+    assert {name: behaviour(engine(name), False).policy for name in policies} == policies
+    assert behaviour(from_the_right(), False).policy == "groups of three from the right"
+    assert "cannot represent" in behaviour(from_bytes("toy", toy_tokenizer_json()), False).policy
+    assert behaviour(engine("llama3"), True).tokens_by_length[:7] == [1, 1, 1, 2, 2, 2, 3]
 
 
 @pytest.mark.parametrize(

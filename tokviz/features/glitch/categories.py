@@ -17,7 +17,7 @@ _SPARE_SLOT = re.compile(
     re.IGNORECASE,
 )
 _BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
-# No UTF-8 has a byte from here on.
+# This byte and all higher ones never occur in UTF-8.
 _FIRST_IMPOSSIBLE_BYTE = 0xF5
 # A piece that continues a word needs something in front that it does not merge with.
 _LEADS = ("«", "\n", "ж", "0", "q")
@@ -37,21 +37,22 @@ def classify(engine: Engine, rows: int) -> tuple[Integers, dict[str, list[int]]]
             unused["padding"].append(row)
         elif (is_spare := _SPARE_SLOT.fullmatch(piece)) or row in specials:
             kinds[row] = SPECIAL
-            unused["slots"] += [row] * bool(is_spare)
+            if is_spare:
+                unused["slots"].append(row)
         elif len(raw := engine.surface(row)) == 1 and (is_byte_level or _BYTE_PIECE.match(piece)):
             kinds[row] = BYTE
-            unused["bytes"] += [row] * (raw[0] >= _FIRST_IMPOSSIBLE_BYTE)
+            if raw[0] >= _FIRST_IMPOSSIBLE_BYTE:
+                unused["bytes"].append(row)
         else:
             try:
                 texts[row] = raw.decode()
             except UnicodeDecodeError:
                 kinds[row] = PARTIAL
-    waiting = np.array(list(texts), int)
+    unreached = np.array(list(texts), int)
     for lead in ("", *(_LEADS if _marks_words(engine) else ())):
-        waiting = waiting[
-            ~_end_in(engine, [lead + texts[row] for row in waiting.tolist()], waiting)
-        ]
-    kinds[waiting] = UNREACHABLE
+        led = [lead + texts[row] for row in unreached.tolist()]
+        unreached = unreached[~_end_in(engine, led, unreached)]
+    kinds[unreached] = UNREACHABLE
     return kinds, {kind: found for kind, found in unused.items() if found}
 
 

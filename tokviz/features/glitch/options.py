@@ -1,18 +1,15 @@
 """The settings of the Glitch tokens page and of `tokviz glitch`."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from tokviz.features.glitch.categories import Category
 from tokviz.features.glitch.survey import Ranking
-from tokviz.files.remote import HUB_REPO
-from tokviz.models.weights import picker_rows
 from tokviz.runtime.options import (
+    ModelName,
     PageOptions,
     Place,
     Short,
     Text,
-    check_choice,
-    checked_in_links,
     setting,
     shared_text,
 )
@@ -20,13 +17,8 @@ from tokviz.runtime.options import (
 View = Literal["histogram", "indicator", "ids", "effect", "scan", "method"]
 
 
-def _check_model(name: str) -> None:
-    if not HUB_REPO.fullmatch(name):
-        check_choice("model", name, [str(row["key"]) for row in picker_rows()])
-
-
 class Options(PageOptions):
-    model: Annotated[Short, checked_in_links(_check_model)] = "gpt2"
+    model: ModelName = "gpt2"
     view: View = setting("histogram", is_essential=True)
     rank: Ranking = setting("indicator", description="the measure to rank by")
     category: Literal[Category, "all"] = setting("ordinary", description="the tokens to list")

@@ -7,14 +7,10 @@ from cachetools import TTLCache
 
 from tokviz._paths import read_asset
 from tokviz.errors import InputError, TokenizerError, TokvizError
-from tokviz.features.glitch import candidates, clouds
-from tokviz.features.glitch.effect import effect_panel, scan_panel
-from tokviz.features.glitch.method import method_panel
+from tokviz.features.glitch import plots, tables
+from tokviz.features.glitch.model import CATEGORY_NAMES, SurveyedModel, matches, shipped, surveyed
 from tokviz.features.glitch.options import Options
-from tokviz.features.glitch.phrases import category_counts
 from tokviz.features.glitch.questions import QUESTIONS
-from tokviz.features.glitch.search import matches
-from tokviz.features.glitch.subject import Subject, shipped, surveyed
 from tokviz.features.glitch.survey import survey_with
 from tokviz.models.weights import BUILT_IN, Source, picker_rows, source_of
 from tokviz.render.panel import Panel
@@ -30,12 +26,12 @@ from tokviz.tokenizers.split import Split
 _KEPT_MODELS = 8
 
 
-class _HubModels(TTLCache[str, Subject]):
+class _HubModels(TTLCache[str, SurveyedModel]):
     def __init__(self) -> None:
         super().__init__(_KEPT_MODELS, KEPT_SECONDS)
 
 
-async def _survey(source: Source, session: Session) -> Subject:
+async def _survey(source: Source, session: Session) -> SurveyedModel:
     embeddings = await embeddings_of(session, source, go=True)
     tokenizer = await session.tokenizer(source.key)
     with session.progress(f"Measuring {source.title}…"):
@@ -45,7 +41,7 @@ async def _survey(source: Source, session: Session) -> Subject:
     return model
 
 
-async def _model(source: Source, session: Session) -> Subject:
+async def _model(source: Source, session: Session) -> SurveyedModel:
     """The model with its vocabulary. A download of embeddings is first offered."""
     check_open_to_visitor(source.key)
     if source.key in BUILT_IN:
@@ -72,9 +68,8 @@ async def answer(options: Options, session: Session) -> Reply:
         raise OfferError("Stopped", "No part of a download is kept.", "Start again")
     if source.key in BUILT_IN and options.view != "scan" and not session.loaded(source.key):
         # The shipped figures are drawn at once, and the tokens' texts follow.
-        by_id = await session.in_thread(
-            _reply, await session.in_thread(shipped, source.key), options
-        )
+        figures = await session.in_thread(shipped, source.key)
+        by_id = await session.in_thread(_reply, figures, options)
         if not session.failure(source.key):
             await session.show_early(by_id)
         try:
@@ -88,42 +83,41 @@ async def answer(options: Options, session: Session) -> Reply:
     return await session.in_thread(_reply, model, options, split)
 
 
-def _reply(model: Subject, options: Options, split: Split | None = None) -> Reply:
+def _reply(model: SurveyedModel, options: Options, split: Split | None = None) -> Reply:
     ranking = options.ranking
     hits = matches(model, options.search) if options.search else []
     listed = model.survey.ranked(ranking, options.only)[:1].tolist()
     chosen = [t for t in [options.token] if t is not None and t < len(model.survey)]
     token = [*chosen, *hits, *listed, 0][0]
     is_missed = options.search and not (hits or chosen)
+    counts = model.survey.category_counts()
+    categories = {key: f"{name} ({counts[key]:,})" for key, name in CATEGORY_NAMES.items()}
     reply = Reply(
-        scan_panel(model, split) if split is not None else _panel(model, options, token),
-        list=candidates.list_html(model, ranking, options.only),
-        detail=candidates.miss_html(model, options.search)
+        tables.scan_panel(model, split) if split is not None else _panel(model, options, token),
+        list=tables.list_html(model, ranking, options.only),
+        detail=tables.miss_html(model, options.search)
         if is_missed
-        else candidates.token_html(model, ranking, token, hits),
-        fame=candidates.fame_html(model, ranking),
-        categories={
-            **{key: f"{name} ({count:,})" for key, name, count in category_counts(model.survey)},
-            "all": "All rows",
-        },
+        else tables.token_html(model, ranking, token, hits),
+        fame=tables.fame_html(model, ranking),
+        categories={**categories, "all": "All rows"},
     )
     key = f"{model.title} {model.engine is not None}"
     if options.view in ("indicator", "ids") and options.held_points != key:
-        reply["points"] = {"key": key, **clouds.points(model)}
+        reply["points"] = {"key": key, **plots.points(model)}
     return reply
 
 
-def _panel(model: Subject, options: Options, token: int) -> Panel:
+def _panel(model: SurveyedModel, options: Options, token: int) -> Panel:
     match options.view:
         case "histogram":
-            return clouds.histogram_panel(model, options.ranking, token)
+            return plots.histogram_panel(model, options.ranking, token)
         case "indicator":
-            return clouds.indicator_panel(model, options.ranking, token)
+            return plots.indicator_panel(model, options.ranking, token)
         case "ids":
-            return clouds.by_id_panel(model, options.ranking, token)
+            return plots.by_id_panel(model, options.ranking, token)
         case "effect":
-            return effect_panel(model, options.model, options.ranking, options.only)
-    return method_panel(model)
+            return tables.effect_panel(model, options)
+    return tables.method_panel(model)
 
 
 async def as_csv(options: Options, session: Session) -> str:
@@ -133,7 +127,7 @@ async def as_csv(options: Options, session: Session) -> str:
     except OfferError as offer:
         raise InputError(f"The embeddings of {source.title} are not downloaded yet.") from offer
     tokens = model.survey.ranked(options.ranking, options.only).tolist()
-    return await session.in_thread(lambda: candidates.records(model, tokens, options.ranking).csv())
+    return await session.in_thread(lambda: tables.records(model, tokens, options.ranking).csv())
 
 
 _EXAMPLES = tomllib.loads(read_asset("glitch/examples.toml"))["example"]

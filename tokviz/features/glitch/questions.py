@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from tokviz.errors import InputError
-from tokviz.features.glitch.subject import shipped
+from tokviz.features.glitch.model import shipped
 from tokviz.runtime.marking import OptionKey
 from tokviz.runtime.questions import Answer, Engines, Link, Question, Text, link, quoted
 

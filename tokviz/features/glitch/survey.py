@@ -1,4 +1,4 @@
-"""Each token's norm and under-training indicator, after Land and Bartolo (2024)."""
+"""From embeddings to each token's norm and indicator, after Land and Bartolo (2024)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,7 +37,7 @@ class Survey:
 
     @property
     def indicator(self) -> Measure:
-        """Tied rows all get pushed about as outputs, so theirs is a direction and not a length."""
+        """Tied rows are all trained as outputs, so their direction tells more than their length."""
         if not self.is_tied:
             return "norm"
         return "unused" if "unused" in self.measures else "centroid"
@@ -52,15 +52,19 @@ class Survey:
     def ranked(
         self, ranking: Ranking = "indicator", category: Category | None = "ordinary"
     ) -> Integers:
-        """Ids, the most suspect first."""
+        """The ids of one category, or of all, with the most suspect first."""
         order = self._orders[self.measure(ranking)]
         return order[self.categories[order] == CATEGORIES.index(category)] if category else order
 
     def category(self, token: int) -> Category:
         return CATEGORIES[int(self.categories[token])]
 
+    def category_counts(self) -> dict[Category, int]:
+        counts = np.bincount(self.categories, minlength=len(CATEGORIES)).tolist()
+        return dict(zip(CATEGORIES, counts, strict=True))
+
     def rank(self, token: int, ranking: Ranking = "indicator") -> int:
-        """From 1, among the tokens of its own category."""
+        """A token's place among those of its own category, counted from 1."""
         return int(np.argmax(self.ranked(ranking, self.category(token)) == token)) + 1
 
     @cached_property
@@ -69,7 +73,7 @@ class Survey:
 
 
 def survey_with(recipe: Recipe, embeddings: Embeddings) -> Survey:
-    """For a worker."""
+    """This form can be sent to a worker process, which builds its own engine."""
     return survey(engine_for(recipe), embeddings)
 
 
@@ -91,7 +95,7 @@ def survey(engine: Engine, embeddings: Embeddings) -> Survey:
 
     distances = [_lengths(block - centroid) for block in matrix.blocks()]
     measures: dict[Measure, Floats] = {"norm": norm, "centroid": np.concatenate(distances)}
-    # Padding that is all zeros points nowhere.
+    # Unused rows that are all zeros have no direction to measure against.
     if sums[1].any():
         measures["unused"] = np.maximum(
             1 - similarities(matrix, sums[1].astype(np.float32), norm), 0

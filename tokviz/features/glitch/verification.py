@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import takewhile
 from typing import Any
 
@@ -14,7 +15,7 @@ from tokviz.features.glitch.survey import Survey
 from tokviz.files import settings
 from tokviz.tokenizers.engine import Engine, library_errors
 
-# Land and Bartolo's threshold.
+# Land and Bartolo count a token as failed below this probability.
 FAILS_BELOW = 0.01
 _EXAMPLES = (" window", "Berlin", " runTimeError", "ization", " seven")
 PROMPT = (
@@ -26,7 +27,7 @@ _BETWEEN = '"\nRepeat: "'
 _WORD = re.compile(rb" [a-z]{3,12}")
 _ANSWER_TOKENS = 8
 _BATCH = 16
-# Whatever the model's own settings say: a penalty on repetition would spoil the test.
+# These override the model's own settings, since a penalty on repetition would spoil the test.
 _GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0}
 # Larger models keep their own precision, which halves their memory.
 _FULL_PRECISION_VALUES = 100_000_000
@@ -37,7 +38,7 @@ class Attempt:
     token: int
     answer: str
     probability: float
-    """That the answer begins with the token."""
+    """The probability that the answer begins with the token."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,9 @@ class Trial:
     control: Attempt
 
 
-def controls_for(engine: Engine, found: Survey, candidates: Sequence[int]) -> list[int]:
+def controls_for(engine: Engine, survey: Survey, candidates: Sequence[int]) -> list[int]:
     """The word from the middle of the ranking whose id is nearest, and so is about as rare."""
-    ordinary = found.ranked()
+    ordinary = survey.ranked()
     pool = np.setdiff1d(ordinary[len(ordinary) // 4 : len(ordinary) * 3 // 4], candidates)
     words = [token for token in pool.tolist() if _WORD.fullmatch(engine.surface(token))]
     pool = np.array(words) if len(words) >= len(candidates) else pool
@@ -63,8 +64,6 @@ def controls_for(engine: Engine, found: Survey, candidates: Sequence[int]) -> li
 
 
 def require_torch() -> None:
-    from importlib.util import find_spec
-
     if find_spec("torch") is None:
         raise InputError(
             "--verify needs PyTorch. Install tokviz with its `verify` extra: "
@@ -73,11 +72,11 @@ def require_torch() -> None:
 
 
 def verify(
-    source: str, revision: str, engine: Engine, found: Survey, candidates: Sequence[int]
+    source: str, revision: str, engine: Engine, survey: Survey, candidates: Sequence[int]
 ) -> list[Trial]:
     """`source` is a Hub repository or a folder."""
-    model = _load(source, revision, is_small=len(found) * found.width <= _FULL_PRECISION_VALUES)
-    tokens = [*candidates, *controls_for(engine, found, candidates)]
+    model = _load(source, revision, is_small=len(survey) * survey.width <= _FULL_PRECISION_VALUES)
+    tokens = [*candidates, *controls_for(engine, survey, candidates)]
     attempts = [
         attempt
         for first in range(0, len(tokens), _BATCH)
@@ -139,7 +138,7 @@ def _attempts(model: Any, engine: Engine, tokens: list[int]) -> list[Attempt]:
 
 
 def _answer(engine: Engine, token: int, ids: Sequence[int]) -> str:
-    """Up to a special token or the closing quotation mark, unless that is the token itself."""
+    """It ends at a special token or a quotation mark, unless that is the token itself."""
     head, rest = (ids[:1], ids[1:]) if ids[0] == token else ((), ids)
     is_text = (engine.piece(i) is not None and i not in engine.specials.values() for i in rest)
     said = b"".join(map(engine.surface, rest[: sum(takewhile(bool, is_text))]))

@@ -1,15 +1,15 @@
-"""Tokens against digits."""
+"""From tokenizers to the chart of their mean tokens against a number's digits."""
 
 from collections.abc import Sequence
 
 from tokviz._wording import joined, rounded
-from tokviz.features.numbers.groups import LONGEST, habit
-from tokviz.features.numbers.lineup import Column
+from tokviz.features.numbers.groups import LONGEST, behaviour
+from tokviz.features.numbers.places import Column
 from tokviz.render import charts
 from tokviz.render.panel import Panel
 
 _QUOTED_DIGITS = 12
-# Open shapes of falling size, so that equal curves can all be seen.
+# The shapes are open, so that equal curves can all be seen.
 _SYMBOLS = (
     "circle",
     "square-open",
@@ -21,7 +21,7 @@ _SYMBOLS = (
 
 
 def curve_panel(columns: Sequence[Column]) -> Panel:
-    curves = [habit(column.engine, column.leading_space).tokens_by_length for column in columns]
+    curves = [behaviour(column.engine, column.leading_space).tokens_by_length for column in columns]
     lengths = list(range(1, LONGEST + 1))
     traces = [
         {

@@ -1,10 +1,10 @@
-"""How many digits each token of an integer holds, and the rule that this follows."""
+"""From a tokenizer to how many digits each token of an integer holds, and the rule behind it."""
 
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 import numpy as np
@@ -18,7 +18,7 @@ Pattern = tuple[int, ...]
 LONGEST = 24
 _PROBES_OF_A_LENGTH = 60
 _DIGITS = b"0123456789"
-# Under a rule, a vocabulary may still lack a few of its groups.
+# A rule mostly holds from this share up, since a vocabulary may lack a few groups of digits.
 _MOSTLY = 0.9
 _SIZES = {2: "two", 3: "three", 4: "four"}
 
@@ -27,7 +27,7 @@ def patterns(
     engine: Engine, numbers: Sequence[str], *, leading_space: bool = False
 ) -> list[Pattern]:
     """A token without a digit, such as a lone space or `▁`, is in no pattern."""
-    texts = [" " * leading_space + number for number in numbers]
+    texts = [f" {number}" if leading_space else number for number in numbers]
     if engine.vocab_size is None:
         runs = [
             [_digits(t.piece.encode()) for t in split_text(engine, text, Options())]
@@ -37,10 +37,10 @@ def patterns(
         with splitting_errors(engine):
             ids, counts = engine.encode_many(texts)
         distinct, places = np.unique(ids, return_inverse=True)
-        held = [
+        token_digits = [
             0 if i == engine.unknown_id else _digits(engine.surface(i)) for i in distinct.tolist()
         ]
-        digits = np.array(held, int)[places].tolist()
+        digits = np.array(token_digits, int)[places].tolist()
         runs = [digits[a:b] for a, b in pairwise([0, *np.cumsum(counts).tolist()])]
     return [
         tuple(filter(None, run)) if sum(run) == len(number.lstrip("-")) else ()
@@ -53,7 +53,9 @@ def with_other_tokens(
 ) -> int:
     """How many of the numbers also take a token that holds no digit."""
     with splitting_errors(engine):
-        _, counts = engine.encode_many([" " * leading_space + number for number in numbers])
+        _, counts = engine.encode_many(
+            [f" {number}" if leading_space else number for number in numbers]
+        )
     return sum(0 < len(pattern) < n for pattern, n in zip(found, counts.tolist(), strict=True))
 
 
@@ -62,24 +64,23 @@ def _digits(raw: bytes) -> int:
 
 
 def cut(number: str, pattern: Pattern) -> str:
-    """`123|45|67`."""
-    parts, position = [], int(number.startswith("-"))
-    for size in pattern:
-        parts.append(number[position : position + size])
-        position += size
-    return "-" * number.startswith("-") + "|".join(parts) if pattern else number
+    """The number with a bar between its tokens, such as `123|45|67`."""
+    if not pattern:
+        return number
+    ends = list(accumulate(pattern, initial=len(number) - sum(pattern)))  # It skips any sign.
+    return "|".join(number[start:end] for start, end in pairwise([0, *ends[1:]]))
 
 
 @dataclass(frozen=True)
-class Habit:
+class Behaviour:
     policy: str
     tokens_by_length: list[float | None]
     """The mean for integers of 1, 2, 3 … digits. None where some cannot be represented."""
 
 
 @lru_cache(maxsize=32)
-def habit(engine: Engine, leading_space: bool) -> Habit:
-    """Found by probing with seeded random integers, so it holds for any tokenizer."""
+def behaviour(engine: Engine, leading_space: bool) -> Behaviour:
+    """It is found by encoding seeded random integers, so it works for any tokenizer."""
     generator, lengths = random.Random(0), range(1, LONGEST + 1)
     probes = [
         str(generator.randrange(10 ** (length - 1), 10**length))
@@ -90,7 +91,7 @@ def habit(engine: Engine, leading_space: bool) -> Habit:
     rows = [
         found[at : at + _PROBES_OF_A_LENGTH] for at in range(0, len(found), _PROBES_OF_A_LENGTH)
     ]
-    return Habit(_policy(found), [fmean(map(len, row)) if all(row) else None for row in rows])
+    return Behaviour(_policy(found), [fmean(map(len, row)) if all(row) else None for row in rows])
 
 
 def _policy(found: list[Pattern]) -> str:
@@ -115,4 +116,4 @@ def _policy(found: list[Pattern]) -> str:
 
 def _in_groups(length: int, size: int) -> Pattern:
     whole, rest = divmod(length, size)
-    return (size,) * whole + (rest,) * bool(rest)
+    return (size,) * whole + ((rest,) if rest else ())

@@ -1,4 +1,4 @@
-"""Ranges of integers, coloured by how they split."""
+"""From a range of integers to a heat map of how they split, and to its CSV."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from typing import Literal
 
 from tokviz._wording import percent, plural
 from tokviz.features.numbers.groups import Pattern, cut, patterns, with_other_tokens
-from tokviz.features.numbers.lineup import Column
+from tokviz.features.numbers.places import Column
 from tokviz.render import charts
 from tokviz.render.panel import Panel
 from tokviz.render.tables import Records
@@ -25,11 +25,13 @@ def _patterns(column: Column, integers: range) -> list[Pattern]:
 def _kind(pattern: Pattern, colouring: Colouring) -> str:
     if not pattern:
         return "unknown"
-    return (
-        plural(len(pattern), "token")
-        if colouring == "count" or len(pattern) == 1
-        else "+".join(map(str, pattern))
-    )
+    if colouring == "count" or len(pattern) == 1:
+        return plural(len(pattern), "token")
+    return "+".join(map(str, pattern))
+
+
+def _hover_text(number: int, pattern: Pattern) -> str:
+    return cut(str(number), pattern) if pattern else f"{number} is unknown"
 
 
 def _cells(
@@ -49,22 +51,18 @@ def _cells(
     # The calmest colour goes to the commonest kind.
     by_size = sorted(named, key=lambda kind: -sizes[kind])
     colours = [f"@series{_CALMEST_FIRST[by_size.index(kind)]}" for kind in named] + ["@neutral"]
-    if colouring == "count":  # So that a colour means one count under every tokenizer.
+    if colouring == "count":  # A colour must mean the same count under every tokenizer.
         least = max(0, max((int(kind.split()[0]) for kind in named), default=0) - _COLOURS)
         colours[:-1] = [f"@series{(int(kind.split()[0]) - 1 - least) % _COLOURS}" for kind in named]
     level = {p: named.index(kind) if kind in common else len(named) for p, kind in kind_of.items()}
     rest = [kind for kind in sizes if kind not in common]
     entries = [(kind, sizes[kind]) for kind in named]
-    entries += (
-        [(rest[0] if len(rest) == 1 else "other", sum(sizes[k] for k in rest))] if rest else []
-    )
+    if rest:
+        entries.append((rest[0] if len(rest) == 1 else "other", sum(sizes[k] for k in rest)))
     cells = {
         "type": "heatmap",
         "z": [[cell and level[cell[1]] for cell in row] for row in rows],
-        "text": [
-            [cell and cut(str(cell[0]), cell[1]) + " is unknown" * (not cell[1]) for cell in row]
-            for row in rows
-        ],
+        "text": [[cell and _hover_text(*cell) for cell in row] for row in rows],
         "hoverinfo": "text",
         "hoverongaps": False,
         "zmin": -0.5,
@@ -132,8 +130,9 @@ def map_panel(column: Column, integers: range, colouring: Colouring) -> Panel:
     first = next((n for n, pattern in zip(integers, found, strict=True) if len(pattern) > 1), None)
     finding += f", and first splits {first:,}" if whole and first is not None else ""
     unknown = sum(not pattern for pattern in found)
-    caveats = [f"It cannot represent {percent(unknown / len(found))} of them."] * bool(unknown)
-    caveats += [f"{others:,} of them take another token too, for a sign or space."] * bool(others)
+    caveats = [f"It cannot represent {percent(unknown / len(found))} of them."] if unknown else []
+    if others:
+        caveats.append(f"{others:,} of them take another token too, for a sign or space.")
     return Panel(finding, f"Its policy: {column.policy}. {_BASIS}", chart, caveats=caveats)
 
 

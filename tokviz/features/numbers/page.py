@@ -6,12 +6,12 @@ from functools import partial
 
 from tokviz.errors import InputError, TokenizerError
 from tokviz.features.numbers import maps
+from tokviz.features.numbers.arithmetic import sum_panel
 from tokviz.features.numbers.curve import curve_panel
-from tokviz.features.numbers.lineup import Column
 from tokviz.features.numbers.options import Options
+from tokviz.features.numbers.places import Column
 from tokviz.features.numbers.questions import QUESTIONS
-from tokviz.features.numbers.sums import sum_panel
-from tokviz.features.numbers.written import formats_panel, typed_panel
+from tokviz.features.numbers.tables import formats_panel, typed_panel
 from tokviz.render.panel import Panel
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session

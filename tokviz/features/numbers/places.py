@@ -1,10 +1,15 @@
-"""The place value of each digit of a written number, and where its tokens fall."""
+"""From a written number and a tokenizer to its digits' place values, and where its tokens fall."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from html import escape
 
+from tokviz._wording import joined
+from tokviz.features.numbers.groups import behaviour
+from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import INSERTED, UNKNOWN, char_offsets
-from tokviz.tokenizers.split import Split
+from tokviz.tokenizers.split import Options, Split, split_text
 
 _SIGN = r"[-+−]?[$€£¥₹]?"
 _GAPS = "'’_ \u00a0\u202f٬"
@@ -21,7 +26,7 @@ _FORMS = [
 
 
 @dataclass(frozen=True)
-class Written:
+class Notation:
     places: dict[int, int]
     """For each digit before the point, by its index: 0 for the ones, 1 for the tens, and so on."""
     tail: int
@@ -36,35 +41,35 @@ class Written:
         if not self.is_grouped:
             return place // 3
         index = next(index for index, each in self.places.items() if each == place)
-        return index + place  # The same for neighbours, until a separator parts them.
+        return index + place  # This sum is the same for neighbours, until a separator parts them.
 
 
-def read_places(text: str) -> Written:
+def read_places(text: str) -> Notation:
     """A date or anything else that is no number has no places."""
     found = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
     if found is None:
-        return Written({}, 0)
+        return Notation({}, 0)
     digits = [index for index in range(*found.span("whole")) if text[index].isdecimal()]
-    return Written(
+    return Notation(
         {index: n for n, index in enumerate(reversed(digits))}, len(text) - found.end("whole")
     )
 
 
 @dataclass(frozen=True)
 class Placed:
-    """A number under one tokenizer."""
+    """A number as one tokenizer splits it."""
 
     split: Split
     lead: int
-    """The spaces put before the number, which are no part of it."""
-    written: Written
-    held: list[list[int]]
+    """How many spaces were put before the number. They are no part of it."""
+    notation: Notation
+    token_places: list[list[int]]
     """For each token that stands on the number, the places of its digits."""
 
     @property
     def extra(self) -> int:
-        """Tokens for the space before it, or for a marker alone."""
-        return len(self.split) - len(self.held)
+        """How many tokens stand only for the space before it, or for a marker."""
+        return len(self.split) - len(self.token_places)
 
     @property
     def is_unknown(self) -> bool:
@@ -74,21 +79,47 @@ class Placed:
     @property
     def cuts_across(self) -> bool:
         """Some token holds digits from both sides of a thousands boundary."""
-        return any(len({*map(self.written.group_of, places)}) > 1 for places in self.held)
+        return any(len({*map(self.notation.group_of, places)}) > 1 for places in self.token_places)
 
     @property
     def cuts(self) -> set[int]:
         """Each place that is the lowest of its token, but for the ones."""
-        return {min(places) for places in self.held if places} - {0}
+        return {min(places) for places in self.token_places if places} - {0}
 
 
 def placed(split: Split, lead: int) -> Placed:
-    written, offsets = read_places(split.text[lead:]), char_offsets(split.data).tolist()
+    notation, offsets = read_places(split.text[lead:]), char_offsets(split.data).tolist()
     spans = split.spans
     columns = zip(spans.starts.tolist(), spans.ends.tolist(), spans.flags.tolist(), strict=True)
-    held = [
-        [place for index, place in written.places.items() if start <= offsets[index + lead] < end]
+    token_places = [
+        [place for index, place in notation.places.items() if start <= offsets[index + lead] < end]
         for start, end, flags in columns
         if end > lead and not flags & INSERTED
     ]
-    return Placed(split, lead, written, held)
+    return Placed(split, lead, notation, token_places)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One of the page's tokenizers."""
+
+    key: str
+    title: str
+    engine: Engine
+    leading_space: bool
+
+    @property
+    def policy(self) -> str:
+        return behaviour(self.engine, self.leading_space).policy
+
+    def place(self, number: str) -> Placed:
+        lead = " " if self.leading_space else ""
+        return placed(split_text(self.engine, lead + number, Options()), len(lead))
+
+    @property
+    def heading_html(self) -> str:
+        return f"<strong>{escape(self.title)}</strong><small>{self.policy}</small>"
+
+
+def titles_where(columns: Sequence[Column], test: Callable[[Column], object]) -> str:
+    return joined([column.title for column in columns if test(column)])

@@ -11,10 +11,9 @@ from tokviz.features.vocabulary.index import KINDS, SCRIPTS
 from tokviz.features.vocabulary.search import Mode, Query
 from tokviz.features.vocabulary.sizes import Shape
 from tokviz.features.vocabulary.trainers import BYTES, Algorithm
-from tokviz.files.remote import HUB_REPO
 from tokviz.files.translations.registry import known_language
-from tokviz.models.weights import BUILT_IN
 from tokviz.runtime.options import (
+    ModelName,
     PageOptions,
     Place,
     Short,
@@ -52,11 +51,6 @@ LINKED_OPTIONS = {
 """In these views, a link's parameter stands for an option of another name."""
 
 
-def _known_model(name: str) -> None:
-    if not HUB_REPO.fullmatch(name):
-        check_choice("model", name, BUILT_IN)
-
-
 _Kind = Annotated[Short, checked_in_links(partial(check_choice, "kind", choices=["", *KINDS]))]
 _Script = Annotated[Short, checked_in_links(partial(check_choice, "script", choices=SCRIPTS))]
 _Language = Annotated[Short, checked_in_links(known_language)]
@@ -74,7 +68,7 @@ class Options(PageOptions):
     offset: Place = setting(0, in_link=False)
     """The first of the matching entries that is listed."""
     other: TokenizerName = "o200k_base"
-    model: Annotated[Short, checked_in_links(_known_model)] = "pythia"
+    model: ModelName = "pythia"
     text: Text = setting("The cat saw the other cat.", is_entered=True)
     entries: Short = setting("128,256", is_entered=True)
     width: Short = setting("4,096", is_entered=True)

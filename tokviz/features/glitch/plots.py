@@ -1,4 +1,7 @@
-"""The charts of all tokens. Points are sent once, and assets/glitch/cloud.js fills them in."""
+"""From a surveyed model to the charts of all its tokens.
+
+The points are sent only once, and assets/glitch/cloud.js puts them in the scatter charts.
+"""
 
 import base64
 from functools import lru_cache
@@ -7,16 +10,16 @@ from typing import Any, Literal
 import numpy as np
 
 from tokviz._wording import joined, plural
-from tokviz.features.glitch.categories import CATEGORIES, PADDING
-from tokviz.features.glitch.phrases import (
+from tokviz.features.glitch.categories import PADDING
+from tokviz.features.glitch.model import (
+    CANDIDATES,
     CATEGORY_NAMES,
     MEASURE_NAMES,
+    SurveyedModel,
     figure,
     plain,
-    unused_rows,
     weakness,
 )
-from tokviz.features.glitch.subject import CANDIDATES, Subject
 from tokviz.features.glitch.survey import Measure, Ranking
 from tokviz.render import charts
 from tokviz.render.invisibles import as_plain_text
@@ -24,6 +27,11 @@ from tokviz.render.panel import Panel
 
 _BINS = 80
 _HOVERED_CHARS = 40
+_UNUSED = {
+    "bytes": "bytes that UTF-8 never has",
+    "slots": "unused slots",
+    "padding": "padding rows",
+}
 _GROUPS = [*CATEGORY_NAMES.values(), f"Top {CANDIDATES} candidates"]
 _MARKERS = [
     {"color": "@soft", "size": 3, "opacity": 0.6},
@@ -37,37 +45,37 @@ _MARKERS = [
 
 
 @lru_cache(maxsize=4)
-def points(subject: Subject) -> dict[str, Any]:
+def points(model: SurveyedModel) -> dict[str, Any]:
     def packed(values: Any, dtype: str) -> str:
         return base64.b64encode(np.asarray(values, dtype).tobytes()).decode()
 
     return {
-        "measures": {name: packed(each, "<f4") for name, each in subject.survey.measures.items()},
-        "categories": packed(subject.survey.categories, "u1"),
+        "measures": {name: packed(each, "<f4") for name, each in model.survey.measures.items()},
+        "categories": packed(model.survey.categories, "u1"),
         "texts": [
-            charts.label(as_plain_text((text or "")[:_HOVERED_CHARS])) for text in subject.texts
+            charts.label(as_plain_text((text or "")[:_HOVERED_CHARS])) for text in model.texts
         ],
     }
 
 
-def _smallest(subject: Subject) -> str:
-    return joined([plain(subject, token) for token in subject.survey.ranked("norm")[:3].tolist()])
+def _smallest(model: SurveyedModel) -> str:
+    return joined([plain(model, token) for token in model.survey.ranked("norm")[:3].tolist()])
 
 
 def _scatter(
-    subject: Subject, ranking: Ranking, token: int, across: Measure | Literal["id"], up: Measure
+    model: SurveyedModel, ranking: Ranking, token: int, across: Measure | Literal["id"], up: Measure
 ) -> charts.Figure:
-    found = subject.survey
+    survey = model.survey
     names = {str(name): title for name, title in MEASURE_NAMES.items()} | {"id": "Token id"}
 
     def note(row: int, shift: int) -> charts.Figure:
-        x = row if across == "id" else float(found.measures[across][row])
-        span = [0, len(found)] if across == "id" else found.measures[across]
+        x = row if across == "id" else float(survey.measures[across][row])
+        span = [0, len(survey)] if across == "id" else survey.measures[across]
         is_right = x > (float(np.min(span)) + float(np.max(span))) / 2
         return {
             "x": x,
-            "y": float(found.measures[up][row]),
-            "text": charts.label(plain(subject, row)),
+            "y": float(survey.measures[up][row]),
+            "text": charts.label(plain(model, row)),
             "ax": -40 if is_right else 40,
             "ay": shift,
             "xanchor": "right" if is_right else "left",
@@ -79,7 +87,7 @@ def _scatter(
             "borderpad": 2,
         }
 
-    others = [row for row in found.ranked("norm")[:1].tolist() if row != token]
+    others = [row for row in survey.ranked("norm")[:1].tolist() if row != token]
     traces = [
         {"type": "scattergl", "mode": "markers", "name": name, "marker": marker}
         for name, marker in zip(_GROUPS, _MARKERS, strict=True)
@@ -96,67 +104,69 @@ def _scatter(
         },
         yaxis={"title": {"text": names[up]}, "fixedrange": False},
         annotations=[*(note(row, -50) for row in others), note(token, -24)],
-        uirevision=f"{subject.title} {across} {up}",
+        uirevision=f"{model.title} {across} {up}",
     )
-    candidates = found.ranked(ranking)[:CANDIDATES].tolist()
+    candidates = survey.ranked(ranking)[:CANDIDATES].tolist()
     chart["layout"]["meta"]["cloud"] = {"x": across, "y": up, "candidates": candidates}
     return chart
 
 
-def _lesson(subject: Subject) -> tuple[str, str]:
-    """What the norm is worth in this model, and why."""
-    found, title = subject.survey, subject.title
-    shared = len(np.intersect1d(found.ranked()[:CANDIDATES], found.ranked("norm")[:CANDIDATES]))
+def _norm_finding(model: SurveyedModel) -> tuple[str, str]:
+    """A finding on what the norm is worth in this model, and its basis."""
+    survey, title = model.survey, model.title
+    shared = len(np.intersect1d(survey.ranked()[:CANDIDATES], survey.ranked("norm")[:CANDIDATES]))
     verdict = (
         "the norm misleads" if 2 * shared < CANDIDATES else "the norm agrees with the indicator"
     )
-    finding = f"In {title}, {verdict}: the smallest belong to {_smallest(subject)}"
+    finding = f"In {title}, {verdict}: the smallest belong to {_smallest(model)}"
     basis = "Its embeddings are tied, so every row is trained as an output, read or not."
-    if not found.is_tied:
-        finding = f"In {title}, the smallest norms mark the candidates: {_smallest(subject)}"
+    if not survey.is_tied:
+        finding = f"In {title}, the smallest norms mark the candidates: {_smallest(model)}"
         basis = (
             "Its input rows are not tied to its outputs, so a row that is seldom read only "
             "shrinks. The norm is the indicator."
         )
-    elif found.is_weak:
-        finding = f"{title} has no sound indicator. Its smallest norms are {_smallest(subject)}"
+    elif survey.is_weak:
+        finding = f"{title} has no sound indicator. Its smallest norms are {_smallest(model)}"
     else:
+        unused = joined([f"{len(rows):,} {_UNUSED[kind]}" for kind, rows in survey.unused.items()])
         basis += (
-            f" Unread rows drift one way, so the indicator is the angle to {unused_rows(found)}. "
+            f" Unread rows drift one way, so the indicator is the angle to {unused}. "
             f"Its top {CANDIDATES} and the norm’s share {shared or 'none'}."
         )
     return finding, basis
 
 
-def indicator_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
-    found = subject.survey
-    up = found.measure(ranking)
+def indicator_panel(model: SurveyedModel, ranking: Ranking, token: int) -> Panel:
+    survey = model.survey
+    up = survey.measure(ranking)
     if up == "norm":
-        up = found.indicator if found.is_tied else "centroid"
-    finding, basis = _lesson(subject)
-    basis += " Here it is drawn against the distance to the centroid." * (not found.is_tied)
-    chart = _scatter(subject, ranking, token, "norm", up)
-    return Panel(finding, basis, chart, caveats=weakness(subject))
+        up = survey.indicator if survey.is_tied else "centroid"
+    finding, basis = _norm_finding(model)
+    if not survey.is_tied:
+        basis += " Here it is drawn against the distance to the centroid."
+    chart = _scatter(model, ranking, token, "norm", up)
+    return Panel(finding, basis, chart, caveats=weakness(model))
 
 
-def by_id_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
-    found = subject.survey
-    ordinary = np.sort(found.ranked())
+def by_id_panel(model: SurveyedModel, ranking: Ranking, token: int) -> Panel:
+    survey = model.survey
+    ordinary = np.sort(survey.ranked())
     tenth = max(1, len(ordinary) // 10)
-    norms = found.measures["norm"][ordinary] if len(ordinary) else found.measures["norm"]
+    norms = survey.measures["norm"][ordinary] if len(ordinary) else survey.measures["norm"]
     finding = (
         f"The median norm is {figure(float(np.median(norms[:tenth])))} in the first tenth of "
-        f"{subject.title}’s ids, and {figure(float(np.median(norms[-tenth:])))} in the last"
+        f"{model.title}’s ids, and {figure(float(np.median(norms[-tenth:])))} in the last"
     )
     basis = "A later id is usually a rarer token. Drag to zoom, and double-click to go back."
-    return Panel(finding, basis, _scatter(subject, ranking, token, "id", "norm"))
+    return Panel(finding, basis, _scatter(model, ranking, token, "id", "norm"))
 
 
-def histogram_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
-    found = subject.survey
-    norms, rows = found.measures["norm"], np.flatnonzero(found.categories != PADDING)
+def histogram_panel(model: SurveyedModel, ranking: Ranking, token: int) -> Panel:
+    survey = model.survey
+    norms, rows = survey.measures["norm"], np.flatnonzero(survey.categories != PADDING)
     edges = np.histogram_bin_edges(norms[rows].astype(float), _BINS)
-    candidates = found.ranked(ranking)[:CANDIDATES]
+    candidates = survey.ranked(ranking)[:CANDIDATES]
 
     def bars(name: str, members: Any, colour: str) -> charts.Figure:
         places = np.clip(np.searchsorted(edges, norms[members], "right") - 1, 0, _BINS - 1)
@@ -171,7 +181,7 @@ def histogram_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
             "hovertext": [
                 charts.tip(
                     f"{plural(len(group), 'token')} from {figure(low)} to {figure(high)}",
-                    *(plain(subject, each) for each in group[:5].tolist()),
+                    *(plain(model, each) for each in group[:5].tolist()),
                 )
                 for group, low, high in zip(groups, edges, edges[1:], strict=False)
             ],
@@ -179,7 +189,7 @@ def histogram_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
 
     at = float(norms[token])
     chart = charts.figure(
-        [bars("All tokens", rows, "@soft"), bars(_GROUPS[len(CATEGORIES)], candidates, "@series4")],
+        [bars("All tokens", rows, "@soft"), bars(_GROUPS[-1], candidates, "@series4")],
         barmode="overlay",
         bargap=0.08,
         barcornerradius=0,
@@ -200,8 +210,8 @@ def histogram_panel(subject: Subject, ranking: Ranking, token: int) -> Panel:
                 "yanchor": "top",
                 "showarrow": False,
                 "bgcolor": "@paper",
-                "text": charts.label(plain(subject, token)),
+                "text": charts.label(plain(model, token)),
             }
         ],
     )
-    return Panel(*_lesson(subject), chart, caveats=weakness(subject))
+    return Panel(*_norm_finding(model), chart, caveats=weakness(model))
