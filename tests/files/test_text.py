@@ -1,6 +1,7 @@
 import gzip
 import random
 
+import polib
 import pytest
 
 from tokviz import InputError
@@ -33,7 +34,8 @@ def test_utf16_in_either_order_with_or_without_a_mark(text, encoding, mark):
         ("Grüße", "latin-1"),
         ("She said “it’s fine” — and paid €5 for the café’s best cake.", "cp1252"),
         ("plain line\n" * 30_000 + WESTERN, "cp1252"),
-        (JAPANESE, "iso2022_jp"),
+        ("Zażółć gęślą jaźń, powiedział człowiek, który się śmiał.", "iso8859-2"),
+        (RUSSIAN, "cp866"),
         ("Zażółć gęślą jaźń, powiedział człowiek, który się śmiał.", "cp1250"),
         (RUSSIAN, "cp1251"),
         (RUSSIAN, "koi8-r"),
@@ -86,11 +88,12 @@ def test_an_oversized_file_is_refused():
         b"%PDF-1.7\nall ASCII",
         b"PK\x03\x04word/document.xml",
         gzip.compress(b"text"),
+        polib.pofile('msgid "Open the file"\nmsgstr "फ़ाइल खोलें"').to_binary(),
         bytes(4096),
         bytes(range(256)),
         random.Random(1).randbytes(4096),
     ],
-    ids=["png", "pdf", "docx", "gzip", "zeros", "every-byte", "random"],
+    ids=["png", "pdf", "docx", "gzip", "mo", "zeros", "every-byte", "random"],
 )
 def test_a_binary_file_is_refused_by_name(content):
     with pytest.raises(InputError, match=r"^report\.txt is a binary file"):

@@ -48,6 +48,12 @@ _SIGNATURES = {
 }
 # A byte order mark announces these, and their codecs remove it.
 _MARKED_ENCODINGS = ("utf-8-sig", "utf-16", "utf-32")
+# Mac Roman and DOS 850 are left out, as English with curly quotes is often taken for them.
+_DETECTED_ENCODINGS = {
+    *ENCODING_TITLES,
+    *_MARKED_ENCODINGS,
+    *("ascii", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
+} - {"mac-roman", "cp850"}
 # These are the control characters other than tabs, line ends, form feeds and terminal escapes.
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SAMPLE_BYTES = 8192
@@ -102,14 +108,15 @@ def _detected_encoding(content: bytes, name: str) -> str:
 
     found = chardet.detect(
         content,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=_DETECTED_ENCODINGS,
         prefer_superset=True,
         max_bytes=len(content) + 1,  # The first accent may come at the very end.
         compat_names=False,
         no_match_encoding=None,
-    )
-    if found["encoding"]:
-        return found["encoding"]
+    )["encoding"]
+    # chardet can take a binary file's zeros for UTF-16, which never has three in a row.
+    if found and not (found.startswith("utf-16-") and b"\0\0\0" in content):
+        return found
     # chardet calls ASCII binary at 1% of control characters, and a coloured log has more.
     sample = content[:_SAMPLE_BYTES]
     if content.isascii() and len(_CONTROL.findall(sample)) < max(8, len(sample) // 4):
