@@ -1,13 +1,9 @@
 // BPE and WordPiece learning. Each merge is four steps: count, pick, merge and add.
 
 import { number, plural } from "../shared/dom.js";
-import { besideHtml } from "./beside.js";
-import { curve } from "./curve.js";
 import { mergeEncoder, wordsOf } from "./encoders.js";
-import { MergeCorpus } from "./merge-corpus.js";
-import { fraction, MergeStory, working } from "./merge-story.js";
-import { bars, chip, more, trialHtml } from "./parts.js";
-import { Quiz } from "./quiz.js";
+import { besideHtml, fraction, MergeStory, Quiz, working } from "./merge-story.js";
+import { bars, chip, curve, more, trialHtml, wordCard } from "./parts.js";
 
 /** @import {MergeScript} from "./script" */
 /** @import {Picture, Settings, TrainingScene} from "./stage.js" */
@@ -16,6 +12,9 @@ export const BEATS = 4;
 const [COUNT, PICK, MERGE, ADD] = [0, 1, 2, 3];
 // A short run is listed whole. Of a long one, only what fits is drawn, so that a step takes a frame.
 const SHOWN = { whole: 40, merges: 12, symbols: 64, opening: 16 };
+const WHOLE = { words: 60, symbols: 500 };
+const SHOWN_TOKENS = 110;
+const AROUND = 16;
 
 /** @implements {TrainingScene} */
 export class MergeScene {
@@ -172,5 +171,87 @@ export class MergeScene {
       script.setup.unit === "bytes" && first === script.alphabet ? "other bytes" : "more",
     );
     return `<div class="tv-symbols">${opening.map((symbol) => chip(script, symbol)).join("")}${hidden}${learned.join("")}</div>`;
+  }
+}
+
+/** The corpus as it stands at a merge. A large one shows the words that the merge touches. */
+class MergeCorpus {
+  #script;
+  isWhole;
+  /** For each merge, its words with the first gap that it closes. Before any, all the words. */
+  #touched;
+
+  /** @param {MergeScript} script */
+  constructor(script) {
+    const { words, steps } = (this.#script = script);
+    const symbols = words.reduce((sum, word) => sum + word.symbols.length, 0);
+    this.isWhole = words.length <= WHOLE.words && symbols <= WHOLE.symbols;
+    const ordered = this.isWhole ? words : words.toSorted((a, b) => b.count - a.count);
+    this.#touched = [ordered.map((word) => ({ word, gap: 0 }))];
+    for (const _ of steps) this.#touched.push([]);
+    for (const word of ordered) {
+      word.closes.forEach((merge, gap) => {
+        if (merge && this.#touched[merge].at(-1)?.word !== word)
+          this.#touched[merge].push({ word, gap });
+      });
+    }
+  }
+
+  /**
+   * @param {number} done How many merges are in effect.
+   * @param {number} lit The merge to light, from 1: the last one done or the next. Or 0.
+   * @param {string} look
+   */
+  draw(done, lit, look) {
+    const { distinctWords, totalWords } = this.#script;
+    const focus = this.isWhole ? 0 : lit || done;
+    const cards = [];
+    let room = this.isWhole ? Infinity : SHOWN_TOKENS;
+    for (const { word, gap } of this.#touched[focus]) {
+      if (room <= 0) break;
+      const parts = this.#tokens(word, gap, done, lit, look);
+      cards.push(wordCard(parts.join(""), word.count));
+      room -= parts.length + 1;
+    }
+    const among = this.#touched[focus].length;
+    const which = focus ? `that merge ${number(focus)} touches` : "most frequent first";
+    const note = this.isWhole
+      ? `${plural(totalWords, "word")}, ${number(distinctWords)} different`
+      : `${number(cards.length)} of ${plural(among, "word")}${focus ? "" : ","} ${which}`;
+    return { html: `<ul class="tv-words">${cards.join("")}</ul>`, note };
+  }
+
+  /**
+   * @param {MergeScript["words"][number]} word
+   * @param {number} gap
+   * @param {number} done
+   * @param {number} lit
+   * @param {string} look
+   */
+  #tokens({ symbols, closes }, gap, done, lit, look) {
+    const reach = this.isWhole ? Infinity : AROUND;
+    const isClosed = (/** @type {number} */ at) =>
+      closes[at] > 0 && closes[at] <= Math.max(done, lit);
+    let [start, stop] = [
+      Math.max(0, gap - reach),
+      Math.min(symbols.length, Math.max(gap, reach) + reach),
+    ];
+    while (isClosed(start)) start -= 1;
+    while (isClosed(stop)) stop += 1;
+
+    const parts = start ? ["…"] : [];
+    for (let at = start; at < stop; ) {
+      const opening = at;
+      let latest = 0;
+      for (at += 1; closes[at] > 0 && closes[at] <= done; at += 1)
+        latest = Math.max(latest, closes[at]);
+      const symbol = latest ? this.#script.steps[latest - 1].symbol : symbols[opening];
+      const html = chip(this.#script, symbol, lit && latest === lit ? "tv-new" : "");
+      const isRightHalf = lit > done && closes[opening] === lit;
+      parts.push(
+        isRightHalf ? `<span class="tv-couple ${look}">${parts.pop()}${html}</span>` : html,
+      );
+    }
+    return stop < symbols.length ? [...parts, "…"] : parts;
   }
 }

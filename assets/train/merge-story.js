@@ -1,12 +1,15 @@
-// What is said at each beat of a merge.
+// What is said of each merge: the sentence of each beat, the quiz, and the comparison with BPE.
 
 import { escapeHtml, number, plural } from "../shared/dom.js";
 import { vocabularySizes } from "./encoders.js";
 import { chip, direction } from "./parts.js";
+import { seededRandom } from "./paths.js";
 
 /** @import {MergeScript, Pair} from "./script" */
 
 const NAMED_TIES = 2;
+const CHOICES = 4;
+const SHOWN_ROWS = 40;
 
 /** @type {(a: number, b: number) => number} */
 const commonFactor = (a, b) => (b ? commonFactor(b, a % b) : a);
@@ -109,4 +112,120 @@ export class MergeStory {
     );
     return `<b>Done.</b> ${escapeHtml(stopped)} In symbols, the vocabulary grew ${sizes}, and the corpus shrank ${lengths}.`;
   }
+}
+
+/** The class picks the next merge before it is shown. */
+export class Quiz {
+  /** For each merge that has been answered, the place of the chosen pair in its ranking. */
+  #answers = /** @type {Map<number, number>} */ (new Map());
+  #script;
+  #story;
+
+  /**
+   * @param {MergeScript} script
+   * @param {MergeStory} story
+   */
+  constructor(script, story) {
+    this.#script = script;
+    this.#story = story;
+  }
+
+  get tally() {
+    const right = [...this.#answers.values()].filter((place) => place === 0).length;
+    return this.#answers.size ? `${number(right)} of ${number(this.#answers.size)} right` : "";
+  }
+
+  /** @param {number} done */
+  answerTo(done) {
+    return this.#answers.get(done);
+  }
+
+  /**
+   * @param {number} done
+   * @param {number} place
+   */
+  answer(done, place) {
+    this.#answers.set(done, place);
+  }
+
+  restart() {
+    this.#answers.clear();
+  }
+
+  get question() {
+    const rule = this.#script.setup.prefix
+      ? "the one whose count, divided by the counts of its two parts, is highest"
+      : "the one that occurs most often, with each word counted as often as it occurs";
+    return `<b>Which pair merges next?</b> It is ${rule}. A tie goes to the first in the corpus.`;
+  }
+
+  /** The winner and some of its rivals, in an order that gives nothing away. @param {number} done */
+  choicesHtml(done) {
+    const { ranked } = this.#script.steps[done];
+    const random = seededRandom(done + 1);
+    const shuffled = (/** @type {number[]} */ places) =>
+      places
+        .map((place) => [random(), place])
+        .sort(([a], [b]) => a - b)
+        .map(([, place]) => place);
+    const rivals = shuffled([...ranked.keys()].slice(1)).slice(0, CHOICES - 1);
+    const buttons = shuffled([0, ...rivals]).map(
+      (place) =>
+        `<button type="button" data-choice="${place}">${this.#story.pair(ranked[place])}</button>`,
+    );
+    return `<div class="tv-choices">${buttons.join("")}</div>`;
+  }
+
+  /** What goes before the winner's sentence. @param {number} done */
+  verdict(done) {
+    const place = this.#answers.get(done);
+    if (place === undefined) return "";
+    if (place === 0) return '<b class="tv-right">Right.</b> ';
+    const { ranked, ties } = this.#script.steps[done];
+    if (place < ties)
+      return `<b class="tv-wrong">Close:</b> ${this.#story.pair(ranked[place])} is as good, but comes later. `;
+    return `<b class="tv-wrong">No:</b> ${this.#story.pair(ranked[place])} ${this.#story.merit(ranked[place])}. `;
+  }
+}
+
+/**
+ * WordPiece's merges beside those that BPE makes of the same corpus.
+ * @param {MergeScript} script
+ * @param {MergeStory} story
+ * @param {number} current The merge on screen, from 0.
+ * @param {boolean} isQuiz Later merges are then left out.
+ */
+export function besideHtml({ beside, steps: all }, story, current, isQuiz) {
+  if (!beside) return "";
+  const steps = isQuiz ? all.slice(0, current + 1) : all;
+  const { merges } = beside;
+  const partsAt = (beside.partsAt ?? Infinity) < steps.length ? beside.partsAt : null;
+  const theirs = (/** @type {number} */ at) =>
+    `<span class="tv-sum">${merges[at]
+      .slice(0, 2)
+      .map((label) => `<bdi class="tv-chip tv-plain">${label}</bdi>`)
+      .join("+")}</span>`;
+
+  let finding = `The two join the same text ${isQuiz ? "so far" : `in all ${plural(steps.length, "merge")}`}.`;
+  if (partsAt !== null) {
+    const [ours] = steps[partsAt].ranked;
+    const bpe = merges[partsAt]
+      ? `BPE takes the most frequent pair, ${theirs(partsAt)} (${number(merges[partsAt][2])})`
+      : "BPE has no pair left";
+    finding =
+      `<button type="button" class="tv-link" data-merge="${partsAt}">They part at merge ${number(partsAt + 1)}.</button> ` +
+      `${bpe}. WordPiece takes ${story.pair(ours)}, which scores ${working(ours)}.`;
+  }
+  const first = Math.max(0, current - SHOWN_ROWS / 2);
+  const rows = steps.slice(first, first + SHOWN_ROWS).map(({ ranked: [ours] }, offset) => {
+    const at = first + offset;
+    const bpe = merges[at]
+      ? `<td>${theirs(at)}</td><td>${number(merges[at][2])}</td>`
+      : "<td></td><td></td>";
+    const look = `${at === partsAt ? "tv-parting" : ""} ${at === current ? "tv-current" : ""}`;
+    return `<tr class="${look}" data-merge="${at}"><td>${number(at + 1)}</td><td>${story.pair(ours)}</td><td>${fraction(ours)}</td>${bpe}</tr>`;
+  });
+  const head =
+    "<tr><td></td><th>WordPiece</th><th>Score</th><th>BPE, no marker</th><th>Count</th></tr>";
+  return `<p>${finding}</p><div class="tv-scrolls" tabindex="0"><table class="tv-beside">${head}${rows.join("")}</table></div>`;
 }

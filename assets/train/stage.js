@@ -7,7 +7,7 @@ import { BEATS, MergeScene } from "./merge-scene.js";
 import { morph } from "./morph.js";
 import { UnigramScene } from "./unigram-scene.js";
 
-/** @import {Quiz} from "./quiz.js" */
+/** @import {Quiz} from "./merge-story.js" */
 /** @import {Script} from "./script" */
 
 /** @typedef {{trial: string, isQuiz: boolean, showsAside: boolean, temperature: number, seed: number}} Settings */

@@ -1,9 +1,8 @@
 // Unigram learning: a seed, then rounds of EM, losses and pruning.
 
 import { escapeHtml, number, plural } from "../shared/dom.js";
-import { curve } from "./curve.js";
 import { wordsOf } from "./encoders.js";
-import { bars, chip, decimal, more, precise, trialHtml, wordCard } from "./parts.js";
+import { bars, chip, curve, decimal, more, precise, trialHtml, wordCard } from "./parts.js";
 import { edgesOf, spansIn, viterbi } from "./paths.js";
 import { latticeNode, samplesHtml } from "./sampling.js";
 

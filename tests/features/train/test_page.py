@@ -22,6 +22,11 @@ def test_each_corpus_brings_options_that_the_algorithm_takes(algorithm):
         assert script(corpus=key, algorithm=algorithm)["setup"]["limit"] == limit
 
 
+def test_a_larger_share_to_prune_takes_fewer_rounds():
+    slow, fast = (script(corpus="code", algorithm="unigram", prune=share) for share in (25, 60))
+    assert len(slow["frames"]) > len(fast["frames"])
+
+
 def test_a_link_overrides_its_corpus_and_an_own_text_has_none():
     stock = Options.from_link([("vocab_size", "15")]).setup()
     own = Options.from_link([("text", "a b"), ("corpus", "code")]).setup()
