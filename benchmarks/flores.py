@@ -13,8 +13,8 @@ import psutil
 
 from benchmarks.report import report
 from tokviz._limits import MB
-from tokviz.features.languages.measuring import Measurement
 from tokviz.features.languages.study import Study
+from tokviz.features.languages.tally import Measurement
 from tokviz.files import flores
 from tokviz.files.download import no_progress
 from tokviz.files.translations.parallel import read_flores, unpack

@@ -15,9 +15,7 @@ import numpy as np
 
 from devtools import cldr
 from tokviz._paths import ASSETS
-from tokviz.features.languages.measuring import Measurement
-from tokviz.features.languages.shipped import packed_counts
-from tokviz.features.languages.tally import Tally
+from tokviz.features.languages.tally import Measurement, Tally, packed_counts
 from tokviz.files import flores
 from tokviz.files.download import no_progress
 from tokviz.files.translations.parallel import Parallel, from_flores

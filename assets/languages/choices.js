@@ -1,260 +1,127 @@
-// Everything that the user has chosen, as it is stored, asked of the server, and put in a link.
+// What the page stores beside its options, and how both become a question or a link and come back.
 
-import { randomSecret } from "../shared/dom.js";
-import { take } from "../shared/link.js";
-import { NOTHING_REPLACED } from "../shared/replaced.js";
+/** @import {Options} from "../shared/protocol" */
+/** @import {Box} from "./types" */
 
-/** @import {LinkParts} from "../shared/link.js" */
-/** @import {LanguagesConfig, Money, Picks} from "./types" */
+const TRAFFIC = ["model", "requests", "fixed", "input", "output", "cached"];
+const PRICES = ["input", "cached", "output", "window"];
+const MOST_PRICED_MODELS = 100;
+const MOST_FIELD_CHARS = 300;
 
-/**
- * @typedef {object} Choices
- * @property {string} view
- * @property {"flores" | "own"} source
- * @property {[string, string][]} boxes A label and its lines, for each typed language.
- * @property {{key: string, title: string} | null} upload
- * @property {boolean} isTyping The boxes are in use, though there may be an upload too.
- * @property {string} before
- * @property {string} after
- * @property {"phrasebook" | "corpus"} sentences
- * @property {Money} money
- * @property {Record<"flores" | "own", Picks>} picks
- * @property {string} tab
- * @property {import("../shared/replaced.js").Replaced} replaced
- */
-
-const VIEWS = "premium sentence heat generations speakers table bill models method".split(" ");
-const WORK_PARAMETERS = /** @type {const} */ ([
-  "model",
-  "requests",
-  "fixed",
-  "input",
-  "output",
-  "cached",
-]);
-const OWN_PARAMETERS =
-  "languages reference focus before after sentence real mix premiums prices typed corpus";
-
-/** @type {Picks} */
-const NO_PICKS = { reference: null, languages: null, focus: null, unticked: [], sentence: 0 };
-
-/** The fields that a link may replace only with a way back. */
-export const ENTERED = ["money", "boxes", "upload"];
-
-/**
- * @param {LanguagesConfig} config
- * @returns {Choices}
- */
-export const opening = ({ defaults }) => ({
-  ...defaults,
-  view: "premium",
+export const OWN_STATE = {
+  /** It is "flores" or "own". */
   source: "flores",
   boxes: [
     ["English", ""],
     ["Hindi", ""],
   ],
   upload: null,
+  /** The boxes are in use, though there may be an upload too. */
   isTyping: true,
-  sentences: "phrasebook",
-  picks: { flores: NO_PICKS, own: NO_PICKS },
-  // The server knows this tab's runs by it.
-  tab: randomSecret(),
-  replaced: NOTHING_REPLACED,
-});
+  /** The options that belong to one source, as they were left on the source that is not in view. */
+  otherSource: { reference: null, languages: null, focus: null, sentence: 1 },
+};
+
+/** They only make sense together, so "Restore mine" brings back all of them. */
+export const RESTORED_TOGETHER = [
+  ...[...TRAFFIC, "mix", "premiums", "prices"],
+  ...["source", "otherSource", "unticked", ...Object.keys(OWN_STATE.otherSource)],
+];
+
+/** @param {Options} options */
+export const isAboutMoney = ({ view }) => view === "bill" || view === "models";
 
 /**
- * The ticks among an own text's languages, in the form that outlasts that text.
- * @param {Picks} picks
- * @param {string[]} all
- * @param {string[]} chosen
- * @returns {Picks}
+ * The changes that switch to a source and bring back what was chosen there.
+ * @param {Options} options
+ * @param {string} source
  */
-export function withTicks(picks, all, chosen) {
-  const ofOtherTexts = picks.unticked.filter((code) => !all.includes(code));
-  const unticked = [...all.filter((code) => !chosen.includes(code)), ...ofOtherTexts];
-  return { ...picks, languages: null, unticked: unticked.slice(0, 1000) };
+export function withSource(options, source) {
+  if (source === options.source) return {};
+  const { reference, languages, focus, sentence } = options;
+  return { source, ...options.otherSource, otherSource: { reference, languages, focus, sentence } };
 }
 
-/**
- * A tab's stored choices, with the opening ones for any that it lacks.
- * @param {Choices} plain
- * @param {Choices | null} stored
- * @returns {Choices}
- */
-export const completed = (plain, stored) => ({
-  ...plain,
-  ...stored,
-  money: { ...plain.money, ...stored?.money },
-  picks: {
-    flores: { ...NO_PICKS, ...stored?.picks.flores },
-    own: { ...NO_PICKS, ...stored?.picks.own },
-  },
-});
-
-/** @param {Choices} choices */
-const corpusOf = ({ source, upload, isTyping }) =>
-  source === "flores" ? "flores" : upload && !isTyping ? upload.key : "typed";
-
-/**
- * @param {Choices} choices
- * @param {string} tokenizer
- */
-export function sourceOf(choices, tokenizer) {
-  const { view, before, after, sentences, money, boxes } = choices;
-  const corpus = corpusOf(choices);
-  const text = corpus === "typed" ? JSON.stringify(boxes) : "";
-  const settings = { view, tokenizer, before, after, sentences, money, tab: choices.tab };
-  return { op: "languages", corpus, text, ...choices.picks[choices.source], ...settings };
+/** The options that tell the server which text is in use. @param {Options} options */
+export function textInUse({ source, upload, isTyping, boxes }) {
+  if (source === "flores") return { corpus: "", typed: null };
+  if (upload && !isTyping) return { corpus: upload.key, typed: null };
+  return { corpus: "", typed: JSON.stringify(boxes) };
 }
 
-/** Rows of fields as `a:1,b:2`. A field's own commas and colons are escaped. @param {string[][]} rows */
-const toRows = (rows) =>
-  rows
-    .map((row) =>
-      row
-        .map((field) => field.replace(/[%,:]/g, encodeURIComponent))
-        .join(":")
-        .replace(/:+$/, ""),
-    )
-    .join(",");
+/** Rows of fields become `a:1,b:2`, the `Rows` of options.py. @param {string[][]} rows */
+export function toRows(rows) {
+  const escaped = (/** @type {string} */ field) => field.replace(/[%,:]/g, encodeURIComponent);
+  const lines = rows.map((row) => row.map(escaped).join(":").replace(/:+$/, ""));
+  return lines.join(",").toWellFormed();
+}
 
 /** @param {string} text */
-const fromRows = (text) =>
-  text
-    .split(",")
-    .filter(Boolean)
-    .slice(0, 250)
-    .map((row) =>
-      row
-        .split(":")
-        .map((field) => field.replace(/%(25|2C|3A)/g, decodeURIComponent).slice(0, 300)),
-    );
+export function fromRows(text) {
+  const plain = (/** @type {string} */ field) =>
+    field.replace(/%(25|2C|3A)/g, decodeURIComponent).slice(0, MOST_FIELD_CHARS);
+  const lines = text.split(",").filter(Boolean);
+  return lines.map((line) => line.split(":").map(plain));
+}
 
 /**
- * @param {Choices} choices
- * @param {string} tokenizer
- * @param {LanguagesConfig} config
+ * @param {Options} options
+ * @param {Record<string, any>} config
  * @param {string[]} ticked The languages in view.
- * @returns {LinkParts}
  */
-export function linkParts(choices, tokenizer, { defaults }, ticked) {
-  const { money, before, after } = choices;
-  const { reference, focus, sentence, ...picks } = choices.picks[choices.source];
-  const languages = picks.unticked.length ? ticked : picks.languages;
-  const corpus = corpusOf(choices);
-  const prices = Object.entries(money.prices).map(([model, own]) => [
-    model,
-    ...[own.input, own.cached, own.output, own.window].map((price) => price ?? ""),
-  ]);
-  const premiums = Object.entries(money.premiums).flatMap(([model, typed]) =>
-    Object.entries(typed).map((premium) => [model, ...premium]),
-  );
-  // In full where the link is about them, so that a later default cannot change its figures.
-  const isAboutMoney = ["bill", "models"].includes(choices.view);
-  const work = WORK_PARAMETERS.filter(
-    (field) => isAboutMoney || money[field] !== defaults.money[field],
-  ).map((field) => [field, money[field]]);
-  const isUpload = corpus.startsWith("upload:");
+export function toLink(options, config, ticked) {
+  const { view, source, unticked } = options;
+  const rates = (/** @type {string} */ model) => PRICES.map((f) => options.prices[model][f] ?? "");
+  const prices = Object.keys(options.prices).map((model) => [model, ...rates(model)]);
+  /** @type {Options} */
+  const linked = { ...options, ...textInUse(options), prices: toRows(prices) || null };
+  if (source === "own" && unticked.length) linked.languages = toRows(ticked.map((code) => [code]));
+  // A link spells out what its view is about, so that a later default cannot change its figures.
+  const spelt = isAboutMoney(options) ? TRAFFIC : view === "generations" ? ["before", "after"] : [];
+  for (const name of [...TRAFFIC, "before", "after", "sentence"])
+    if (!spelt.includes(name) && options[name] === config.options[name].default)
+      linked[name] = null;
   const lasting =
     "The link works only on this server, until the upload expires, so send the report too.";
   return {
-    tokenizers: [tokenizer],
-    settings: {
-      view: choices.view,
-      corpus: isUpload && corpus,
-      reference,
-      languages: languages && toRows(languages.map((code) => [code])),
-      focus,
-      before: (choices.view === "generations" || before !== defaults.before) && before,
-      after: (choices.view === "generations" || after !== defaults.after) && after,
-      sentence: sentence > 0 && String(sentence + 1),
-      real: choices.sentences === "corpus",
-      ...Object.fromEntries(work),
-      mix: money.mix && toRows(money.mix.map(({ code, share }) => [code, share])),
-      premiums: premiums.length > 0 && toRows(premiums),
-      prices: prices.length > 0 && toRows(prices),
-    },
-    texts: corpus === "typed" ? { typed: JSON.stringify(choices.boxes) } : {},
-    holds: corpus === "flores" ? "your choices and figures" : "your figures and translations",
-    warning: isUpload ? `Your translations are an upload. ${lasting}` : undefined,
+    options: linked,
+    holds: source === "flores" ? "your choices and figures" : "your figures and translations",
+    warning: linked.corpus ? `Your translations are an upload. ${lasting}` : undefined,
   };
 }
 
-/**
- * @param {string} json
- * @returns {[string, string][] | null}
- */
+/** @type {(json: string) => Box[] | null} */
 function boxesIn(json) {
   try {
-    return JSON.parse(json).map((/** @type {unknown[]} */ [label, text]) => [
-      `${label}`,
-      `${text}`,
-    ]);
+    return JSON.parse(json).map((/** @type {Box} */ [label, text]) => [`${label}`, `${text}`]);
   } catch {
     return null;
   }
 }
 
 /**
- * The choices that the address asks for. The user's own text stays, unless the link brings one.
- * @param {LanguagesConfig} config
- * @param {Choices} stored
+ * The changes that a link makes. The user's own text stays, unless the link brings one.
+ * @param {Options} linked
+ * @param {Options} stored
+ * @param {URLSearchParams} query
  */
-export function takeLink(config, stored) {
-  const link = take([...OWN_PARAMETERS.split(" "), ...WORK_PARAMETERS]);
-  if (!link) return null;
-  const plain = opening(config);
-  const get = (/** @type {string} */ name) => link.query.get(name)?.slice(0, 300) ?? null;
-  const rows = (/** @type {string} */ name) =>
-    link.query.has(name) ? fromRows(link.query.get(name) ?? "") : null;
-  const [boxes, upload] = [boxesIn(link.query.get("typed") ?? ""), get("corpus")];
-  const source = boxes || upload ? "own" : "flores";
-  const work = WORK_PARAMETERS.map((field) => [field, get(field) ?? plain.money[field]]);
-  const prices = (rows("prices") ?? [])
-    .slice(0, 100)
-    .map(([model, input, cached, output, window]) => [
-      model,
-      {
-        input: input || undefined,
-        cached: cached || undefined,
-        output: output || undefined,
-        window: window || undefined,
-      },
-    ]);
-  const model = get("model") ?? plain.money.model;
-  const mix = rows("mix")?.map(([code, share = ""]) => ({ code, share })) ?? null;
-  const inMix = (rows("mix") ?? []).map(([code, , premium]) => [model, code, premium]);
-  const typed = [...inMix, ...(rows("premiums") ?? [])].filter(([, , premium]) => premium);
-  const premiums = [...new Set(typed.map(([key]) => key))].slice(0, 100).map((key) => {
-    const own = typed.filter((row) => row[0] === key).map((row) => row.slice(1, 3));
-    return [key, Object.fromEntries(own)];
-  });
-  /** @type {Picks} */
-  const picks = {
-    reference: get("reference"),
-    languages: rows("languages")?.map(([code]) => code.trim()) ?? null,
-    focus: get("focus"),
-    unticked: [],
-    sentence: /^[1-9]\d{0,6}$/.test(get("sentence") ?? "") ? Number(get("sentence")) - 1 : 0,
+export function fromLink({ typed, corpus, ...linked }, stored, query) {
+  const boxes = boxesIn(typed);
+  const source = boxes || corpus ? "own" : "flores";
+  const mix = fromRows(linked.mix ?? "");
+  const inMix = mix.filter((row) => row[2]).map(([code, , each]) => [linked.model, code, each]);
+  const prices = fromRows(query.get("prices") ?? "").map(([model, ...rates]) => [
+    model,
+    Object.fromEntries(PRICES.map((field, index) => [field, rates[index] || undefined])),
+  ]);
+  return {
+    ...withSource(stored, source),
+    ...linked,
+    ...(source === "own" && { isTyping: !corpus, unticked: [] }),
+    ...(boxes && { boxes }),
+    ...(corpus && { upload: { key: corpus, title: "A shared upload" } }),
+    mix: linked.mix && toRows(mix.map((row) => row.slice(0, 2))),
+    premiums: toRows([...inMix, ...fromRows(linked.premiums)]),
+    prices: Object.fromEntries(prices.slice(0, MOST_PRICED_MODELS)),
   };
-  /** @type {Partial<Choices>} */
-  const choices = {
-    view: VIEWS.find((view) => view === get("view")) ?? plain.view,
-    source,
-    boxes: boxes ?? stored.boxes,
-    upload: upload ? { key: upload, title: "A shared upload" } : stored.upload,
-    isTyping: source === "own" ? !upload : stored.isTyping,
-    before: get("before") ?? plain.before,
-    after: get("after") ?? plain.after,
-    sentences: link.isOn("real") ? "corpus" : "phrasebook",
-    money: {
-      ...plain.money,
-      ...Object.fromEntries(work),
-      prices: Object.fromEntries(prices),
-      premiums: Object.fromEntries(premiums),
-      mix,
-    },
-    picks: { ...stored.picks, [source]: picks },
-  };
-  return { choices, tokenizer: link.tokenizers[0] ?? config.defaultTokenizer };
 }

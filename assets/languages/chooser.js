@@ -2,14 +2,14 @@
 
 import { dismissOutside, element, plural, ref, setText } from "../shared/dom.js";
 
-/** @import {Language, Picks} from "./types" */
+/** @import {Language, Picked} from "./types" */
 
 const ROUGHLY = new Intl.NumberFormat("en-US", {
   notation: "compact",
   maximumSignificantDigits: 2,
 });
 
-/** Without accents, so that "maori" finds Māori. @param {string} text */
+/** Accents are dropped, so that "maori" finds Māori. @param {string} text */
 const fold = (text) =>
   text
     .normalize("NFD")
@@ -21,6 +21,10 @@ export const optionsFor = (languages) =>
   languages
     .toSorted((a, b) => a.name.localeCompare(b.name))
     .map(({ name, code }) => new Option(name, code));
+
+/** @param {string[]} values */
+const distinctOptions = (values) =>
+  [...new Set(values.filter(Boolean))].sort().map((value) => new Option(value));
 
 export class Chooser {
   #root;
@@ -38,7 +42,7 @@ export class Chooser {
 
   /**
    * @param {HTMLElement} root
-   * @param {(changes: Partial<Picks>) => void} onChange
+   * @param {(changes: Picked) => void} onChange
    * @param {AbortSignal} signal
    */
   constructor(root, onChange, signal) {
@@ -85,26 +89,10 @@ export class Chooser {
     if (codes(languages) !== codes(this.#languages)) {
       this.#languages = languages;
       select.replaceChildren(...optionsFor(languages));
-      /** @type {(all: string, values: string[]) => HTMLOptionElement[]} */
-      const options = (all, values) => [
-        new Option(all, ""),
-        ...[...new Set(values)]
-          .filter(Boolean)
-          .sort()
-          .map((value) => new Option(value)),
-      ];
-      this.#script.replaceChildren(
-        ...options(
-          "Any script",
-          languages.map(({ script }) => script),
-        ),
-      );
-      this.#region.replaceChildren(
-        ...options(
-          "Any region",
-          languages.flatMap(({ regions }) => regions),
-        ),
-      );
+      const scripts = languages.map(({ script }) => script);
+      const regions = languages.flatMap((language) => language.regions);
+      this.#script.replaceChildren(new Option("Any script", ""), ...distinctOptions(scripts));
+      this.#region.replaceChildren(new Option("Any region", ""), ...distinctOptions(regions));
     }
     [this.#chosen, this.#reference, select.value] = [new Set(chosen), reference, reference];
     this.#tick();
@@ -141,7 +129,7 @@ export class Chooser {
     }
   }
 
-  /** 3 for a name in full, 2 for the start of one, 1 for any of its words. @param {Language} language */
+  /** A whole name scores 3, the start of one 2, and any of its words 1. @param {Language} language */
   #relevance({ name, words, script, regions, countries }) {
     const [wanted, names] = [fold(this.#search.value.trim()), [name, ...words].map(fold)];
     if (this.#script.value && script !== this.#script.value) return 0;

@@ -2,73 +2,39 @@
 
 import { button, element, number, ref, setText } from "../shared/dom.js";
 import { optionsFor } from "./chooser.js";
+import { fromRows, toRows } from "./choices.js";
 
-/** @import {Controls, Language, LanguagesConfig, MixRow, Money, ShownMixRow, PriceField, WorkField} from "./types" */
-
-export const CUSTOM_MODEL = "custom";
-
-/** @param {HTMLElement} group */
-const fieldsIn = (group) => [...group.querySelectorAll("input")];
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Controls, Language, MixRow} from "./types" */
 
 export class MoneyForm {
-  #root;
-  #money;
-  #onMoney;
-  /** @type {MixRow[]} */
+  #page;
+  #prices;
+  /** Each row is a language's code and its share. @type {string[][]} */
   #mix = [];
   /** What the mix's rows were drawn for. Drawn again on each key, they would lose the caret. */
   #drawn = "";
 
-  /**
-   * @param {HTMLElement} root
-   * @param {LanguagesConfig} config
-   * @param {() => Money} money
-   * @param {(money: Money) => void} onMoney
-   */
-  constructor(root, config, money, onMoney) {
-    this.#root = root;
-    this.#money = money;
-    this.#onMoney = onMoney;
-    const model = ref(root, "model", HTMLSelectElement);
-    const exact = config.models.filter(({ tokenizer }) => tokenizer);
-    const closed = config.models.filter(({ tokenizer }) => !tokenizer);
-    model.append(
-      element(
-        "optgroup",
-        { label: "Counted exactly" },
-        ...exact.map(({ key, title }) => new Option(title, key)),
-      ),
-      element(
-        "optgroup",
-        { label: "No public tokenizer: a range over proxies" },
-        ...closed.map(({ key, title }) => new Option(title, key)),
-      ),
-      element(
-        "optgroup",
-        { label: "Any tokenizer, at your prices" },
-        new Option("Another model", CUSTOM_MODEL),
-      ),
-    );
-    model.onchange = () => onMoney({ ...money(), model: model.value });
-    for (const input of fieldsIn(ref(root, "workload"))) {
-      input.oninput = () => onMoney({ ...money(), [input.dataset.field ?? ""]: input.value });
+  /** @param {Controller} page */
+  constructor(page) {
+    const { root } = (this.#page = page);
+    this.#prices = [...ref(root, "prices").querySelectorAll("input")];
+    for (const input of this.#prices) {
+      input.oninput = () => {
+        const { prices, model } = page.options;
+        const edits = { ...prices[model], [input.dataset.price ?? ""]: input.value.toWellFormed() };
+        page.change({ prices: { ...prices, [model]: edits } });
+      };
     }
-    /** @param {Money["prices"][string]} edits */
-    const setPrices = (edits) => {
-      const { [money().model]: _, ...others } = money().prices;
-      const own = Object.keys(edits).length ? { [money().model]: edits } : {};
-      onMoney({ ...money(), prices: { ...others, ...own } });
+    ref(root, "resetPrices").onclick = () => {
+      const { [page.options.model]: _, ...prices } = page.options.prices;
+      page.change({ prices });
     };
-    for (const input of fieldsIn(ref(root, "prices"))) {
-      input.oninput = () =>
-        setPrices({ ...money().prices[money().model], [input.dataset.field ?? ""]: input.value });
-    }
-    ref(root, "resetPrices").onclick = () => setPrices({});
     const adder = ref(root, "addToMix", HTMLSelectElement);
     const add = () => {
       const code = adder.value;
       adder.value = "";
-      if (code) this.#changeMix([...this.#mix, { code, share: "10" }]);
+      if (code) this.#changeMix([...this.#mix, [code, "10"]]);
     };
     // A closed list changes at every arrow and letter, on the way to the one that is wanted.
     let isBrowsing = false;
@@ -87,102 +53,87 @@ export class MoneyForm {
     adder.onblur = add;
   }
 
-  showState() {
-    const money = this.#money();
-    const edits = money.prices[money.model];
-    ref(this.#root, "model", HTMLSelectElement).value = money.model;
-    for (const input of fieldsIn(ref(this.#root, "workload"))) {
-      input.value = money[/** @type {WorkField} */ (input.dataset.field)];
-    }
-    setText(ref(this.#root, "mixTitle"), money.mix ? "Language mix" : "Example mix");
-    ref(this.#root, "resetPrices").hidden = !edits || money.model === CUSTOM_MODEL;
-  }
-
   /**
    * @param {Controls} controls
    * @param {Language[]} languages
    */
-  show({ mix, listed, priceSource, sizesIn, own, chosen }, languages) {
+  show({ mix, listed, sizesIn, own, chosen }, languages) {
     if (!mix) return;
-    setText(
-      ref(this.#root, "sizesHint"),
-      `Each request, as it would be in ${sizesIn}. Fixed tokens take no premium.`,
-    );
-    for (const input of fieldsIn(ref(this.#root, "prices"))) {
-      const field = /** @type {PriceField} */ (input.dataset.field);
+    const { root, config, options } = this.#page;
+    const edits = options.prices[options.model];
+    const sizes = `Each request, as it would be in ${sizesIn}. Fixed tokens take no premium.`;
+    setText(ref(root, "sizesHint"), sizes);
+    setText(ref(root, "mixTitle"), options.mix === null ? "Example mix" : "Language mix");
+    const source = listed ? `From ${config.priceSource}. Type to change one.` : "";
+    setText(ref(root, "priceSource"), source);
+    ref(root, "resetPrices").hidden = !edits || !listed;
+    for (const input of this.#prices) {
+      const field = input.dataset.price ?? "";
       const price = listed?.[field];
       input.placeholder =
         typeof price !== "number" ? "" : price < 1000 ? String(price) : number(price);
-      input.value = this.#money().prices[this.#money().model]?.[field] ?? input.placeholder;
+      input.value = edits?.[field] ?? input.placeholder;
     }
-    const isListed = listed && "input" in listed;
-    setText(
-      ref(this.#root, "priceSource"),
-      isListed ? `From ${priceSource}. Type to change one.` : "",
-    );
-
-    const addable = own ? languages.filter(({ code }) => chosen.includes(code)) : languages;
-    this.#showMix(mix, addable);
+    this.#showMix(mix, own ? languages.filter(({ code }) => chosen.includes(code)) : languages);
   }
 
   /**
-   * @param {ShownMixRow[]} mix
+   * @param {MixRow[]} mix
    * @param {Language[]} addable
    */
   #showMix(mix, addable) {
-    const list = ref(this.#root, "mix");
+    const { root, options } = this.#page;
+    const list = ref(root, "mix");
     const wanted = JSON.stringify([
       mix.map(({ code, remark }) => [code, remark]),
       addable.map(({ code }) => code),
     ]);
-    this.#mix = mix.map(({ code, share }) => ({ code, share }));
+    this.#mix = mix.map(({ code, share }) => [code, share]);
     if (wanted !== this.#drawn) {
       this.#drawn = wanted;
       list.replaceChildren(...mix.map((row) => this.#row(row)));
       const unused = addable.filter(({ code }) => !mix.some((row) => row.code === code));
-      const adder = ref(this.#root, "addToMix", HTMLSelectElement);
+      const adder = ref(root, "addToMix", HTMLSelectElement);
       adder.replaceChildren(new Option("Add a language…", ""), ...optionsFor(unused));
       adder.hidden = !unused.length;
     }
-    const { premiums, model } = this.#money();
+    const premiums = fromRows(options.premiums).filter(([model]) => model === options.model);
     for (const [index, { code, share }] of mix.entries()) {
       const inputs = list.children[index].querySelectorAll("input");
-      [inputs[0].value, inputs[1].value] = [share, premiums[model]?.[code] ?? ""];
+      inputs[0].value = share;
+      inputs[1].value = premiums.findLast((row) => row[1] === code)?.[2] ?? "";
     }
   }
 
-  /** @param {MixRow[]} mix */
+  /** @param {string[][]} mix */
   #changeMix(mix) {
     this.#mix = mix;
-    this.#onMoney({ ...this.#money(), mix });
+    this.#page.change({ mix: toRows(mix) });
   }
 
   /**
-   * For the chosen model alone, since a premium is a fact about one tokenizer.
+   * It holds for the chosen model alone, since a premium is a fact about one tokenizer.
    * @param {string} code
    * @param {string} typed
    */
   #changePremium(code, typed) {
-    const money = this.#money();
-    const { [code]: _, ...others } = money.premiums[money.model] ?? {};
-    const own = typed ? { ...others, [code]: typed } : others;
-    this.#onMoney({ ...money, premiums: { ...money.premiums, [money.model]: own } });
+    const { model, premiums } = this.#page.options;
+    const others = fromRows(premiums).filter((row) => row[0] !== model || row[1] !== code);
+    this.#page.change({ premiums: toRows(typed ? [...others, [model, code, typed]] : others) });
   }
 
-  /** @param {ShownMixRow} row */
+  /** @param {MixRow} row */
   #row({ code, name, remark }) {
     const [share, premium] = ["share", "premium"].map((field) =>
       element("input", { inputmode: "decimal", maxlength: "40", "aria-label": `${name} ${field}` }),
     );
     share.oninput = () =>
-      this.#changeMix(
-        this.#mix.map((each) => (each.code === code ? { code, share: share.value } : each)),
-      );
+      this.#changeMix(this.#mix.map((row) => (row[0] === code ? [code, share.value] : row)));
     premium.placeholder = "measured";
     premium.oninput = () => this.#changePremium(code, premium.value);
     const remove = button("✕", () => {
-      this.#changeMix(this.#mix.filter((each) => each.code !== code));
-      Object.assign(ref(this.#root, "addToMix"), { hidden: false }).focus();
+      this.#changeMix(this.#mix.filter((row) => row[0] !== code));
+      Object.assign(ref(this.#page.root, "addToMix"), { hidden: false }).focus();
     });
     remove.ariaLabel = `Remove ${name}`;
     const label = element("bdi", { title: name }, name);

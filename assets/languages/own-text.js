@@ -3,34 +3,26 @@
 import { button, element, ref, setText } from "../shared/dom.js";
 import { FilesUpload } from "../shared/files-upload.js";
 import { Notices } from "../shared/notices.js";
+import { isAboutMoney, withSource } from "./choices.js";
 
-/** @import {Choices} from "./choices.js" */
-/** @import {Controls, LanguagesConfig} from "./types" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Options} from "../shared/protocol" */
+/** @import {Box, Controls} from "./types" */
 
 export class OwnText {
-  #root;
-  #choices;
-  #onChange;
+  #page;
   #notices;
-  /** @type {Choices["boxes"] | null} */
-  #drawn = null;
   #uploader;
+  /** @type {Box[] | null} */
+  #drawn = null;
 
-  /**
-   * @param {HTMLElement} root
-   * @param {LanguagesConfig} config
-   * @param {() => Choices} choices
-   * @param {(changes: Partial<Choices>, kind: "typed" | "replaced") => void} onChange
-   */
-  constructor(root, config, choices, onChange) {
-    this.#root = root;
-    this.#choices = choices;
-    this.#onChange = onChange;
+  /** @param {Controller} page */
+  constructor(page) {
+    const { root, config } = (this.#page = page);
     this.#notices = new Notices(ref(root, "ownNotices"));
     this.#uploader = new FilesUpload(config, this.#notices, {
-      route: "translations",
-      limit: config.limits.translationBytes,
-      onDone: (upload) => onChange({ upload, isTyping: false }, "replaced"),
+      kind: "translations",
+      onDone: (upload) => this.#replace({ upload, isTyping: false }),
     });
     for (const [opener, name] of Object.entries({ openFiles: "files", openFolder: "folder" })) {
       const input = ref(root, name, HTMLInputElement);
@@ -51,52 +43,57 @@ export class OwnText {
           if (event.type === "drop") this.#upload([...event.dataTransfer.files]);
         };
     ref(root, "addBox").onclick = () => {
-      onChange({ boxes: [...choices().boxes, ["", ""]] }, "typed");
+      page.change({ boxes: [...page.options.boxes, ["", ""]] });
       ref(root, "boxes").lastElementChild?.querySelector("input")?.focus();
     };
     for (const [name, isTyping] of Object.entries({ typeInstead: true, backToUpload: false })) {
       ref(root, name).onclick = () => {
         this.#notices.keepOnly();
-        onChange({ isTyping }, "replaced");
+        this.#replace({ isTyping });
       };
     }
   }
 
-  showState() {
-    const { boxes, upload, isTyping } = this.#choices();
+  /** @param {{boxes: Box[]} & Options} options */
+  showOptions({ boxes, upload, isTyping }) {
+    const { root } = this.#page;
     const isUpload = Boolean(upload && !isTyping);
-    ref(this.#root, "uploaded").hidden = !isUpload;
-    ref(this.#root, "typing").hidden = isUpload;
-    ref(this.#root, "backToUpload").hidden = !upload;
-    setText(ref(this.#root, "uploadName"), upload?.title.replace(/^your /, "") ?? "");
+    ref(root, "uploaded").hidden = !isUpload;
+    ref(root, "typing").hidden = isUpload;
+    ref(root, "backToUpload").hidden = !upload;
+    setText(ref(root, "uploadName"), upload?.title.replace(/^your /, "") ?? "");
     if (boxes === this.#drawn) return;
     this.#drawn = boxes;
-    ref(this.#root, "boxes").replaceChildren(...boxes.map((box, index) => this.#box(box, index)));
+    ref(root, "boxes").replaceChildren(...boxes.map((box, index) => this.#box(box, index)));
   }
 
-  /** @param {Controls["own"]} own */
+  /** @param {Controls["own"]} [own] */
   show(own) {
-    setText(ref(this.#root, "uploadSummary"), own?.summary ?? "");
-    setText(
-      ref(this.#root, "uploadLanguages"),
-      own?.languages.map(({ name }) => name).join(", ") ?? "",
-    );
+    const { root } = this.#page;
+    setText(ref(root, "uploadSummary"), own?.summary ?? "");
+    setText(ref(root, "uploadLanguages"), own?.languages.map(({ name }) => name).join(", ") ?? "");
     if (own?.notes.length)
       this.#notices.show("notes", "info", ...own.notes.map((note) => element("p", {}, note)));
     else this.#notices.hide("notes");
   }
 
-  /** @param {Choices["boxes"]} boxes */
+  /** Another text begins at its first sentence. @param {Options} changes */
+  #replace(changes) {
+    const isInView = this.#page.options.source === "own";
+    this.#page.change({ ...changes, ...(isInView && { sentence: 1 }) });
+  }
+
+  /** @param {Box[]} boxes */
   #offerToRestore(boxes) {
     const restore = button("Restore", () => {
       this.#notices.hide("restore");
-      this.#onChange({ boxes, isTyping: true }, "replaced");
+      this.#replace({ boxes, isTyping: true });
     });
     this.#notices.show("restore", "info", "A language was removed.", restore);
   }
 
   /**
-   * @param {[string, string]} box
+   * @param {Box} box
    * @param {number} index
    */
   #box([label, text], index) {
@@ -117,14 +114,14 @@ export class OwnText {
       text,
     );
     name.oninput = lines.oninput = () => {
-      this.#drawn = this.#choices().boxes.with(index, [name.value, lines.value]);
-      this.#onChange({ boxes: this.#drawn }, "typed");
+      this.#drawn = this.#page.options.boxes.with(index, [name.value, lines.value]);
+      this.#page.change({ boxes: this.#drawn });
     };
     const remove = button("✕", () => {
-      const { boxes } = this.#choices();
-      this.#onChange({ boxes: boxes.toSpliced(index, 1) }, "typed");
+      const { boxes } = this.#page.options;
+      this.#page.change({ boxes: boxes.toSpliced(index, 1) });
       if (lines.value.trim()) this.#offerToRestore(boxes);
-      ref(this.#root, "addBox").focus();
+      ref(this.#page.root, "addBox").focus();
     });
     remove.ariaLabel = `Remove language ${index + 1}`;
     return element("div", { class: "tv-box" }, name, remove, lines);
@@ -133,13 +130,11 @@ export class OwnText {
   /** @param {File[]} files */
   #upload(files) {
     if (!files.length) return;
-    const { source, view } = this.#choices();
+    const { root, options } = this.#page;
     // A drop may come while the card that reports on it is hidden.
-    if (source !== "own" || ref(this.#root, "own").hidden) {
-      this.#onChange(
-        { source: "own", view: ["bill", "models"].includes(view) ? "premium" : view },
-        "typed",
-      );
+    if (ref(root, "own").hidden) {
+      const view = isAboutMoney(options) ? "premium" : options.view;
+      this.#page.change({ ...withSource(options, "own"), view });
     }
     this.#uploader.send(files);
   }

@@ -1,310 +1,227 @@
-// The Languages page: every control changes the choices, and the server answers with a panel.
+// The Languages page: its text, its languages and its money form, and what goes around the panel.
 
-import { button, element, ref, tabs } from "../shared/dom.js";
-import { setUpDownloads, setUpSharing } from "../shared/hand-over.js";
+import { mounting } from "../shared/controller.js";
+import { button, element, ref, setHtml, tabs } from "../shared/dom.js";
+import { overLimit } from "../shared/server.js";
+import { exceedsBytes } from "../shared/text-size.js";
 import {
-  completed,
-  ENTERED,
-  linkParts,
-  opening,
-  sourceOf,
-  takeLink,
-  withTicks,
+  fromLink,
+  isAboutMoney,
+  OWN_STATE,
+  RESTORED_TOGETHER,
+  textInUse,
+  toLink,
+  toRows,
+  withSource,
 } from "./choices.js";
 import { Chooser } from "./chooser.js";
-import { finisher } from "./downloads.js";
-import { CUSTOM_MODEL, MoneyForm } from "./money-form.js";
+import { MoneyForm } from "./money-form.js";
 import { OwnText } from "./own-text.js";
-import { Results } from "./results.js";
 import { sentencePager } from "./sentence-pager.js";
-import { Live } from "../shared/live.js";
-import { mounting, sizeFailure } from "../shared/page.js";
-import { Picker } from "../shared/picker.js";
-import { keepingReplaced, restoreOffer } from "../shared/replaced.js";
-import { RunNotices } from "../shared/runs.js";
 
-/** @import {Choices} from "./choices.js" */
-/** @import {Answer, Controls, Interim, LanguagesConfig, Picks} from "./types" */
-/** @import {Page} from "../shared/page.js" */
-/** @import {Failure} from "../shared/protocol" */
+/** @import {Controller} from "../shared/controller.js" */
+/** @import {Failure, Options} from "../shared/protocol" */
+/** @import {View} from "../shared/view" */
+/** @import {Box, Controls, Picked, Reply} from "./types" */
 
-/** What the user has said about slow work. It lasts until another change. */
-const NO_ORDERS = { download: false, paused: false, measureAll: false, cancel: "" };
+/** @param {Options} options */
+const hasNoOwnText = ({ boxes, upload, isTyping }) =>
+  (isTyping || !upload) && boxes.filter((/** @type {Box} */ [, text]) => text.trim()).length < 2;
 
-export const mount = mounting((/** @type {Page<LanguagesConfig>} */ page) => new Languages(page));
-
+/** @implements {View} */
 class Languages {
+  canCancel = true;
+  entered = ["boxes", "upload"];
+  restoredWith = RESTORED_TOGETHER;
+  toServer = textInUse;
   #page;
-  #live;
-  #results;
   #pickers;
   #chooser;
   #money;
   #own;
-  #showTabs;
+  #showSource;
+  #showSentenceSource;
   #showSentence;
-  #offerRestore;
-  #runs;
-  #opening;
   /** @type {Controls | null} */
   #controls = null;
-  #orders = NO_ORDERS;
 
-  /** @param {Page<LanguagesConfig>} page */
+  /** @param {Controller} page */
   constructor(page) {
-    const { root, config, store, notices, signal } = (this.#page = page);
-    this.#opening = opening(config);
-    const listener = {
-      question: () => (this.#refuse() ? null : { ...this.#source(), ...this.#orders }),
-      onAnswer: (/** @type {Answer} */ answer) => this.#show(answer),
-      onFailure: (/** @type {Failure} */ failure) => this.#showFailure(failure),
-      onProgress: (/** @type {any} */ interim) => this.#showInterim(interim),
-    };
-    this.#live = new Live(config.base, listener, signal);
-    this.#results = new Results(page, (focus) => this.#pick({ focus }));
-    this.#runs = new RunNotices(notices, (cancel) => this.#change({}, { ...this.#orders, cancel }));
-    this.#offerRestore = restoreOffer(notices, ENTERED, (changes) => this.#change(changes));
-    this.#showSentence = sentencePager(root, notices, (sentence) => this.#pick({ sentence }));
-    /** @type {(name: string, onChoose: (tokenizer: string) => void) => Picker} */
-    const picker = (name, onChoose) => new Picker(ref(root, name), config, store, onChoose, signal);
+    const { root, config, notices, signal } = (this.#page = page);
     this.#pickers = {
-      main: picker("picker", (tokenizer) => {
-        store.update({ tokenizer });
-        this.#change({});
-      }),
-      before: picker("before", (before) => this.#change({ before })),
-      after: picker("after", (after) => this.#change({ after })),
+      main: page.picker("picker", "tokenizer"),
+      before: page.picker("before", "before"),
+      after: page.picker("after", "after"),
     };
-    this.#chooser = new Chooser(root, (picks) => this.#pick(picks), signal);
-    this.#money = new MoneyForm(
-      root,
-      config,
-      () => this.#choices.money,
-      (money) => this.#change({ money }),
-    );
-    this.#own = new OwnText(
-      root,
-      config,
-      () => this.#choices,
-      (changes, kind) => {
-        const { picks } = this.#choices;
-        const own = kind === "replaced" ? { ...picks.own, sentence: 0 } : picks.own;
-        this.#change({ ...changes, picks: { ...picks, own } });
-      },
-    );
-    this.#showTabs = this.#setUpTabs();
-    ref(root, "more").onclick = () => this.#change({}, { measureAll: true });
-
-    const download = (/** @type {string} */ format) => ({
-      source: this.#source(),
-      name: `languages-${{ html: "report", xlsx: "tables" }[format] ?? this.#choices.view}`,
-      finish: finisher(this.#results.chart, format),
-    });
-    setUpDownloads(root, config, download, notices, signal);
-    setUpSharing(
-      root,
-      config,
-      () => linkParts(this.#choices, store.state.tokenizer, config, this.#controls?.chosen ?? []),
-      signal,
-    );
-
-    const stored = this.#choices;
-    const linked = takeLink(config, stored);
-    if (linked) store.update({ tokenizer: linked.tokenizer });
+    this.#chooser = new Chooser(root, (picked) => this.#choose(picked), signal);
     this.#chooser.show(config.languages, config.widelySpoken, config.widelySpoken[0]);
-    this.#change(linked ? keepingReplaced(linked.choices, stored, this.#opening, ENTERED) : {});
-  }
-
-  #setUpTabs() {
-    const { root } = this.#page;
-    const showView = tabs(ref(root, "views"), (view) => this.#change({ view }));
-    const showSource = tabs(ref(root, "sources"), (value) => {
-      const source = value === "own" ? "own" : "flores";
+    this.#money = new MoneyForm(page);
+    this.#own = new OwnText(page);
+    this.#showSource = tabs(ref(root, "sources"), (source) => {
+      const { options } = page;
       // The money views have no room for the boxes, and there is nothing to price yet.
-      const needsText = source === "own" && this.#isBlank && this.#isMoney;
-      this.#change({ source, ...(needsText && { view: "premium" }) });
+      const needsText = source === "own" && hasNoOwnText(options) && isAboutMoney(options);
+      page.change({ ...withSource(options, source), ...(needsText && { view: "premium" }) });
     });
-    const showSentences = tabs(ref(root, "sentenceSources"), (value) => {
-      this.#pick({ sentence: 0 }, { sentences: value === "corpus" ? "corpus" : "phrasebook" });
-    });
-    return (/** @type {Choices} */ { view, source, sentences }) => {
-      showView(view);
-      showSource(source);
-      showSentences(sentences);
-    };
+    this.#showSentenceSource = tabs(ref(root, "sentenceSources"), (value) =>
+      page.change({ real: value === "corpus", sentence: 1 }),
+    );
+    this.#showSentence = sentencePager(root, notices, (sentence) => page.change({ sentence }));
+    ref(root, "more").onclick = () => page.ask({ in_full: true, retry: true });
   }
 
-  get #choices() {
-    return completed(this.#opening, this.#page.store.state.languages);
+  /** @param {string} focus */
+  pick(focus) {
+    this.#page.change({ focus });
   }
 
-  get #isMoney() {
-    return ["bill", "models"].includes(this.#choices.view);
+  /** @param {Picked} picked */
+  #choose({ languages, ...changes }) {
+    const listed = languages === null ? { languages } : languages && this.#ticks(languages);
+    this.#page.change({ ...changes, ...listed });
   }
 
-  get #isBlank() {
-    const { boxes, upload, isTyping } = this.#choices;
-    return (isTyping || !upload) && boxes.filter(([, text]) => text.trim()).length < 2;
-  }
-
-  #source() {
-    return sourceOf(this.#choices, this.#page.store.state.tokenizer);
-  }
-
-  /**
-   * @param {Partial<Picks>} changes
-   * @param {Partial<Choices>} [besides]
-   */
-  #pick(changes, besides) {
-    const { picks, source } = this.#choices;
-    const picked = this.#settled({ ...picks[source], ...changes });
-    this.#change({ ...besides, picks: { ...picks, [source]: picked } });
-  }
-
-  /** On an own text, a list of chosen languages is kept as those left unticked. @param {Picks} picks */
-  #settled(picks) {
+  /** An own text's languages are kept as those left out, which outlasts that text. @param {string[]} chosen */
+  #ticks(chosen) {
+    const { options, config } = this.#page;
     const all = this.#controls?.own?.languages.map(({ code }) => code);
-    const isOwn = this.#choices.source === "own";
-    return isOwn && all && picks.languages ? withTicks(picks, all, picks.languages) : picks;
+    if (options.source !== "own" || !all)
+      return { languages: toRows(chosen.map((code) => [code])) };
+    const ofOtherTexts = options.unticked.filter((/** @type {string} */ c) => !all.includes(c));
+    const unticked = [...all.filter((code) => !chosen.includes(code)), ...ofOtherTexts];
+    return { languages: null, unticked: unticked.slice(0, config.options.unticked.maxItems) };
   }
 
-  /**
-   * @param {Partial<Choices>} changes
-   * @param {Partial<typeof NO_ORDERS>} [orders]
-   */
-  #change(changes, orders) {
-    const { store, notices } = this.#page;
-    store.update({ languages: { ...this.#choices, ...changes } });
-    // Looking around after Cancel must not set the work going again.
-    const isLooking =
-      !orders && ("view" in changes || "money" in changes) && changes.view !== "sentence";
-    this.#orders = { ...NO_ORDERS, paused: isLooking && this.#orders.paused, ...orders };
-    notices.hide("problem", "sentence");
-    this.#runs.inView = "";
-    this.#showState();
-    if (this.#refuse()) return;
-    this.#live.ask(true);
-    this.#results.wait();
-  }
+  /** Looking around after Cancel must not set the work going again. @type {View["orders"]} */
+  orders = (changes, orders) => {
+    const fields = this.#page.config.options;
+    const isLooking = Object.keys(changes).some(
+      (name) => name === "view" || fields[name]?.isEntered,
+    );
+    const paused = this.#page.orders.paused && isLooking && changes.view !== "sentence";
+    return { ...orders, paused };
+  };
 
-  #showState() {
-    const { root, store } = this.#page;
-    const { view, source, before, after, money } = this.#choices;
-    const isOwn = source === "own";
-    root.dataset.source = source;
+  /** @param {any} options */
+  showOptions(options) {
+    const { root, notices } = this.#page;
+    const [isOwn, isMoney] = [options.source === "own", isAboutMoney(options)];
+    root.dataset.source = options.source;
     const shown = {
-      picker: view !== "generations" && (!this.#isMoney || money.model === CUSTOM_MODEL),
-      pair: view === "generations",
-      model: this.#isMoney,
-      money: this.#isMoney,
-      chooser: !this.#isMoney,
-      against: !this.#isMoney,
-      own: isOwn && !this.#isMoney,
+      picker: options.view !== "generations" && (!isMoney || options.model === "custom"),
+      own: isOwn && !isMoney,
       sentenceSources: !isOwn,
       usual: !isOwn,
     };
     for (const [name, isShown] of Object.entries(shown)) ref(root, name).hidden = !isShown;
-    this.#showTabs(this.#choices);
-    this.#pickers.main.show(store.state.tokenizer);
-    this.#pickers.before.show(before);
-    this.#pickers.after.show(after);
-    this.#money.showState();
-    this.#own.showState();
-    this.#offerRestore(this.#choices);
+    notices.hide("problem", "sentence");
+    this.#showSource(options.source);
+    this.#showSentenceSource(options.real ? "corpus" : "phrasebook");
+    this.#own.showOptions(options);
   }
 
-  /** Whether there is nothing that the server could answer. The page then says why. */
-  #refuse() {
-    const { text } = this.#source();
-    const failure = sizeFailure(text, this.#page.config.limits.typedBytes, "The typed text");
-    const isEmpty = this.#choices.source === "own" && this.#isBlank;
-    if (!failure && !isEmpty) return false;
-    this.#live.forget();
-    this.#own.show(null);
-    if (failure)
-      this.#showFailure({
-        error: failure.error.replace("Use a smaller one", "Upload it as a file"),
-      });
-    else {
-      const how =
-        "Type the same messages in two languages or more, or upload the translations that you have. They stay on this server, in memory.";
-      this.#results.showInstead("Measure your own text", element("p", {}, how));
-    }
-    return true;
+  // Links and downloads
+
+  /** @type {View["fromLink"]} */
+  fromLink = (linked, query) => fromLink(linked, this.#page.options, query);
+
+  /** @type {View["toLink"]} */
+  toLink = (options) => toLink(options, this.#page.config, this.#controls?.chosen ?? []);
+
+  /** @type {View["fileName"]} */
+  fileName = ({ view }, format) =>
+    `languages-${{ html: "report", xlsx: "tables" }[format] ?? view}`;
+
+  /** @type {View["finishFile"]} */
+  finishFile = (response, format) => (format === "html" ? this.#withCharts(response) : undefined);
+
+  /** Only the browser can draw the report's charts. @param {Response} response */
+  async #withCharts(response) {
+    const { html, charts } = await response.json();
+    const report = new DOMParser().parseFromString(html, "text/html");
+    for (const [index, image] of report.querySelectorAll("img[data-chart]").entries())
+      image.setAttribute(
+        "src",
+        (await this.#page.panel?.chart.picture(charts[index], "svg")) ?? "",
+      );
+    return new Blob([`<!doctype html>${report.documentElement.outerHTML}`], { type: "text/html" });
   }
 
-  /** @param {Controls} controls */
-  #showControls(controls) {
+  // Replies
+
+  /** @param {{controls?: Controls}} message */
+  receive({ controls }) {
+    const { options, config } = this.#page;
+    this.#own.show(controls?.own);
+    if (!controls) return;
     this.#controls = controls;
-    const { picks } = this.#choices;
-    if (controls.own && picks.own.languages) {
-      const own = this.#settled({ ...picks.own, languages: controls.chosen });
-      this.#page.store.update({ languages: { ...this.#choices, picks: { ...picks, own } } });
-    }
-    const languages = controls.own?.languages ?? this.#page.config.languages;
+    // A link lists the chosen languages, and only now is it known which the text has besides.
+    if (controls.own && options.source === "own" && options.languages !== null)
+      this.#page.keep(this.#ticks(controls.chosen));
+    const languages = controls.own?.languages ?? config.languages;
     this.#chooser.show(languages, controls.chosen, controls.reference);
     this.#money.show(controls, languages);
-    this.#own.show(controls.own);
   }
 
-  /** @param {Answer} answer */
-  #show(answer, moreToCome = false) {
-    const { panel, problem, offer, tokenizer } = answer;
-    this.#showControls(answer);
-    this.#runs.show(answer);
-    this.#showSentence(answer);
-    this.#chooser.showFocus(answer.focus);
-    if (tokenizer) this.#pickers.main.remember(tokenizer);
-    if (panel)
-      return this.#results.showAnswer({ ...answer, panel }, this.#choices.view, moreToCome);
-    const buttons = [];
-    if (offer) {
-      const orders = { download: offer.download ?? false };
-      buttons.push(button(offer.action, () => this.#change({}, orders), "tv-button tv-primary"));
-    } else if (this.#orders.download) {
-      buttons.push(button("Try again", () => this.#change({}, { download: true }), "tv-button"));
+  /** @param {Reply} reply */
+  draw(reply) {
+    const { root } = this.#page;
+    const { facts, sample = "", more = "", sentence, focus } = reply;
+    ref(root, "side").hidden = facts === undefined;
+    setHtml(ref(root, "facts"), facts ?? "");
+    setHtml(ref(root, "sample"), sample);
+    Object.assign(ref(root, "more"), { hidden: !more, textContent: more });
+    ref(root, "pager").hidden = sentence === undefined;
+    this.#showSentence(reply);
+    this.#chooser.showFocus(focus);
+  }
+
+  withdraw() {
+    this.draw({});
+  }
+
+  // Failures
+
+  /** @type {View["refusal"]} */
+  refusal = ({ typed }) => {
+    const { options, config } = this.#page;
+    const isTooLarge = exceedsBytes(typed ?? "", config.typedBytes);
+    if (!isTooLarge && !(options.source === "own" && hasNoOwnText(options))) return null;
+    this.#own.show();
+    const tooLarge = `${overLimit("The typed text", config.typedBytes)} Upload it as a file.`;
+    const how =
+      "Type the same messages in two languages or more, or upload the translations that you have. They stay on this server, in memory.";
+    return isTooLarge ? { error: tooLarge, code: "input" } : { error: how, code: "empty" };
+  };
+
+  /** A failure that has controls came after the text was read. @param {Failure} failure */
+  failureTitle(failure) {
+    if (failure.code === "empty") return "Measure your own text";
+    return "controls" in failure && failure.code !== "tokenizer" ? "No figures for now" : undefined;
+  }
+
+  failedPicker() {
+    const { root, options } = this.#page;
+    if (isAboutMoney(options)) return { open: () => ref(root, "model").focus() };
+    return options.view === "generations" ? this.#pickers.after : this.#pickers.main;
+  }
+
+  /** @param {Failure | null} failure */
+  otherActions(failure) {
+    const { options } = this.#page;
+    /** @type {(label: string, changes: Options) => Node} */
+    const action = (label, changes) => button(label, () => this.#page.change(changes), "tv-button");
+    if (options.source === "flores") {
+      const needsCorpus =
+        options.view === "sentence" && options.real && failure?.code !== "tokenizer";
+      return needsCorpus ? [action("Use the phrasebook", { real: false })] : [];
     }
-    if (this.#choices.view === "sentence" && this.#choices.sentences === "corpus" && !answer.own) {
-      buttons.push(
-        button("Use the phrasebook", () => this.#change({ sentences: "phrasebook" }), "tv-button"),
-      );
-    }
-    const message = offer
-      ? element("p", {}, offer.text)
-      : element("p", { role: "alert" }, problem ?? "");
-    this.#results.showInstead(
-      offer?.title ?? "No figures for now",
-      message,
-      element("div", { class: "tv-line" }, ...buttons),
-    );
-  }
-
-  /** @param {Interim} interim */
-  #showInterim(interim) {
-    if (interim.early) return this.#show(interim.early, true);
-    this.#showControls(interim.controls);
-    this.#runs.show(interim);
-    this.#results.showProgress(interim, () =>
-      this.#change({}, { paused: true, cancel: this.#runs.inView }),
-    );
-  }
-
-  /** @param {Failure} failure */
-  #showFailure(failure) {
-    const { main, after } = this.#pickers;
-    const chooseAnother = () => {
-      if (this.#isMoney) ref(this.#page.root, "model").focus();
-      else (this.#choices.view === "generations" ? after : main).open();
-    };
-    this.#results.withdraw();
-    this.#own.show(null);
-    this.#results.status.showFailure(failure, chooseAnother, () => this.#change({}, this.#orders));
-    // The files are chosen beside the other views.
-    if (failure.tokenizerFailed || !this.#isMoney || this.#choices.source !== "own") return;
-    const open = button("Show my text", () => this.#change({ view: "premium" }), "tv-button");
-    ref(this.#page.root, "status").append(
-      element("small", {}, "Your mix and prices are kept."),
-      open,
-    );
+    // The money views hide the card in which a text that cannot be read is replaced.
+    const isUnreadable = failure && !("controls" in failure) && failure.code !== "empty";
+    if (!isUnreadable || !isAboutMoney(options)) return [];
+    const kept = element("small", {}, "Your mix and prices are kept.");
+    return [kept, action("Show my text", { view: "premium" })];
   }
 }
+
+export const mount = mounting(Languages, OWN_STATE);

@@ -1,8 +1,5 @@
 // What the Languages page and the server say to each other.
 
-import type { Config, Offer, Panel, TokenizerInfo } from "../shared/protocol";
-import type { Run } from "../shared/runs.js";
-
 export interface Language {
   code: string;
   name: string;
@@ -14,79 +11,43 @@ export interface Language {
   speakers: number | null;
 }
 
+/** A language's label and its lines. */
+export type Box = [string, string];
+
+/** What the chooser changes. Null is the text's default. */
+export interface Picked {
+  reference?: string;
+  languages?: string[] | null;
+  focus?: string | null;
+}
+
 export interface MixRow {
   code: string;
   share: string;
-}
-
-export interface ShownMixRow extends MixRow {
   name: string;
   /** Why it is not billed, if it is not. */
   remark: string;
 }
 
-export type PriceField = "input" | "cached" | "output" | "window";
-export type WorkField = "requests" | "fixed" | "input" | "output" | "cached";
-
-/** Each field as it was typed. */
-export interface Money extends Record<WorkField, string> {
-  model: string;
-  prices: Record<string, Partial<Record<PriceField, string>>>;
-  /** By model, and then by language. */
-  premiums: Record<string, Record<string, string>>;
-  /** Null until the user enters one. It is the same for every text. */
-  mix: MixRow[] | null;
-}
-
-/** What is chosen among one text's languages. Null is that text's default. */
-export interface Picks {
-  reference: string | null;
-  languages: string[] | null;
-  focus: string | null;
-  /** Of the user's own texts, where it takes the place of `languages` and outlasts an upload. */
-  unticked: string[];
-  sentence: number;
-}
-
-export interface LanguagesConfig extends Config {
-  languages: Language[];
-  widelySpoken: string[];
-  models: { key: string; title: string; tokenizer: string | null }[];
-  defaults: { before: string; after: string; money: Money };
-}
-
+/** They come with every message, once the text has been read. */
 export interface Controls {
   reference: string;
   chosen: string[];
-  own: { languages: Language[]; summary: string; notes: string[] } | null;
+  own?: { languages: Language[]; summary: string; notes: string[] };
   /** The language that a request's sizes are counted in. */
   sizesIn?: string;
-  mix?: ShownMixRow[];
-  listed?: Partial<Record<PriceField, number | null>>;
-  priceSource?: string;
+  mix?: MixRow[];
+  /** The model's list prices and window, if it has any. */
+  listed?: Record<string, number | null>;
 }
 
-export interface Answer extends Controls {
-  panel?: Panel;
-  problem?: string;
-  offer?: Offer;
+export interface Reply {
+  /** The label of the button that measures the remaining tokenizers. */
   more?: string;
-  runs?: Run[];
   /** The language in the headline. */
   focus?: string;
   facts?: string;
   sample?: string;
   sentence?: number;
   sentences?: number;
-  tokenizer?: TokenizerInfo;
-}
-
-export interface Interim {
-  label: string;
-  share: number | null;
-  controls: Controls;
-  run?: string;
-  runs?: Run[];
-  /** An answer that lacks only its example. */
-  early?: Answer;
 }

@@ -35,3 +35,13 @@ export function bindControls(root, onChange) {
     for (const part of parts) part.hidden = !part.dataset.views?.split(" ").includes(options.view);
   };
 }
+
+/**
+ * Null unless all of it is a whole number. An input of type "number" would drop the rest unseen.
+ * @param {string} typed
+ */
+export function wholeNumber(typed) {
+  const plain = typed.replace(/[０-９，\s]/g, (char) => char.normalize("NFKC")).trim();
+  const isWhole = /^(\d{1,15}|[1-9]\d{0,2}([, ]\d{3}){1,4})$/.test(plain);
+  return isWhole ? Number(plain.replace(/[, ]/g, "")) : null;
+}

@@ -9,9 +9,7 @@ import { overLimit, request } from "./server.js";
 /** @typedef {{key: string, title: string}} Upload */
 /**
  * @typedef {object} Destination
- * @property {string} [kind] The name of one of the page's `UploadKind`s.
- * @property {string} [route]
- * @property {number} [limit]
+ * @property {string} kind The name of one of the page's `UploadKind`s.
  * @property {(upload: Upload) => void} onDone
  */
 
@@ -39,8 +37,8 @@ export class FilesUpload {
    */
   async send(files, encoding) {
     if (!files.length) return;
-    const { kind = "", onDone } = this.#destination;
-    const { route = `upload/${kind}`, limit = this.#config.uploads[kind] } = this.#destination;
+    const { kind, onDone } = this.#destination;
+    const limit = this.#config.uploads[kind];
     this.#uploading?.abort();
     const controller = (this.#uploading = new AbortController());
     const subject = files.length > 1 ? "The set of files" : files[0].name;
@@ -60,7 +58,7 @@ export class FilesUpload {
       });
       const manifest = files.map((file) => [file.webkitRelativePath || file.name, file.size]);
       const body = new Blob([`${JSON.stringify(manifest)}\n`, ...files]);
-      const url = `${this.#config.base}/${route}?${new URLSearchParams(encoding ? { encoding } : {})}`;
+      const url = `${this.#config.base}/upload/${kind}?${new URLSearchParams(encoding ? { encoding } : {})}`;
       const { key, title, guessed } = await (await request(url, body, controller.signal)).json();
       this.#notices.hide("upload");
       onDone({ key, title });

@@ -67,6 +67,7 @@ export type Options = Record<string, any>;
 /** What the user has said about slow work. `Orders` in tokviz/runtime/session.py explains them. */
 export interface Orders {
   go?: boolean;
+  in_full?: boolean;
   paused?: boolean;
   cancel?: string;
   retry?: boolean;
@@ -90,10 +91,7 @@ export interface Config {
   base: string;
   defaultTokenizer: string;
   catalogue: CatalogueRow[];
-  limits: Record<
-    "textBytes" | "tokenizerBytes" | "linkChars" | "compared" | "translationBytes" | "typedBytes",
-    number
-  >;
+  limits: Record<"textBytes" | "tokenizerBytes" | "linkChars" | "compared" | "typedBytes", number>;
   /** Makers of models that have no public tokenizer. */
   closedMakers: { title: string; names: string[]; reason: string }[];
   opening: string;

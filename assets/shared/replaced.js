@@ -59,7 +59,7 @@ export function restoreOffer(notices, entered, onChange) {
   const restore = (/** @type {Replaced} */ { earlier: [latest, ...earlier], linked }) => {
     const fields = Object.keys(latest);
     const isEdited = (/** @type {string} */ field) =>
-      entered.includes(field) && !isSame(current[field], linked[field]);
+      entered.includes(field) && !isSame(current[field], { ...latest, ...linked }[field]);
     if (fields.some(isEdited)) earlier.push(valuesOf(current, fields));
     onChange({ ...latest, replaced: { earlier, linked: {} } });
   };

@@ -15,7 +15,6 @@ import { isWidget } from "./dom.js";
  * @property {string} text
  * @property {string} tokenizer
  * @property {TokenizerInfo[]} extras The user's own tokenizers, and Hub ones, which stay in the picker.
- * @property {import("../languages/choices.js").Choices | null} languages
  */
 
 const KEY = "tokviz.state.v1";
@@ -78,7 +77,6 @@ export async function openStore(text, tokenizer, signal, onUnsaved) {
     extras: [],
     pages: {},
     earlierTexts: {},
-    languages: null,
     ...(isWidget() ? {} : await read()),
   };
   let timer = 0;

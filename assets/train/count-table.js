@@ -1,7 +1,8 @@
 // The corpus as a table of words and counts, to edit. It is kept as text: a word, a tab, a count.
 
+import { wholeNumber } from "../shared/controls.js";
 import { button, element } from "../shared/dom.js";
-import { notWhole, wholeNumber } from "./options.js";
+import { notWhole } from "./options.js";
 
 const MAX_ROWS = 200;
 const OWN_ROW = /^(.+)\t(\d+)$/;

@@ -9,16 +9,6 @@ export const STOPS = ["merges", "vocab_size", "min_count"];
 /** @type {Record<string, string>} */
 const WORD_RULES = { whitespace: "", gpt2: "GPT-2’s pattern", sentencepiece: "SentencePiece’s ▁" };
 
-/**
- * Null unless all of it is a whole number. An input of type "number" would drop the rest unseen.
- * @param {string} typed
- */
-export function wholeNumber(typed) {
-  const plain = typed.replace(/[０-９，\s]/g, (char) => char.normalize("NFKC")).trim();
-  const isWhole = /^(\d{1,15}|[1-9]\d{0,2}([, ]\d{3}){1,4})$/.test(plain);
-  return isWhole ? Number(plain.replace(/[, ]/g, "")) : null;
-}
-
 /** @type {(field: string, typed: string) => string} */
 export const notWhole = (field, typed) =>
   `${field} is “${typed}”. Type a whole number, such as 20.`;

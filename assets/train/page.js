@@ -1,21 +1,14 @@
 // The Train page: a corpus and options go to the server once, and the stage plays the answer.
 
 import { mounting } from "../shared/controller.js";
+import { wholeNumber } from "../shared/controls.js";
 import { button, dismissOutside, element, ref, setText, tabs } from "../shared/dom.js";
 import { Notices } from "../shared/notices.js";
 import { mapFields, optionsFromLink } from "../shared/options.js";
 import { addOwn } from "../shared/picker/own-tokenizers.js";
 import { CountTable } from "./count-table.js";
 import { BEATS } from "./merge-scene.js";
-import {
-  countsPieces,
-  inEffect,
-  notWhole,
-  showMenu,
-  stopOf,
-  STOPS,
-  wholeNumber,
-} from "./options.js";
+import { countsPieces, inEffect, notWhole, showMenu, stopOf, STOPS } from "./options.js";
 import { Stage } from "./stage.js";
 
 /** @import {Controller} from "../shared/controller.js" */

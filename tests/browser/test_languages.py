@@ -117,11 +117,11 @@ def test_a_premium_stays_with_its_model_and_a_link_can_be_undone(languages, serv
     expect(app.figures).to_contain_text("1,400,000")
     typed = app.finding.inner_text()
     assert "premiums=gpt-4.1%3Ahin_Deva%3A3" in app.share_link()
-    app.visit(server.url, view="bill").visit(server.url, view="bill", requests="5")
+    app.visit(server.url, view="bill").visit(server.url, view="bill", requests="5", fixed="9")
     app.expect_finding("an example mix")
     app.click("Restore mine")
     expect(app.finding).to_have_text(typed)
-    expect(app.notice("A link replaced")).to_have_count(0)
+    expect(app.notice("was replaced")).to_have_count(0)
 
 
 def test_a_mix_and_the_ticks_survive_every_change_of_source(languages):

@@ -77,10 +77,10 @@ def test_a_large_upload_is_refused_however_it_is_sent(server):
 @pytest.mark.parametrize(
     ("route", "declared", "sent", "message"),
     [
-        ("domain", 50_000_001, 50_000_001, "The upload is over the 50 MB limit"),
-        ("translations", 150_000_001, 150_000_001, "The upload is over the 150 MB limit"),
-        ("domain", 10, 5, "did not arrive whole"),
-        ("translations", 5, 10, "did not arrive whole"),
+        ("upload/corpus", 50_000_001, 50_000_001, "The upload is over the 50 MB limit"),
+        ("upload/translations", 150_000_001, 150_000_001, "The upload is over the 150 MB limit"),
+        ("upload/corpus", 10, 5, "did not arrive whole"),
+        ("upload/translations", 5, 10, "did not arrive whole"),
     ],
 )
 def test_uploaded_files_are_held_to_their_limit_and_sizes(server, route, declared, sent, message):
@@ -89,7 +89,7 @@ def test_uploaded_files_are_held_to_their_limit_and_sizes(server, route, declare
 
 
 def test_the_text_of_any_export_is_held_to_its_limit(server):
-    wanted = {"op": "languages", "format": "csv", "tokenizer": "gpt2", "text": "é" * 5_000_001}
+    wanted = {"page": "languages", "format": "csv", "options": {"typed": "é" * 5_000_001}}
     answer = requests.post(f"{server.url}/_tokviz/export", json=wanted)
     assert answer.json()["error"].startswith("The text is over the 10 MB limit")
 

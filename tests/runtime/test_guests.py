@@ -50,7 +50,7 @@ def test_a_forwarded_visitor_is_a_guest_until_they_follow_the_host_link(mirror, 
                 assert ask(guest, tokenizer=name, text="abc")["counts"]["tokens"] == 1
             embeddings = ask_page(guest, "glitch", model="roberta-base", orders={"go": True})
             assert "--allow embeddings" in embeddings["error"]
-            flores = ask(guest, op="languages", tokenizer="bytes", text="", download=True)
+            flores = ask_page(guest, "languages", tokenizer="bytes", orders={"go": True})
             assert "--allow flores" in json.dumps(flores)
         asked = [path for path, _ in mirror.requests]
         assert not [path for path in asked if re.search("me/other|flores|safetensors", path)]

@@ -50,6 +50,8 @@ class Orders(BaseModel, frozen=True):
     """The browser tab that owns the runs. Without one, a run ends when the waiting for it does."""
     go: bool = False
     """The user has agreed to the download or the long work that was offered."""
+    in_full: bool = False
+    """The user has asked for the optional part of the work too."""
     paused: bool = False
     """The user has pressed Cancel."""
     cancel: Short = ""

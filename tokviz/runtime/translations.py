@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Sequence
 
 from tokviz._limits import MAX_TRANSLATION_BYTES
-from tokviz._wording import plural
+from tokviz._wording import megabytes, plural
 from tokviz._worker import Status
-from tokviz.files import flores
+from tokviz.files import flores, guests, settings
 from tokviz.files.bundles import File, short_name
 from tokviz.files.translations.own_text import from_files
 from tokviz.files.translations.parallel import Parallel, read_flores
-from tokviz.runtime.offers import flores_offer
+from tokviz.runtime.offers import OfferError
 from tokviz.runtime.session import Session
 from tokviz.runtime.stoppable import stoppable
 from tokviz.runtime.uploads import Upload, UploadKind
@@ -61,7 +61,21 @@ def check_flores(session: Session, need: str) -> None:
     """Raise the offer to download the corpus, unless it is at hand or the user has agreed."""
     is_agreed = session.orders.go or session.has_run(_FETCHING)
     if not (is_agreed or session.shared(_Flores).text or flores.find()):
-        raise flores_offer(need)
+        raise _offer(need)
+
+
+def _offer(need: str) -> OfferError:
+    title = "FLORES-200 is not on this computer"
+    by_hand = f"put {flores.ARCHIVE.name}, or its folder, in TOKVIZ_DATA_DIR"
+    if settings.is_offline():
+        text = f"{need}, and it is in offline mode. Go online once, or {by_hand}."
+    elif not guests.may_download(None, "flores"):
+        text = f"{need}. {guests.refusal(None, 'flores')}"
+    else:
+        text = f"{need}. Download them from Meta (CC BY-SA 4.0), or {by_hand}."
+        text = guests.with_data_dir_problem(text)
+        return OfferError(title, text, f"Download {megabytes(flores.ARCHIVE.size or 0)}")
+    return OfferError(title, guests.with_data_dir_problem(text), "Look again", agrees=False)
 
 
 async def fetch_flores(session: Session) -> Parallel:

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
-from tokviz.features.languages import downloads
 from tokviz.ui.messages.parsing import Export
 from tokviz.ui.workshop import Workshop
 
@@ -13,6 +12,4 @@ async def export_chunks(wanted: Export, workshop: Workshop) -> Iterable[str | by
     return [content] if isinstance(content, str | bytes) else content
 
 
-_MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[str]]]] = {
-    "languages": downloads.download,
-}
+_MAKERS: dict[str, Callable[[Any, Workshop], Awaitable[str | bytes | Iterable[str]]]] = {}

@@ -10,7 +10,6 @@ from pydantic_core import PydanticSerializationError, to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tokviz.errors import TokenizerError
-from tokviz.features.languages.page import LanguagesDesk
 from tokviz.runtime.failures import message_for
 from tokviz.runtime.offers import OfferError
 from tokviz.ui.desks.base import STALE, Answer, Desk
@@ -18,9 +17,7 @@ from tokviz.ui.messages import parsing
 from tokviz.ui.messages.base import LookUp, Question
 from tokviz.ui.workshop import Workshop
 
-_DESKS: dict[str, Callable[[Workshop], Desk]] = {
-    "languages": LanguagesDesk,
-}
+_DESKS: dict[str, Callable[[Workshop], Desk]] = {}
 
 
 def _as_json(answer: Answer) -> str:

@@ -9,14 +9,10 @@ from typing import Any, NamedTuple
 
 from tokviz import _limits
 from tokviz._paths import read_asset
-from tokviz.features.languages.options import LanguagesSource
-from tokviz.features.languages.page import language_row
 from tokviz.files.text import ENCODING_TITLES
-from tokviz.files.translations.registry import WIDELY_SPOKEN, known
-from tokviz.models.listing import models
 from tokviz.render.templates import fill_template
 from tokviz.runtime.options import OPENING_TEXT
-from tokviz.tokenizers.catalogue import DEFAULT, entries, listed
+from tokviz.tokenizers.catalogue import DEFAULT, listed
 from tokviz.tokenizers.model_names import makers
 
 _SHARED_STYLES = ("tokens", "controls", "picker", "layout")
@@ -58,7 +54,6 @@ def _parts(name: str, styles: Sequence[str], data: Mapping[str, object], **value
             "tokenizerBytes": _limits.MAX_TOKENIZER_BYTES,
             "linkChars": _limits.MAX_LINK_CHARS,
             "compared": _limits.MAX_COMPARED,
-            "translationBytes": _limits.MAX_TRANSLATION_BYTES,
             "typedBytes": _limits.MAX_TYPED_BYTES,
         },
         "opening": OPENING_TEXT,
@@ -91,27 +86,7 @@ def _stock_texts() -> list[str]:
     ]
 
 
-def _languages() -> Parts:
-    defaults = LanguagesSource(text="", tokenizer=DEFAULT)
-    data = {
-        "languages": [*map(language_row, known().values())],
-        "widelySpoken": WIDELY_SPOKEN,
-        "models": [
-            {
-                "key": model.key,
-                "title": model.title,
-                "tokenizer": None if model.maker else entries()[model.tokenizers[0]].title,
-            }
-            for model in models().values()
-        ],
-        "defaults": defaults.model_dump(include={"before", "after", "money"}),
-    }
-    return _parts("languages", ["figures", "panel"], data)
-
-
-_PAGES: dict[str, Callable[[], Parts]] = {
-    "languages": _languages,
-}
+_PAGES: dict[str, Callable[[], Parts]] = {}
 
 
 @cache

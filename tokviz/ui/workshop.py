@@ -3,7 +3,6 @@
 import asyncio
 import math
 
-from tokviz.features.languages.studies import Studies
 from tokviz.runtime.session import Services
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers.recipe import measure
@@ -25,7 +24,6 @@ class Workshop:
     def __init__(self, services: Services) -> None:
         self.jobs = services.jobs
         self.shelf = services.tokenizers
-        self.studies = Studies(self.jobs)
         self.results = services.results
         self.runs = services.runs
 

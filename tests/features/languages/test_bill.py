@@ -10,9 +10,9 @@ from genai_prices import Usage, calc_price
 from tests.support import engine
 from tokviz import InputError, TokenizerError, load
 from tokviz.features.languages import downloads
-from tokviz.features.languages.bill import Portion, Workload, bill
-from tokviz.features.languages.options import LanguagesSource
-from tokviz.features.languages.ranking import facts_html
+from tokviz.features.languages.bill import Portion, bill
+from tokviz.features.languages.options import Options, Workload
+from tokviz.features.languages.premium_panels import facts_html
 from tokviz.features.languages.study import Study
 from tokviz.features.languages.tally import tally
 from tokviz.features.languages.views import Views
@@ -27,8 +27,7 @@ ENGLISH, HINDI = (Portion(known()[code], 50) for code in ("eng_Latn", "hin_Deva"
 
 
 def views(tokenizer="cl100k_base", **money):
-    choices = {"text": "", "tokenizer": tokenizer, "money": money}
-    return Views(Study(), LanguagesSource.model_validate(choices)).money
+    return Views(Study(), Options(tokenizer=tokenizer, **money))
 
 
 def own_views(boxes=None, unticked=(), **money):
@@ -38,12 +37,11 @@ def own_views(boxes=None, unticked=(), **money):
     tallies = {code: tally(engine("bytes"), unpack(each)) for code, each in text.columns.items()}
     study.add("bytes", "Bytes", tallies)
     money |= {"model": "custom", "prices": {"custom": {"input": "2", "output": "8"}}}
-    choices = {"text": "", "tokenizer": "bytes", "unticked": unticked, "money": money}
-    return Views(study, LanguagesSource.model_validate(choices))
+    return Views(study, Options(tokenizer="bytes", unticked=unticked, **money))
 
 
 def mix_of(**shares):
-    return [{"code": code, "share": str(share)} for code, share in shares.items()]
+    return ",".join(f"{code}:{share}" for code, share in shares.items())
 
 
 def handed_over(page):
@@ -54,7 +52,7 @@ def handed_over(page):
 
 @pytest.mark.parametrize("mix", [None, mix_of(eng_Latn=34, fra_Latn=33, deu_Latn=33)])
 def test_a_mix_that_was_not_entered_is_called_an_example(mix):
-    page = own_views(mix=mix, requests="5,000", premiums={"custom": {"fra_Latn": "4"}})
+    page = own_views(mix=mix, requests="5,000", premiums="custom:fra_Latn:4")
     report, book = handed_over(page)
     said = [
         "an example mix costs" in page.panel("bill").finding,
@@ -103,8 +101,8 @@ def test_a_mix_with_a_language_that_the_text_lacks_has_no_bill_but_a_report():
 
 def test_a_typed_premium_applies_to_its_model_alone():
     plain, edited = (
-        {each.model.key: each for each in views(model="gpt-4o", premiums=typed).quotes}
-        for typed in ({}, {"gpt-4.1": {"hin_Deva": "9"}})
+        {each.model.key: each for each in views(model="gpt-4o", premiums=typed).pricing.quotes}
+        for typed in ("", "gpt-4.1:hin_Deva:9")
     )
     assert [key for key in plain if plain[key].bills != edited[key].bills] == ["gpt-4.1"]
     assert edited["gpt-4.1"].model.title == "GPT-4.1 (your premiums)"
@@ -113,8 +111,10 @@ def test_a_typed_premium_applies_to_its_model_alone():
 def test_figures_side_by_side_are_of_the_same_sentences():
     page = own_views([("en", "aa\nb b b b b b"), ("fr", "aaaa"), ("de", "a\nb")])
     assert "<td>4 against 2</td>" in page.panel("table").html
-    french = page.scene.everyone("bytes")["fra_Latn"]
-    assert "per word</bdi></th><td>2.00</td><td>4.00<" in facts_html(page.scene, "bytes", french)
+    french = page.selection.premiums("bytes")["fra_Latn"]
+    assert "per word</bdi></th><td>2.00</td><td>4.00<" in facts_html(
+        page.selection, "bytes", french
+    )
 
 
 def test_the_worked_bill():
@@ -141,7 +141,7 @@ def test_an_edited_price_keeps_its_tiers_in_proportion():
 
 
 def test_the_bill_does_not_depend_on_what_the_charts_are_against():
-    against_hindi = Views(Study(), LanguagesSource(text="", tokenizer="gpt2", reference="hin_Deva"))
+    against_hindi = Views(Study(), Options(tokenizer="gpt2", reference="hin_Deva"))
     assert against_hindi.panel("bill").finding == views().panel("bill").finding
 
 
@@ -165,7 +165,7 @@ def test_every_model_has_a_price_and_the_tokenizer_that_tiktoken_gives_it():
 
 def test_a_model_with_no_public_tokenizer_is_a_range_and_ranked_apart():
     page = views(model="claude-sonnet-4.5")
-    totals = [each.total for each in page.quote.bills]
+    totals = [each.total for each in page.pricing.quote.bills]
     assert (len(set(totals)), totals) == (5, sorted(totals))
     panel = page.panel("bill")
     assert f"${totals[0]:,.0f} to ${totals[-1]:,.0f}" in panel.finding
@@ -188,7 +188,7 @@ def test_what_cannot_be_represented_or_does_not_fit_is_not_recommended():
 
 @pytest.mark.parametrize("typed", ["2,500,000", "2 500 000", "25,00,000", "2.5m", "２５００ｋ"])
 def test_numbers_as_people_type_them(typed):
-    assert views(requests=typed).workload.requests == 2_500_000
+    assert views(requests=typed).pricing.workload.requests == 2_500_000
 
 
 @pytest.mark.parametrize("typed", ["-5", "1,5", "1.000", "1.5", "nan", "1e999", "9" * 30, "."])
@@ -199,10 +199,7 @@ def test_an_unclear_number_is_refused_by_name(typed):
 
 def test_shares_that_miss_100_are_proportions():
     halves, parts = (
-        views(mix=[{"code": code, "share": share} for code in ("eng_Latn", "hin_Deva")]).panel(
-            "bill"
-        )
-        for share in ("50%", "3")
+        views(mix=mix_of(eng_Latn=share, hin_Deva=share)).panel("bill") for share in ("50%", "3")
     )
     assert (halves.finding, halves.caveats) == (parts.finding, [])
     assert "add up to 6," in parts.caveats[0]

@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import engine, split, texts, toy_tokenizer_json
-from tokviz.features.languages import measuring
-from tokviz.features.languages.premiums import premiums, with_intervals
-from tokviz.features.languages.tally import Tally, tally
+from tokviz.features.languages.study import premiums, with_intervals
+from tokviz.features.languages.tally import Measurement, Tally, tally
 from tokviz.files.translations.own_text import from_typed
 from tokviz.files.translations.parallel import unpack
 from tokviz.files.translations.registry import Language
@@ -105,13 +104,13 @@ def test_the_interval_agrees_with_the_delta_method(size):
 
 
 def test_workers_give_the_same_after_a_cancelled_run(monkeypatch):
-    monkeypatch.setattr(measuring, "_PORTION_BYTES", 40)
+    monkeypatch.setattr("tokviz.features.languages.tally._PORTION_BYTES", 40)
     lines = [f"line {n} " + "é" * (n % 7) if n % 11 else "" for n in range(1, 300)]
     text = from_typed([("en", "\n".join(lines)), ("fr", "\n".join(reversed(lines)))])
     recipe = Recipe("bytes", partial(load_named, "bytes"))
 
     async def interrupted():
-        jobs, measurement = JobRunner(), measuring.Measurement(text)
+        jobs, measurement = JobRunner(), Measurement(text)
         first = asyncio.create_task(measurement.run(jobs, recipe))
         while not measurement.share_done:
             await asyncio.sleep(0)

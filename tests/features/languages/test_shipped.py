@@ -4,9 +4,8 @@ import pytest
 
 from devtools import cldr, published_totals
 from tests.support import SUBWORD_NAMES, engine, flores_archive, flores_sentences, flores_text
-from tokviz.features.languages import shipped
 from tokviz.features.languages.study import Study
-from tokviz.features.languages.tally import tally
+from tokviz.features.languages.tally import provenance, shipped_tallies, tally
 from tokviz.files import flores
 from tokviz.files.translations.parallel import phrasebook, unpack
 from tokviz.files.translations.registry import WIDELY_SPOKEN, known
@@ -45,7 +44,7 @@ def test_t5_does_not_make_chinese_look_cheap():
 
 
 def test_every_subword_tokenizer_is_there_with_its_vocabulary():
-    record = shipped.provenance()["tokenizers"]
+    record = provenance()["tokenizers"]
     assert (list(record), len(known())) == (SUBWORD_NAMES, 204)
     for name in SUBWORD_NAMES:
         entry = catalogue.find(name)
@@ -55,7 +54,7 @@ def test_every_subword_tokenizer_is_there_with_its_vocabulary():
 @pytest.mark.parametrize("name", SUBWORD_NAMES)
 def test_they_equal_a_fresh_measurement(name):
     """Two sentences of every language, and all of two languages, which differ by tokenizer."""
-    stored, sample = shipped.tallies(name), flores_sentences(2)
+    stored, sample = shipped_tallies(name), flores_sentences(2)
     _, counts = engine(name).encode_many([line for lines in sample.values() for line in lines])
     assert counts.tolist() == [n for code in sample for n in stored[code].tokens[:2].tolist()]
     for code in list(known())[SUBWORD_NAMES.index(name) * 5 :: 102]:
@@ -67,7 +66,7 @@ def test_they_equal_a_fresh_measurement(name):
 def test_they_are_of_this_corpus_whose_flaws_are_as_stated():
     columns = flores_text().columns
     digest = hashlib.sha256(b"".join(columns.values())).hexdigest()
-    assert digest == shipped.provenance()["sentences_sha256"]
+    assert digest == provenance()["sentences_sha256"]
 
     def shared(first, second):
         return sum(map(str.__eq__, unpack(columns[first]), unpack(columns[second])))

@@ -1,63 +1,57 @@
-"""Tallying a parallel text in portions, on every worker, in a way that can stop and go on."""
+"""From the page's options to the study of their text, and to that text's missing tallies."""
 
-import asyncio
+import json
 from collections.abc import Sequence
+from functools import lru_cache
+from weakref import WeakKeyDictionary
 
-from tokviz.features.languages.tally import Tally, joined, tally, tally_packed
-from tokviz.files.translations.parallel import Parallel, portions, unpack
-from tokviz.runtime.jobs import JobRunner
-from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.recipe import Recipe
+from tokviz._limits import MAX_TYPED_BYTES, check_size
+from tokviz.errors import InputError
+from tokviz.features.languages.options import Options
+from tokviz.features.languages.study import Study
+from tokviz.features.languages.tally import Measurement
+from tokviz.files.translations.own_text import from_typed
+from tokviz.files.translations.parallel import Parallel
+from tokviz.runtime.session import Session
+from tokviz.runtime.translations import TRANSLATIONS, fetch_flores
+from tokviz.runtime.uploads import Upload
 
-_PORTION_BYTES = 400_000
-# Less than this is tallied sooner than a worker starts.
-_THREAD_BYTES = 100_000
+
+class _StudiesOfUploads(WeakKeyDictionary[Upload[Parallel], Study]):
+    """Each study ends when the store drops its upload."""
 
 
-class Measurement:
-    """What is finished is kept when a run is cancelled, and the next run does the rest."""
+async def open_study(options: Options, session: Session) -> Study:
+    if options.corpus:
+        upload = session.upload(TRANSLATIONS, options.corpus)
+        studies = session.shared(_StudiesOfUploads)
+        return studies.setdefault(upload, Study(upload.content, upload.title))
+    if options.typed is not None:
+        return await session.in_thread(_typed_study, options.typed)
+    return session.shared(Study)
 
-    def __init__(self, text: Parallel, codes: Sequence[str] | None = None) -> None:
-        self._columns = {code: text.columns[code] for code in codes or text.columns}
-        self._portions = {
-            code: list(portions(column, _PORTION_BYTES)) for code, column in self._columns.items()
-        }
-        self._done: dict[tuple[str, int], Tally] = {}
-        self._size = sum(map(len, self._columns.values()))
-        self._running = asyncio.Lock()
-        self.share_done = 0.0
 
-    async def run(
-        self, jobs: JobRunner, recipe: Recipe, engine: Engine | None = None
-    ) -> dict[str, Tally]:
-        """An `engine` that is loaded already, and known to be quick, does a small text itself."""
-        if engine and self._size <= _THREAD_BYTES:
-            return await asyncio.to_thread(self._tally_with, engine)
-        async with self._running:
-            await self._tally_in_workers(jobs, recipe)
-        return {
-            code: joined([self._done[code, part.start] for part in parts])
-            for code, parts in self._portions.items()
-        }
+@lru_cache(maxsize=8)
+def _typed_study(typed: str) -> Study:
+    check_size(len(typed.encode(errors="replace")), MAX_TYPED_BYTES, "The typed text")
+    try:
+        boxes = [(str(label), str(lines)) for label, lines in json.loads(typed)]
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError("The typed translations cannot be read. Reload the page.") from error
+    return Study(from_typed(boxes), "your text")
 
-    def _tally_with(self, engine: Engine) -> dict[str, Tally]:
-        return {code: tally(engine, unpack(column)) for code, column in self._columns.items()}
 
-    async def _tally_in_workers(self, jobs: JobRunner, recipe: Recipe) -> None:
-        waiting = ((code, part) for code, parts in self._portions.items() for part in parts)
+async def measure(study: Study, names: Sequence[str], session: Session) -> None:
+    for number, name in enumerate(names, start=1):
+        place = f" ({number} of {len(names)})" if len(names) > 1 else ""
+        await _measure(study, name, place, session)
 
-        async def keep_one_worker_busy() -> None:
-            # A job for each portion, so that other people's jobs get their turn in between.
-            for code, part in waiting:
-                if (code, part.start) not in self._done:
-                    portion = self._columns[code][part]
-                    self._done[code, part.start] = await jobs.run(tally_packed, recipe, portion)
-                    self.share_done += len(portion) / max(1, self._size)
 
-        tasks = [asyncio.create_task(keep_one_worker_busy()) for _ in range(jobs.workers)]
-        try:
-            await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+async def _measure(study: Study, name: str, place: str, session: Session) -> None:
+    tokenizer = await session.tokenizer(name)
+    text = study.own or await fetch_flores(session)
+    measurement = study.unfinished.setdefault(name, Measurement(text))
+    label = f"Measuring {study.title} under {tokenizer.title}{place}…"
+    with session.progress(lambda: (label, measurement.share_done)):
+        study.add(name, tokenizer.title, await measurement.run(session.jobs, tokenizer))
+    study.unfinished.pop(name, None)

@@ -1,25 +1,39 @@
-"""Counting each sentence under one tokenizer: its tokens, its fragments, and what is lost."""
+"""From sentences and a tokenizer to each sentence's tokens, fragments and lost characters.
 
+FLORES-200's tallies are read from assets/languages/flores, which `make figures` writes.
+"""
+
+import asyncio
+import csv
+import json
+import lzma
 import sys
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tokviz.files.translations.parallel import unpack
+from tokviz._paths import ASSETS, read_asset
+from tokviz.files.translations.parallel import Parallel, portions, unpack
+from tokviz.files.translations.registry import known
+from tokviz.runtime.jobs import JobRunner
+from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers.engine import Engine, splitting_errors
 from tokviz.tokenizers.recipe import Recipe, engine_for
 from tokviz.tokenizers.spans import SHARED, UNKNOWN, Integers, Mask
 from tokviz.tokenizers.split import Options, Split, split_text
 from tokviz.tokenizers.summary import unknown_characters
 
-# Khmer and others part their words with it, so it is a space in all but its width.
+# Khmer and other scripts separate words with this character, so it counts as a space.
 _ZERO_WIDTH_SPACE = 0x200B
 _UNSEEN, _KEPT, _REMOVED, _REWRITTEN = range(4)
 _WHOLE, _FRAGMENT = 1, 2
+_PORTION_BYTES = 400_000
+# The shipped counts are not text, so LZMA is told to look for no alignment.
+_COMPRESSION = {"id": lzma.FILTER_LZMA2, "lc": 4, "lp": 0, "pb": 0, "dict_size": 1 << 20}
 
 
 class Totals(NamedTuple):
@@ -47,7 +61,6 @@ class Tally:
         return bool(self.present.all())
 
     def totals(self, rows: Mask | None = None) -> Totals:
-        """Of some rows, or of all."""
         return self._whole if rows is None else self._summed(rows)
 
     @cached_property
@@ -58,17 +71,12 @@ class Tally:
         return Totals(int(self.tokens[rows].sum()), *self.details[:, rows].sum(axis=1).tolist())
 
 
-def joined(parts: Sequence[Tally]) -> Tally:
+def _concatenated(parts: Sequence[Tally]) -> Tally:
     return Tally(
         np.concatenate([part.tokens for part in parts]),
         np.concatenate([part.present for part in parts]),
         np.hstack([part.details for part in parts]),
     )
-
-
-def tally_packed(recipe: Recipe, column: bytes) -> Tally:
-    """For a worker."""
-    return tally(engine_for(recipe), unpack(column))
 
 
 def tally(engine: Engine, sentences: Sequence[str]) -> Tally:
@@ -82,10 +90,10 @@ def tally(engine: Engine, sentences: Sequence[str]) -> Tally:
     opens_word[1:] &= ~visible[:-1]
     opens_word[firsts[characters > 0]] = visible[firsts[characters > 0]]
 
-    fragments = _sums(_habits(engine).fragments(ids), tokens)
+    fragments = _sums(_probe(engine).fragments(ids), tokens)
     lost = np.zeros(len(codes), bool)
     if not engine.lossless and engine.vocab_size is not None:
-        fates = _habits(engine).fates(codes)
+        fates = _probe(engine).fates(codes)
         lost = fates == _REMOVED
         # Spans cost five times what ids do, so only the sentences that need them get them.
         unclear = _sums(fates == _REWRITTEN, characters) + _sums(ids == engine.unknown_id, tokens)
@@ -126,7 +134,7 @@ def _is_visible() -> Mask:
     return visible
 
 
-class _Habits:
+class _Probe:
     """What an engine does with each id and each character, found out once for those that occur."""
 
     def __init__(self, engine: Engine) -> None:
@@ -168,7 +176,7 @@ class _Habits:
         return _REWRITTEN if len(pieces) > 1 and result != char else _KEPT
 
 
-_habits = lru_cache(maxsize=4)(_Habits)
+_probe = lru_cache(maxsize=4)(_Probe)
 
 
 def _decoded(raw: bytes) -> str | None:
@@ -181,3 +189,84 @@ def _decoded(raw: bytes) -> str | None:
 def _marks(text: str) -> int:
     """Decomposed, so that an accent counts whether or not it has a code point of its own."""
     return sum(unicodedata.category(c)[0] == "M" for c in unicodedata.normalize("NFKD", text))
+
+
+class Measurement:
+    """It tallies a whole text in portions. After a cancelled run, the next does only the rest."""
+
+    def __init__(self, text: Parallel, codes: Sequence[str] | None = None) -> None:
+        self._columns = {code: text.columns[code] for code in codes or text.columns}
+        self._portions = {
+            code: list(portions(column, _PORTION_BYTES)) for code, column in self._columns.items()
+        }
+        self._done: dict[tuple[str, int], Tally] = {}
+        self._size = sum(map(len, self._columns.values()))
+        self._running = asyncio.Lock()
+        self.share_done = 0.0
+
+    async def run(self, jobs: JobRunner, tokenizer: LoadedTokenizer | Recipe) -> dict[str, Tally]:
+        # Only a loaded tokenizer of the catalogue may run in the server's own process.
+        size = self._size if isinstance(tokenizer, LoadedTokenizer) and tokenizer.entry else None
+        waiting = ((code, part) for code, parts in self._portions.items() for part in parts)
+
+        async def keep_one_worker_busy() -> None:
+            # Each portion is a job, so that other people's jobs get their turn in between.
+            for code, part in waiting:
+                if (code, part.start) not in self._done:
+                    portion = self._columns[code][part]
+                    counted = await jobs.run(_tally_packed, tokenizer, portion, size=size)
+                    self._done[code, part.start] = counted
+                    self.share_done += len(portion) / max(1, self._size)
+
+        async with self._running:
+            tasks = [asyncio.create_task(keep_one_worker_busy()) for _ in range(jobs.workers)]
+            try:
+                await asyncio.gather(*tasks)
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+        return {
+            code: _concatenated([self._done[code, part.start] for part in parts])
+            for code, parts in self._portions.items()
+        }
+
+
+def _tally_packed(tokenizer: LoadedTokenizer | Recipe, portion: bytes) -> Tally:
+    engine = engine_for(tokenizer) if isinstance(tokenizer, Recipe) else tokenizer.engine
+    return tally(engine, unpack(portion))
+
+
+@cache
+def provenance() -> dict[str, Any]:
+    record: dict[str, Any] = json.loads(read_asset("languages/flores/provenance.json"))
+    return record
+
+
+def shipped_tokenizers() -> list[str]:
+    return list(provenance()["tokenizers"])
+
+
+@cache
+def _shipped_totals() -> dict[tuple[str, str], list[int]]:
+    rows = csv.DictReader(read_asset("languages/flores/totals.csv").splitlines())
+    return {(r["tokenizer"], r["language"]): [int(r[f]) for f in Totals._fields[1:]] for r in rows}
+
+
+@cache
+def shipped_tallies(tokenizer: str) -> dict[str, Tally]:
+    name = provenance()["tokenizers"][tokenizer]["counts"]
+    raw = lzma.decompress((ASSETS / "languages" / "flores" / name).read_bytes())
+    low, high = np.frombuffer(raw, np.uint8).reshape(2, len(known()), -1)
+    counts = (high.astype(np.uint16) << 8) | low
+    present = np.ones(counts.shape[1], bool)
+    return {
+        code: Tally(tokens, present, np.array([_shipped_totals()[tokenizer, code]]).T)
+        for code, tokens in zip(known(), counts, strict=True)
+    }
+
+
+def packed_counts(counts: Integers) -> bytes:
+    """Tokens in each sentence of each language: all the low bytes, then all the high ones."""
+    planes = np.stack([counts & 0xFF, counts >> 8]).astype(np.uint8)
+    return lzma.compress(planes.tobytes(), filters=[_COMPRESSION])

@@ -1,90 +1,152 @@
-"""From the page's choices to the panel of each view, and the tokenizers that it needs."""
+"""From the page's options to the tokenizers that each view needs, and to its panel."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tokviz.features.languages import ranking, shipped
-from tokviz.features.languages.evidence import text_caveats
-from tokviz.features.languages.generations import generations_panel
-from tokviz.features.languages.heat_map import heat_panel
-from tokviz.features.languages.method import method_panel
-from tokviz.features.languages.money_views import MoneyViews
-from tokviz.features.languages.options import LanguagesSource, LanguageView
-from tokviz.features.languages.premiums import Premium
-from tokviz.features.languages.speakers import speakers_panel
-from tokviz.features.languages.study import Scene, Study
-from tokviz.render.panel import Panel
+from tokviz.features.languages.bill import Pricing
+from tokviz.features.languages.bill_panels import money_panel
+from tokviz.features.languages.options import MONEY_VIEWS, Options, View
+from tokviz.features.languages.premium_panels import bars_panel, speakers_panel, table_panel
+from tokviz.features.languages.study import RESAMPLES, Premium, Selection, Study
+from tokviz.features.languages.tally import provenance, shipped_tokenizers
+from tokviz.features.languages.tokenizer_panels import generations_panel, heat_panel
+from tokviz.models.prices import price_source
+from tokviz.render.panel import Panel, terms_html
 from tokviz.runtime.tokenizer_store import store_key
 from tokviz.tokenizers import catalogue
+
+_TRANSLATED = (
+    "A translation follows its original, and may be longer or stiffer than what people write "
+    "themselves. Chat, code and names split differently from prose. Your own messages are the "
+    "better evidence for your own bill."
+)
+_FLAWS = (
+    "FLORES-200’s Bambara shares 117 lines with its Kikuyu, and its Najdi Arabic is two-thirds "
+    "identical to its Standard Arabic. Others may have errors too."
+)
+_INTERVAL = (
+    f"95%, from {RESAMPLES:,} paired bootstrap resamples of the sentences. It shows the luck of "
+    "the sample, and not how another kind of text or another translator would differ."
+)
+_LOST = (
+    "The share of characters other than whitespace that become unknown tokens or are removed, "
+    "accents and other combining marks included. Over 1% is flagged. Over 10%, the tokenizer "
+    "cannot represent the language: its low count is no saving, and it is kept out of rankings, "
+    "averages and bills."
+)
+
+
+@dataclass(frozen=True)
+class Views:
+    """Equal ones compare equal, so the job runner draws one panel for a class that asks at once."""
+
+    study: Study
+    options: Options
+
+    @cached_property
+    def selection(self) -> Selection:
+        codes = self.options.codes()
+        if codes is None and self.study.own:
+            codes = [code for code in self.study.languages if code not in self.options.unticked]
+        return Selection.of(self.study, self.options.reference, codes)
+
+    @cached_property
+    def pricing(self) -> Pricing:
+        return Pricing(self.selection, self.options)
+
+    @cached_property
+    def tokenizer(self) -> str:
+        return store_key(self.options.tokenizer)
+
+    @cached_property
+    def focus(self) -> Premium:
+        return self.selection.focus(self.tokenizer, self.options.focus)
+
+    def needed(self, view: View) -> list[str]:
+        """The tokenizers without whose figures a view cannot be drawn."""
+        if view in MONEY_VIEWS:
+            return list(self.pricing.model.tokenizers)
+        if view == "generations":
+            return [store_key(self.options.before), store_key(self.options.after)]
+        return [] if view in ("sentence", "method") else [self.tokenizer]
+
+    def wished(self, view: View) -> list[str]:
+        """The tokenizers that a view shows once they are measured."""
+        if view == "models":
+            return list({name: None for each in self.pricing.models for name in each.tokenizers})
+        return (
+            list(dict.fromkeys([*shipped_tokenizers(), self.tokenizer])) if view == "heat" else []
+        )
+
+    def to_measure(self, view: View, *, in_full: bool = False) -> list[str]:
+        """A ranking of some models would mislead, so it takes every tokenizer that is at hand."""
+        wished = [name for name in self.wished(view) if not self.study.has(name)]
+        if not in_full:
+            wished = [name for name in wished if view == "models" and not download_bytes([name])]
+        return [n for n in dict.fromkeys(self.needed(view) + wished) if not self.study.has(n)]
+
+    def measured(self, view: View) -> list[str]:
+        return [name for name in self.wished(view) if self.study.has(name)]
+
+    def is_ready(self, view: View) -> bool:
+        return all(map(self.study.has, self.needed(view)))
+
+    def panel(self, view: View) -> Panel:
+        """It draws every view but the sentence, which needs an engine and not figures."""
+        selection = self.selection
+        match view:
+            case "bill" | "models":
+                return money_panel(self.pricing, view)
+            case "method":
+                return Panel(
+                    "How these figures are made, and what they leave out",
+                    "Every figure is counted by the real tokenizer. "
+                    "The report carries these notes too.",
+                    html=terms_html(method(selection)),
+                )
+            case "table":
+                panel = table_panel(selection, self.tokenizer, self.focus)
+            case "heat":
+                panel = heat_panel(selection, self.measured(view))
+            case "generations":
+                panel = generations_panel(selection, *self.needed(view))
+            case "speakers":
+                panel = speakers_panel(selection, self.tokenizer)
+            case _:
+                panel = bars_panel(selection, self.tokenizer, self.focus)
+        caveats = selection.text_caveats(self.needed(view)[0], selection.codes)
+        return replace(panel, caveats=panel.caveats + caveats)
 
 
 def download_bytes(names: Sequence[str]) -> int:
     return sum(entry.download_bytes() for entry in map(catalogue.find, names) if entry)
 
 
-class Views:
-    def __init__(self, study: Study, choices: LanguagesSource) -> None:
-        codes = choices.languages
-        if codes is None and study.own:
-            codes = [code for code in study.languages if code not in choices.unticked]
-        self.scene = replace(Scene.of(study, choices.reference, codes), unticked=choices.unticked)
-        self.choices = choices
-        self.tokenizer = store_key(choices.tokenizer)
-        self.generations = [store_key(choices.before), store_key(choices.after)]
-        self.money = MoneyViews(self.scene, choices.money, self.tokenizer)
-
-    def needed(self, view: LanguageView) -> list[str]:
-        """The tokenizers without whose figures a view cannot be drawn."""
-        if view in ("bill", "models"):
-            return list(self.money.model.tokenizers)
-        if view == "generations":
-            return self.generations
-        return [] if view in ("sentence", "method") else [self.tokenizer]
-
-    def wished(self, view: LanguageView) -> list[str]:
-        """Those that make it whole."""
-        if view == "models":
-            return list({name: None for each in self.money.models for name in each.tokenizers})
-        return (
-            list(dict.fromkeys([*shipped.tokenizers(), self.tokenizer])) if view == "heat" else []
-        )
-
-    def to_measure(self, view: LanguageView, *, everything: bool = False) -> list[str]:
-        """A ranking of some models would mislead, so it takes every tokenizer that is at hand."""
-        wished = [name for name in self.wished(view) if not self.scene.study.has(name)]
-        if not everything:
-            wished = [name for name in wished if view == "models" and not download_bytes([name])]
-        return [n for n in dict.fromkeys(self.needed(view) + wished) if not self.scene.study.has(n)]
-
-    def measured(self, view: LanguageView) -> list[str]:
-        return [name for name in self.wished(view) if self.scene.study.has(name)]
-
-    def is_ready(self, view: LanguageView) -> bool:
-        return all(map(self.scene.study.has, self.needed(view)))
-
-    def panel(self, view: LanguageView) -> Panel:
-        """Any but the sentence, which needs an engine and not figures."""
-        if view in ("bill", "models"):
-            return self.money.panel(view)
-        if view == "method":
-            return method_panel(self.scene)
-        panel = self._token_panel(view)
-        caveats = text_caveats(self.scene, self.needed(view)[0], self.scene.codes)
-        return replace(panel, caveats=panel.caveats + caveats)
-
-    def _token_panel(self, view: LanguageView) -> Panel:
-        match view:
-            case "table":
-                return ranking.table_panel(self.scene, self.tokenizer, self.focus)
-            case "heat":
-                return heat_panel(self.scene, self.measured(view))
-            case "generations":
-                return generations_panel(self.scene, *self.generations)
-            case "speakers":
-                return speakers_panel(self.scene, self.tokenizer)
-        return ranking.bars_panel(self.scene, self.tokenizer, self.focus)
-
-    @cached_property
-    def focus(self) -> Premium:
-        return self.scene.focus(self.tokenizer, self.choices.focus)
+def method(selection: Selection) -> dict[str, str]:
+    own, record = selection.study.own, provenance()
+    origin = (
+        ". A row that lacks either language of a pair is left out of that pair. Spaces around a "
+        f"text are not counted. {' '.join(own.notes)}"
+        if own
+        else ", taken from English news, travel guides and textbooks, and translated by "
+        f"professionals. The catalogue’s tokenizers were measured on {record['measured']}."
+    )
+    return {
+        "Premium": f"A language’s tokens divided by those of {selection.reference.name}, over "
+        "the same sentences. Each sentence is encoded alone by the real tokenizer, with no "
+        "special tokens.",
+        "The text": selection.evidence() + origin,
+        **({} if own else {"Known flaws": _FLAWS}),
+        "Translated text": _TRANSLATED,
+        "Interval": _INTERVAL,
+        "Lost text": _LOST,
+        "Money": "Fixed tokens take no premium; input and output do. List prices are from "
+        f"{price_source()}, which prices each request with its tiers and cache rates. Discounts, "
+        "taxes, chat templates and hidden reasoning tokens are not included. Check the prices "
+        "before you commit a budget.",
+        "Credits": "FLORES-200: NLLB Team et al. 2022, arXiv:2207.04672, CC BY-SA 4.0. The premium "
+        "follows Petrov, La Malfa, Torr and Bibi 2023, arXiv:2305.15425. Names and speakers: "
+        f"Unicode CLDR, through language-data {record['libraries']['language-data']}. Prices: "
+        "Pydantic’s genai-prices. The phrasebook is model-translated.",
+    }

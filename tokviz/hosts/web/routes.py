@@ -28,7 +28,6 @@ from tokviz._limits import (
     MAX_OPEN_PAGES,
     MAX_TEXT_BYTES,
     MAX_TOKENIZER_BYTES,
-    MAX_TRANSLATION_BYTES,
     MB,
     check_size,
 )
@@ -108,7 +107,6 @@ def build_routes(services: Services, workshop: Workshop, hosting: HostingConfig)
         route("/text", "POST", _read_text),
         route("/tokenizer", "POST", _add_tokenizer),
         route("/held", "POST", _is_held),
-        route("/translations", "POST", _add_translations),
         route("/upload/{kind}", "POST", _add_upload),
         route("/plotly.js", "GET", _plotly),
         route("/export", "POST", _export),
@@ -209,15 +207,6 @@ async def _add_upload(request: Request, services: Services) -> Response:
     upload = await services.jobs.run(kind.read, files, encoding)
     key = services.uploads.add(kind.name, upload, _visitor(request))
     return JSONResponse({"key": key, "title": upload.title, "guessed": upload.is_encoding_guessed})
-
-
-async def _add_translations(request: Request, services: Services) -> Response:
-    files = await _files(request, MAX_TRANSLATION_BYTES)
-    return JSONResponse(
-        await services.by_type[Workshop].studies.add_upload(
-            files, request.query_params.get("encoding")
-        )
-    )
 
 
 def _plotly_path() -> Path:

@@ -6,15 +6,13 @@ from typing import Annotated, TypeVar
 from pydantic import Field, TypeAdapter, ValidationError
 
 from tokviz.errors import InputError
-from tokviz.features.languages.options import LanguagesExport, LanguagesRequest
-from tokviz.ui.messages.base import Place
+from tokviz.ui.messages.base import Place, Question
 
 _T = TypeVar("_T")
-_Questions = LanguagesRequest
-LiveRequest = _Questions
-Export = LanguagesExport
-LIVE: TypeAdapter[LiveRequest] = TypeAdapter(Annotated[LiveRequest, Field(discriminator="op")])
-EXPORT: TypeAdapter[Export] = TypeAdapter(Annotated[Export, Field(discriminator="op")])
+LiveRequest = Question
+Export = Question
+LIVE: TypeAdapter[LiveRequest] = TypeAdapter(LiveRequest)
+EXPORT: TypeAdapter[Export] = TypeAdapter(Export)
 MANIFEST: TypeAdapter[list[tuple[str, int]]] = TypeAdapter(
     Annotated[list[tuple[Annotated[str, Field(max_length=1_000)], Place]], Field(min_length=1)]
 )

@@ -1,20 +1,20 @@
-"""One sentence in several languages, with its tokens coloured."""
+"""From one sentence in several languages to its coloured tokens: the Sentence panel."""
 
 from collections.abc import Sequence
 from html import escape
 
-from tokviz._wording import listing, percent, plural, times
-from tokviz.features.languages.premiums import Premium, premiums
-from tokviz.features.languages.study import Scene
+from tokviz._wording import listing, plural, times
+from tokviz.features.languages.premium_panels import loss_tone
+from tokviz.features.languages.study import Premium, Selection, premiums
 from tokviz.features.languages.tally import tally
 from tokviz.files.translations.parallel import Parallel, phrasebook
 from tokviz.render.document import view_html
 from tokviz.render.panel import Panel
+from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.split import Options, split_text
 
 _DRAWN_BYTES = 1_500
-_PHRASEBOOK_LABEL = "It is model-translated, for illustration only."
 
 
 def _counted(
@@ -28,9 +28,9 @@ def _counted(
 
 
 def _row_html(engine: Engine, sentence: str, premium: Premium, *, is_compared: bool) -> str:
-    tone = "tv-unable" if premium.is_unable else "tv-flagged" * premium.is_flagged
     notes = [times(premium.usable, 1)] if is_compared and premium.usable else []
-    notes += [f"{percent(premium.lost_share)} lost"] * premium.is_flagged
+    if premium.is_flagged:
+        notes.append(premium.loss)
     tokens = view_html(
         split_text(engine, sentence, Options()), "text", reveal=False, limit=_DRAWN_BYTES
     )
@@ -38,7 +38,7 @@ def _row_html(engine: Engine, sentence: str, premium: Premium, *, is_compared: b
     return (
         f'<div class="tv-sentence" data-language="{escape(language.code)}">'
         f"<p><bdi>{escape(language.name)}</bdi><b>{plural(premium.tokens, 'token')}</b>"
-        f'<span class="{tone}">{escape(" · ".join(notes))}</span></p>'
+        f'<span class="{loss_tone(premium)}">{escape(" · ".join(notes))}</span></p>'
         f'<div lang="{escape(language.tag)}">{tokens}</div></div>'
     )
 
@@ -53,42 +53,48 @@ def _rows_html(engine: Engine, rows: Sequence[tuple[str, Premium]], reference: s
     )
 
 
-def sentence_panel(scene: Scene, text: Parallel, engine: Engine, title: str, row: int) -> Panel:
-    found = _counted(text, engine, scene.codes, row)
+def sentence_panel(
+    selection: Selection, text: Parallel, tokenizer: LoadedTokenizer, row: int
+) -> Panel:
+    engine, title = tokenizer.engine, tokenizer.title
+    found = _counted(text, engine, selection.codes, row)
     rows = sorted(
         found.values(),
-        key=lambda each: (not scene.is_reference(each[1]), each[1].is_unable, -each[1].tokens),
+        key=lambda each: (not selection.is_reference(each[1]), each[1].is_unable, -each[1].tokens),
     )
     is_phrasebook = text is phrasebook()
-    source = "the phrasebook" if is_phrasebook else scene.study.title
-    basis = (
-        f"Sentence {row + 1:,} of {text.rows:,} in {source}. " + _PHRASEBOOK_LABEL * is_phrasebook
-    )
+    source = "the phrasebook" if is_phrasebook else selection.study.title
+    label = "It is model-translated, for illustration only." if is_phrasebook else ""
+    basis = f"Sentence {row + 1:,} of {text.rows:,} in {source}. {label}"
     basis += " A badge counts a glyph’s tokens."
-    missing = [scene.study.languages[code].name for code in scene.codes if code not in found]
+    missing = [
+        selection.study.languages[code].name for code in selection.codes if code not in found
+    ]
     where = "Not in the phrasebook" if is_phrasebook else "No translation of this sentence"
     sound = [premium for _, premium in rows if not premium.is_unable]
     if is_phrasebook or len(sound) < 2:
         finding = f"The same sentence in {plural(len(rows), 'language')}, as {title} splits it"
     else:
-        first = sound[0] if scene.is_reference(sound[0]) else sound[-1]
+        first = sound[0] if selection.is_reference(sound[0]) else sound[-1]
         last = max((each for each in sound if each is not first), key=lambda each: each.tokens)
         finding = (
             f"Under {title}, this sentence is {plural(first.tokens, 'token')} in "
             f"{first.language.name} and {last.tokens:,} in {last.language.name}"
         )
-    html = f'<div class="tv-sentences">{_rows_html(engine, rows, scene.reference.code)}</div>'
-    return Panel(
-        finding, basis, html=html, caveats=[f"{where}: {listing(missing, 8)}."] * bool(missing)
-    )
+    html = f'<div class="tv-sentences">{_rows_html(engine, rows, selection.reference.code)}</div>'
+    caveats = [f"{where}: {listing(missing, 8)}."] if missing else []
+    return Panel(finding, basis, html=html, caveats=caveats)
 
 
-def sample_html(scene: Scene, engine: Engine, code: str) -> str:
+def sample_html(selection: Selection, engine: Engine, code: str) -> str:
     """A short sentence in the reference and in one other language, if there is one."""
-    text, codes = scene.study.own or phrasebook(), list(dict.fromkeys([scene.reference.code, code]))
+    text, codes = (
+        selection.study.own or phrasebook(),
+        list(dict.fromkeys([selection.reference.code, code])),
+    )
     for row in range(min(text.rows, 20) if set(codes) <= text.columns.keys() else 0):
         if all(0 < len(text.sentence(each, row)) <= 80 for each in codes):
             rows = list(_counted(text, engine, codes, row).values())
-            label = "From your text" if scene.study.own else "An example, model-translated"
-            return f"<h3>{label}</h3>{_rows_html(engine, rows, scene.reference.code)}"
+            label = "From your text" if selection.study.own else "An example, model-translated"
+            return f"<h3>{label}</h3>{_rows_html(engine, rows, selection.reference.code)}"
     return ""

@@ -1,0 +1,268 @@
+"""From the models' bills to the Bill and Models panels. A figure over proxies is a range."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import TypeVar
+
+from tokviz._wording import dollars, joined, listing, percent, plural, rounded, times
+from tokviz.features.languages.bill import Line, Pricing, Quote
+from tokviz.features.languages.options import Workload
+from tokviz.features.languages.study import Selection
+from tokviz.render import charts
+from tokviz.render.panel import Panel, tiles_html
+from tokviz.render.tables import Shown, table_html
+
+_N = TypeVar("_N", Decimal, float)
+
+
+def money_panel(pricing: Pricing, view: str) -> Panel:
+    """The Bill or the Models panel, with the notes that both carry."""
+    mix = "an example mix" if pricing.is_example_mix else "this mix"
+    panel = _bill_panel(pricing, mix) if view == "bill" else _models_panel(pricing, mix)
+    caveats = [pricing.unticked_note] if pricing.unticked_note else []
+    if (whole := round(sum(pricing.billed.values()), 6)) != 100:
+        caveats.append(f"The shares add up to {whole:,.10g}, so they are taken as proportions.")
+    caveats += panel.caveats
+    caveats += pricing.selection.text_caveats(pricing.model.tokenizers[0], list(pricing.billed))
+    basis = [pricing.example_note, panel.basis, pricing.tokenizer_note if view == "bill" else ""]
+    return replace(panel, basis=" ".join(filter(None, basis)), caveats=caveats)
+
+
+def _by_language(quote: Quote) -> list[Sequence[Line]]:
+    """Each language's line in each proxy's bill, from the cheapest bill to the dearest."""
+    return list(zip(*(bill.lines for bill in quote.bills), strict=True))
+
+
+def _whole(count: float) -> str:
+    return rounded(count, 0)
+
+
+def _bill_panel(pricing: Pricing, mix: str) -> Panel:
+    selection, quote, work = pricing.selection, pricing.quote, pricing.workload
+    model, reference = quote.model, selection.reference.name
+    if not quote.bills:
+        return Panel(
+            f"There is no bill for {mix} on {model.title}: {quote.problem}",
+            "Text that a tokenizer loses would look cheap. Choose another, or type a premium.",
+        )
+    baseline = _amounts([quote.bills[0].baseline], quote)
+    finding = (
+        f"On {model.title}, {mix} costs {'an estimated ' if model.maker else ''}{_total(quote)} "
+        f"a month, against {baseline} all in {reference}"
+    )
+    own = f"the {selection.study.title_of(model.tokenizers[0])} tokenizer"
+    basis = (
+        f"{plural(work.requests, 'request')} a month. "
+        f"Premiums by {'proxies' if model.maker else own}, over {selection.evidence()}."
+    )
+    tiles = {
+        "Monthly bill": _total(quote),
+        f"All in {reference}": baseline,
+        "Language surcharge": _surcharge(quote),
+        "On top": _surcharge_share(quote),
+    }
+    html = tiles_html(tiles) + _lines_html(quote, reference, work)
+    return Panel(
+        finding, basis, _chart(quote, reference), html, _bill_caveats(selection, quote, work)
+    )
+
+
+def _bill_caveats(selection: Selection, quote: Quote, work: Workload) -> list[str]:
+    def names(test: Callable[[Line], object]) -> str:
+        fitting = [lines[0] for lines in _by_language(quote) if any(map(test, lines))]
+        return listing([line.portion.language.name for line in fitting], 6)
+
+    def is_flagged(line: Line) -> bool:
+        measured = (selection.premiums(bill.tokenizer) for bill in quote.bills)
+        code = line.portion.language.code
+        return not line.portion.premium and any(each[code].is_flagged for each in measured)
+
+    found = []
+    if quote.model.maker:
+        found.append(f"{quote.model.maker.reason} {_proxy_note(selection, [quote])}")
+    if too_long := names(lambda line: not line.fits):
+        found.append(
+            f"A request does not fit the window of {quote.tariff.window:,} tokens ({too_long}), "
+            "so the provider would refuse it. It is priced as if it fitted."
+        )
+    if tiered := names(lambda line: line.is_in_higher_tier):
+        start = quote.tariff.tier_starts[0]
+        found.append(f"A request passes {start:,} input tokens, into a dearer tier ({tiered}).")
+    rates, write = quote.tariff.rates, quote.tariff.cache_write
+    if work.cached_share and rates.cached is None:
+        found.append("No price for cached input is listed, so a cache hit saves nothing.")
+    elif work.cached_share and (rates.cached or 0) > (rates.input or 0):
+        found.append("Cached input is priced above plain input, so a cache hit costs more.")
+    if 0 < work.cached_share < 1 and write and write != rates.input:
+        found.append(f"A cache miss writes its fixed tokens, at ${write:g} a million.")
+    if lossy := names(is_flagged):
+        found.append(f"Over 1% of {lossy} is lost, so the bill may be too low.")
+    return found
+
+
+def _lines_html(quote: Quote, reference: str, work: Workload) -> str:
+    headings = {
+        "Language": "",
+        "Requests": "In a month",
+        "Premium": "It applies to the input and the output, and not to the fixed tokens",
+        "Tokens in": "In each request, the fixed ones included",
+        "Tokens out": "In each reply",
+        "Cost": "In a month. A range runs from the proxy with the lowest total to the highest",
+        "Surcharge": f"Beyond what the same requests cost in {reference}",
+        "Window left": f"The text that fits beside the fixed tokens, as tokens of {reference}",
+    }
+    rows: list[list[str | Shown]] = [
+        [
+            lines[0].portion.language.name,
+            _whole(lines[0].requests),
+            _span((each.premium for each in lines), times)
+            + (" (yours)" if lines[0].portion.premium else ""),
+            _span((each.input_tokens for each in lines), _whole),
+            _span((each.output_tokens for each in lines), _whole),
+            _amounts((each.cost for each in lines), quote),
+            Shown(_amounts((each.surcharge for each in lines), quote), "tv-strong"),
+            Shown(_room(quote, lines), "" if all(each.fits for each in lines) else "tv-unable"),
+        ]
+        for lines in _by_language(quote)
+    ]
+    rows.append(["Total", f"{work.requests:,}", "", "", "", _total(quote), _surcharge(quote), ""])
+    return table_html(headings, rows, foot=True)
+
+
+def _room(quote: Quote, lines: Sequence[Line]) -> str:
+    window, rooms = quote.tariff.window, [line.room or 0 for line in lines]
+    if not window:
+        return "not known"
+    if not all(line.fits for line in lines):
+        return "request too long"
+    share = _span(sorted(room / window for room in (rooms[0], rooms[-1])), percent)
+    return share if quote.model.maker else f"{_span(rooms, _whole)} ({share})"
+
+
+def _chart(quote: Quote, reference: str) -> charts.Figure:
+    groups = _by_language(quote)
+    names = [lines[0].portion.language.name for lines in groups]
+    texts = [_amounts((line.cost for line in lines), quote) for lines in groups]
+    plain = [float(lines[0].cost - lines[0].surcharge) for lines in groups]
+    low, high = (
+        [float(end(lines[0].cost, lines[-1].cost)) for lines in groups] for end in (min, max)
+    )
+
+    def bars(name: str, values: list[float], colour: str, hatching: str = "") -> charts.Figure:
+        return {
+            "type": "bar",
+            "orientation": "h",
+            "name": charts.label(name),
+            "x": values,
+            "y": list(range(len(values))),
+            "marker": {"color": colour, "pattern": {"shape": hatching}},
+            "hovertext": [*map(charts.tip, names, texts)],
+            "showlegend": any(values),
+        }
+
+    def excess(upper: list[float], lower: list[float]) -> list[float]:
+        return [max(a - b, 0) for a, b in zip(upper, lower, strict=True)]
+
+    return charts.figure(
+        [
+            bars(f"As in {reference}", [*map(min, plain, low)], "@neutral"),
+            bars("Language surcharge", excess(low, plain), "@accent"),
+            bars("Range over proxies", excess(high, low), "@accent", "/"),
+            charts.end_labels(high, texts),
+        ],
+        rows=len(names),
+        barmode="stack",
+        showlegend=True,
+        xaxis=charts.value_axis(
+            "Dollars a month", max(high) * 1.1, tickprefix="$", tickformat=",.12~r"
+        ),
+        yaxis=charts.rows_axis(names),
+    )
+
+
+def _models_panel(pricing: Pricing, mix: str) -> Panel:
+    selection, quotes = pricing.selection, pricing.quotes
+    exact, apart = pricing.ranked(is_exact=True), pricing.ranked(is_exact=False)
+    unmeasured = sum(not pricing.is_measured(each) for each in pricing.models)
+    caveats = []
+    if apart:
+        caveats.append(
+            f"With no public tokenizer, a model is ranked apart. {_proxy_note(selection, apart)}"
+        )
+    if small := [quote.model.title for quote in quotes if quote.bills and not quote.is_ranked]:
+        caveats.append(f"Not ranked, as a request does not fit their window: {listing(small, 6)}.")
+    if unable := [quote.model.title for quote in quotes if not quote.bills]:
+        caveats.append(f"Not ranked, for lack of a usable premium: {listing(unable, 6)}.")
+    if unmeasured:
+        caveats.append(
+            f"Not ranked, as their tokenizers are not measured: {plural(unmeasured, 'model')}."
+        )
+    basis = (
+        f"By price alone, not quality. A request in {selection.reference.name} is taken to be "
+        f"equally long on every model. Premiums over {selection.evidence()}."
+    )
+    finding = f"No model with a public tokenizer can be ranked for {mix}"
+    if exact:
+        finding = f"For {mix}, {exact[0].model.title} is cheapest at {_total(exact[0])} a month"
+        if len(exact) == 1:
+            finding = f"For {mix}, {exact[0].model.title} costs {_total(exact[0])} a month"
+        elif unmeasured:
+            finding += f", of the {len(exact)} measured"
+        elif apart and apart[0].bills[0].total < exact[0].bills[0].total:
+            finding += ", of those that can be counted"
+    groups = {"Counted exactly": exact, "No public tokenizer": apart}
+    tables = "".join(_ranking_html(pricing, name, group) for name, group in groups.items() if group)
+    return Panel(finding, basis, html=f'<div class="tv-rankings">{tables}</div>', caveats=caveats)
+
+
+def _ranking_html(pricing: Pricing, name: str, quotes: Sequence[Quote]) -> str:
+    chosen = pricing.model.key
+    headings = {
+        name: "",
+        "A month": "At list prices, unless you changed them",
+        "Surcharge": f"Beyond the same requests in {pricing.selection.reference.name}",
+    }
+    rows: list[list[str | Shown]] = [
+        [
+            Shown(f"{rank}. {quote.model.title}", "tv-chosen" if quote.model.key == chosen else ""),
+            Shown(_total(quote), "tv-strong"),
+            _surcharge_share(quote),
+        ]
+        for rank, quote in enumerate(quotes, start=1)
+    ]
+    return table_html(headings, rows)
+
+
+def _span(values: Iterable[_N], show: Callable[[_N], str]) -> str:
+    """From the first to the last, which are those of a quote's cheapest bill and its dearest."""
+    ordered = list(values)
+    return " to ".join(dict.fromkeys([show(ordered[0]), show(ordered[-1])]))
+
+
+def _amounts(values: Iterable[Decimal], like: Quote) -> str:
+    return _span(values, lambda value: dollars(value, like.bills[-1].total))
+
+
+def _total(quote: Quote) -> str:
+    return _amounts((bill.total for bill in quote.bills), quote)
+
+
+def _surcharge(quote: Quote) -> str:
+    return _amounts((bill.total - bill.baseline for bill in quote.bills), quote)
+
+
+def _surcharge_share(quote: Quote) -> str:
+    if not quote.bills[0].baseline:
+        return "–"
+    shares = (float(bill.total / bill.baseline - 1) for bill in quote.bills)
+    return _span(shares, lambda share: ("+" if share >= 0 else "−") + percent(abs(share)))
+
+
+def _proxy_note(selection: Selection, quotes: Sequence[Quote]) -> str:
+    used = {bill.tokenizer for quote in quotes for bill in quote.bills}
+    titles = [selection.study.title_of(name) for name in quotes[0].model.tokenizers if name in used]
+    return (
+        f"The range is over the tokenizers of {joined(titles)} as proxies, "
+        "and the real figure may lie outside it."
+    )
