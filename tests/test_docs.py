@@ -9,9 +9,8 @@ import pytest
 
 from tests.support import NAMES, REPOSITORY, engine
 from tokviz import _limits
-from tokviz.features.explore.near_misses import MAX_WORD_CHARS
 from tokviz.features.explore.pipeline import PASSAGE_TOKENS
-from tokviz.features.explore.why.word import WINDOW_SYMBOLS
+from tokviz.features.explore.word import MAX_WORD_CHARS, WINDOW_SYMBOLS
 from tokviz.features.lessons.lesson_file import read_lesson
 from tokviz.features.lessons.links import PAGES
 from tokviz.features.vocabulary.patterns import PATTERN_SECONDS

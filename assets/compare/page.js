@@ -7,7 +7,7 @@ import { TokenizersMode } from "./tokenizers.js";
 import { VersionsMode } from "./versions.js";
 
 /** @import {Controller} from "../shared/controller.js" */
-/** @import {Options, WindowAnswer} from "../shared/protocol" */
+/** @import {Options} from "../shared/protocol" */
 /** @import {View} from "../shared/view" */
 
 /** @implements {View} */
@@ -19,8 +19,6 @@ export class Compare {
   #tokenizers;
   #showMode;
   #followsCaret = false;
-  /** @type {(answer: WindowAnswer) => void} */
-  #drawWindow = () => {};
 
   /** @param {Controller} page */
   constructor(page) {
@@ -88,15 +86,13 @@ export class Compare {
   }
 
   question() {
-    const { request, draw } = this.pane.prepare(this.#followsCaret ? {} : this.pane.place);
-    this.#drawWindow = draw;
-    return { ...this.#mode.question(), windows: [request] };
+    return { ...this.#mode.question(), windows: [this.pane.request(this.#followsCaret)] };
   }
 
   /** @param {any} reply */
   draw(reply) {
     this.#mode.draw(reply);
-    this.#drawWindow(reply.windows[0]);
+    this.pane.show(reply.windows[0]);
     this.#followsCaret = false;
   }
 

@@ -31,7 +31,7 @@ export class Inspector {
   #count = 0;
   /** @type {number | null} */
   #shown = null;
-  /** Chosen by a click or key. It comes back when the pointer leaves. @type {number | null} */
+  /** The token of the last click or key. It comes back when the pointer leaves. @type {number | null} */
   #pinned = null;
   /** @type {{pane: Pane, timer: number} | null} */
   #scrolling = null;
@@ -67,7 +67,7 @@ export class Inspector {
           scroller.scrollIntoView({ block: "nearest" });
       };
       scroller.onkeydown = (event) => this.#onKey(event, pane);
-      // Not "scroll", which the page's own scrolling sets off too.
+      // A "scroll" event will not do, since the page's own scrolling sets it off too.
       for (const type of ["wheel", "pointerup", "touchend"]) {
         scroller.addEventListener(type, () => this.#afterScrolling(pane), { passive: true });
       }

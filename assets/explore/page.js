@@ -11,8 +11,9 @@ import { Summary } from "./summary.js";
 import { Why } from "./why.js";
 
 /** @import {Controller} from "../shared/controller.js" */
-/** @import {Options, SplitAnswer, WindowAnswer} from "../shared/protocol" */
+/** @import {Options} from "../shared/protocol" */
 /** @import {View} from "../shared/view" */
+/** @import {SplitAnswer} from "./answers" */
 
 const LONG_PROMPT_TOKENS = 2000;
 
@@ -30,8 +31,6 @@ class Explore {
   #showMode;
   #showWhy;
   #followsCaret = true;
-  /** @type {((answer: WindowAnswer) => void)[]} */
-  #drawers = [];
 
   /** @param {Controller} page */
   constructor(page) {
@@ -167,9 +166,8 @@ class Explore {
   }
 
   question() {
-    const prepared = this.#panes.map((pane) => pane.prepare(this.#followsCaret ? {} : pane.place));
-    this.#drawers = prepared.map(({ draw }) => draw);
-    return { caret: this.#editor.caret, windows: prepared.map(({ request }) => request) };
+    const windows = this.#panes.map((pane) => pane.request(this.#followsCaret));
+    return { caret: this.#editor.caret, windows };
   }
 
   wait() {
@@ -200,7 +198,7 @@ class Explore {
     this.#inspector.reset(counts.tokens);
     const digits = String(Math.max(counts.bytes, counts.tokens)).length;
     root.style.setProperty("--tv-digits", String(Math.max(digits, 3)));
-    reply.windows.forEach((window, index) => this.#drawers[index](window));
+    reply.windows.forEach((window, index) => this.#panes[index].show(window));
     // A stream begins at the beginning, wherever the caret is.
     const follows = ["word", "pipeline"].includes(options.why);
     const wasTyped = this.#followsCaret && this.#editor.caret > 0 && follows;

@@ -3,7 +3,7 @@
 import { button, element, fromServer, number, ref, setHtml, setText } from "../shared/dom.js";
 import { Notices } from "../shared/notices.js";
 
-/** @import {SplitAnswer} from "../shared/protocol" */
+/** @import {SplitAnswer} from "./answers" */
 
 const RATIO = new Intl.NumberFormat("en-US", {
   minimumFractionDigits: 2,

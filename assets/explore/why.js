@@ -1,23 +1,21 @@
 // The card that explains a split: a word's replay, the pipeline, or the stream.
 
-import { element, focusable, fromServer, ref, setText } from "../shared/dom.js";
+import { element, focusable, fromServer, plural, ref, setText } from "../shared/dom.js";
 import { lattice } from "../shared/steps/lattice.js";
-import { longestMatch } from "./longest-match.js";
-import { mergeTree, wholeWord } from "./merge-tree.js";
+import { longestMatch, mergeTree, wholeWord } from "./diagrams.js";
 import { Player } from "../shared/steps/player.js";
 import { stream } from "./stream.js";
-import { nearMisses } from "./near-misses.js";
 
 /** @import {Controller} from "../shared/controller.js" */
 /** @import {Pane} from "../shared/pane.js" */
-/** @import {Explanation, Lens, Steps, WordAnswer} from "../shared/protocol" */
+/** @import {Explanation, Lens, NearMiss, Steps, WordAnswer} from "./answers" */
 /** @import {Scene} from "../shared/steps/player.js" */
 
 const STALE_AFTER_MS = 150;
 const TITLES = { pipeline: "From text to ids and back", stream: "Decoding as tokens arrive" };
 
 export class Why {
-  /** Null while the card is closed. @type {Lens | null} */
+  /** It is null while the card is closed. @type {Lens | null} */
   lens = null;
   #card;
   #body;
@@ -83,7 +81,7 @@ export class Why {
     this.refresh();
   }
 
-  /** One request at a time, so that fast typing cannot pile them up. */
+  /** It sends one request at a time, so that fast typing cannot pile them up. */
   async refresh() {
     const { lens } = this;
     if (!lens) {
@@ -148,7 +146,7 @@ export class Why {
     this.#play(element("p", { class: "tv-no-steps" }, message));
   }
 
-  /** What is around the body. @param {Explanation | null} answer */
+  /** Draws what is around the body. @param {Explanation | null} answer */
   #frame(answer) {
     const card = this.#card;
     this.#shown = answer;
@@ -157,7 +155,7 @@ export class Why {
     const [first, stop] = answer?.tokens ?? [0, this.#count];
     const isWhole = first === 0 && stop === this.#count;
     ref(card, "pager").hidden = isWhole;
-    // Not `disabled`, which would drop the focus.
+    // Setting `disabled` would drop the focus.
     ref(card, "earlier").ariaDisabled = String(first === 0);
     ref(card, "later").ariaDisabled = String(stop === this.#count);
     this.#pane.mark(answer && (answer.lens === "word" || !isWhole) ? answer.tokens : null);
@@ -188,7 +186,7 @@ export class Why {
   }
 
   /** @param {WordAnswer} answer */
-  #drawWord({ wordHtml, tokensHtml, steps, reason, nearMisses: misses }) {
+  #drawWord({ wordHtml, tokensHtml, steps, reason, nearMisses }) {
     const word = wordHtml
       ? [fromServer("bdi", wordHtml, "tv-symbol"), element("span", {}, "→")]
       : [];
@@ -199,12 +197,31 @@ export class Why {
     this.#play(steps ? this.#sceneOf(steps) : element("p", { class: "tv-no-steps" }, reason ?? ""));
     const strip = ref(this.#card, "strip");
     const focused = [...strip.children].findIndex((card) => card === document.activeElement);
-    const cards = nearMisses(misses, this.#place.variant, (variant) => {
-      this.#place.variant = variant;
-      this.refresh();
-    });
+    const cards = nearMisses.map((miss, index) => this.#cardFor(miss, index));
     strip.replaceChildren(...cards);
     cards[focused]?.focus();
+  }
+
+  /**
+   * Choosing a near miss replays it, and choosing it again goes back to the word.
+   * @param {NearMiss} miss
+   * @param {number} index
+   */
+  #cardFor({ label, textHtml, count, tokensHtml, isOriginal }, index) {
+    const { variant } = this.#place;
+    const isShown = variant === undefined ? isOriginal : variant === index;
+    const card = element(
+      "button",
+      { type: "button", "aria-pressed": String(isShown) },
+      element("small", {}, label, " ", element("b", {}, plural(count, "token"))),
+      fromServer("bdi", textHtml, "tv-spelled"),
+      fromServer("span", tokensHtml, "tv-chips"),
+    );
+    card.onclick = () => {
+      this.#place.variant = isOriginal || isShown ? undefined : index;
+      this.refresh();
+    };
+    return card;
   }
 
   /** @param {Steps} steps */

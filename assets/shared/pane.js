@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 import { patchBlocks } from "./patch.js";
 
 /** @import {Controller} from "./controller.js" */
-/** @import {ViewName, WindowAnswer, WindowRequest} from "./protocol" */
+/** @import {ViewName, WindowAnswer} from "./protocol" */
 /** @import {Block} from "./patch.js" */
 
 // Browsers cut off elements taller than about 17 million pixels.
@@ -36,6 +36,8 @@ export class Pane {
   #look = { view: "text", className: "" };
   /** @type {Block[]} */
   #blocks = [];
+  /** The server leaves out the blocks that the last question said the pane has. */
+  #claimed = this.#partsByKey();
   #length = 0;
   #unitHeight = 1;
   #size = { width: 600, height: 400 };
@@ -88,30 +90,41 @@ export class Pane {
     this.#sizeSpacers();
   }
 
+  /** The window to send with a question. `show` draws its answer. @param {boolean} atCaret */
+  request(atCaret) {
+    this.#claimed = this.#partsByKey();
+    return this.#windowAround(atCaret ? {} : this.#place);
+  }
+
+  /** @param {WindowAnswer} answer */
+  show(answer) {
+    this.#draw(answer, this.#claimed);
+  }
+
+  #partsByKey() {
+    return new Map(this.#blocks.map((block) => [block.key, block.parts]));
+  }
+
   /**
-   * A request for what surrounds a place, or the caret if none is given. It holds on to the blocks
-   * that it claims to have, and returns the function that draws the answer.
+   * A `Window` of tokviz/runtime/windows.py. With no place, it is around the caret.
    * @param {{at?: number, token?: number}} place
    */
-  prepare(place = {}) {
-    const held = new Map(this.#blocks.map((block) => [block.key, block.parts]));
+  #windowAround(place) {
     const rows = Math.ceil((this.#size.height / ROW_HEIGHT) * this.#reach);
-    /** @type {WindowRequest} */
-    const request = {
+    return {
       view: this.#look.view,
       reveal: this.#look.reveal ?? false,
       above: Math.min(rows, 1000),
       below: Math.min(place.at === undefined ? rows : rows * 2, 1000),
       columns: Math.min(Math.ceil(this.#size.width / COLUMN_WIDTH) + 1, 1000),
-      have: [...held.keys()],
+      have: this.#blocks.map(({ key }) => key),
       ...place,
       ...(Object.keys(place).length === 0 && { showing: this.#showing() }),
     };
-    return { request, draw: (/** @type {WindowAnswer} */ answer) => this.#draw(answer, held) };
   }
 
   /** Where the top of the screen is. */
-  get place() {
+  get #place() {
     return { at: this.#firstVisible()?.start ?? 0 };
   }
 
@@ -145,11 +158,11 @@ export class Pane {
 
   /** @param {{at?: number, token?: number}} place */
   async load(place) {
-    const { request, draw } = this.prepare(place);
+    const claimed = this.#partsByKey();
     const draws = ++this.#draws;
-    const answer = await this.#page.lookUp("window", request);
+    const answer = await this.#page.lookUp("window", this.#windowAround(place));
     if (!answer?.blocks) return false;
-    if (draws === this.#draws) draw(answer);
+    if (draws === this.#draws) this.#draw(answer, claimed);
     return true;
   }
 
@@ -223,9 +236,9 @@ export class Pane {
 
   /**
    * @param {WindowAnswer} answer
-   * @param {Map<string, string[]>} held
+   * @param {Map<string, string[]>} claimed
    */
-  #draw(answer, held) {
+  #draw(answer, claimed) {
     if (answer.view !== this.#look.view) return void this.load({ at: 0 });
     this.#draws += 1;
     const { scroller } = this;
@@ -233,7 +246,7 @@ export class Pane {
     const anchorOffset = anchor ? anchor.node.offsetTop - scroller.scrollTop : 0;
 
     this.#length = answer.length;
-    this.#blocks = patchBlocks(this.#content, this.#blocks, answer, held);
+    this.#blocks = patchBlocks(this.#content, this.#blocks, answer, claimed);
     this.#sizeSpacers();
     this.#calibrate();
 
@@ -298,7 +311,7 @@ export class Pane {
     const share = scrollTop / (scrollHeight - height);
     const place = jumped
       ? { at: share > 0.9999 ? this.#length : Math.floor(share * this.#length) }
-      : this.place;
+      : this.#place;
     const [start, end] = [this.#start, this.#end];
     this.#fetching = true;
     const answered = await this.load(place);

@@ -1,7 +1,6 @@
 // The shapes that cross between the server and the browser.
 
 export type ViewName = "text" | "pieces" | "ids" | "bytes" | "table";
-export type Lens = "word" | "pipeline" | "stream";
 
 export interface TokenizerInfo {
   key: string;
@@ -101,18 +100,6 @@ export interface Config {
   encodings: Record<string, string>;
 }
 
-export interface WindowRequest {
-  view: ViewName | "savings";
-  at?: number;
-  token?: number;
-  showing?: [number, number];
-  above: number;
-  below: number;
-  columns: number;
-  reveal: boolean;
-  have: string[];
-}
-
 export interface WindowAnswer {
   view: ViewName | "savings";
   /** In bytes for text and aligned rows, else in tokens or lines. So are `at`, `start` and `end`. */
@@ -128,22 +115,7 @@ export interface Progress {
   total: number | null;
 }
 
-export interface SplitAnswer {
-  counts: {
-    tokens: number;
-    characters: number;
-    bytes: number;
-    words: number;
-    characters_per_token: number | null;
-  };
-  roundTrip: { lossless: boolean; changes: string[]; beforeHtml: string; afterHtml: string };
-  hints: { topic: string; message: string }[];
-  legendHtml: string;
-  windows: WindowAnswer[];
-  caretToken: number | null;
-}
-
-// Steps, from tokviz/render/why. Every `html` and sentence there is escaped. Places count symbols.
+// The steps of a diagram. Every `html` and sentence is escaped, and places count symbols.
 
 export interface Result {
   start: number;
@@ -152,33 +124,10 @@ export interface Result {
   kind: "piece" | "bytes" | "unknown";
 }
 
-interface Narrated {
+export interface Narrated {
   /** One for each step. */
   sentences: string[];
   results: Result[];
-}
-
-export interface MergeSteps extends Narrated {
-  kind: "merges";
-  symbols: string[];
-  ranks: (number | null)[];
-  merges: {
-    start: number;
-    middle: number;
-    end: number;
-    html: string;
-    rank: number;
-    leftRank: number | null;
-    rightRank: number | null;
-  }[];
-  stops: string[];
-  lookUp: { html: string; sentence: string } | null;
-}
-
-export interface MatchSteps extends Narrated {
-  kind: "matches";
-  rounds: { html: string; outcome: "miss" | "skipped" | "hit" }[][];
-  failed: boolean;
 }
 
 export interface LatticeSteps extends Narrated {
@@ -189,47 +138,6 @@ export interface LatticeSteps extends Narrated {
   /** The best first. */
   paths: { edges: number[]; score: string; odds: string }[];
 }
-
-export type Steps = MergeSteps | MatchSteps | LatticeSteps;
-
-export interface NearMiss {
-  label: string;
-  textHtml: string;
-  count: number;
-  tokensHtml: string;
-  isOriginal: boolean;
-}
-
-export interface WordAnswer {
-  wordHtml: string;
-  tokensHtml: string;
-  steps: Steps | null;
-  /** Why there are no steps. */
-  reason: string | null;
-  nearMisses: NearMiss[];
-  nearMissNote: string;
-}
-
-export interface Delivery {
-  tokenHtml: string;
-  alone: string;
-  aloneHtml: string;
-  emitted: string;
-  emittedHtml: string;
-  held: string;
-  fault: "broken" | "space" | "marker" | null;
-}
-
-export type Explanation = {
-  token: number;
-  byte: number;
-  tokens: [number, number];
-  note: string;
-} & (
-  | ({ lens: "word" } & WordAnswer)
-  | { lens: "pipeline"; html: string }
-  | { lens: "stream"; deliveries: Delivery[] }
-);
 
 export interface Failure {
   error: string;

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.sample import prose
 from tests.support import MARKUP, NAMES, options, split, texts
 from tokviz.features.compare.aligned import AlignedView, Track
-from tokviz.features.compare.columns import stretches
-from tokviz.features.compare.direction import levels
+from tokviz.features.compare.columns import levels, stretches
 
 USUAL = ["cl100k_base", "bert-base-uncased", "t5-small", "mistral-v1"]
 some_names = st.lists(st.sampled_from(NAMES), min_size=2, max_size=8, unique=True)

@@ -4,11 +4,9 @@ from tokenizers import Regex, pre_tokenizers
 
 from benchmarks.sample import prose
 from tests.support import NAMES, SUBWORD_NAMES, engine, split, texts
-from tokviz.features.explore.near_misses import near_misses
 from tokviz.features.explore.pipeline import changes, pipeline
-from tokviz.features.explore.replay import replay_token
-from tokviz.features.explore.why.word import word_answer
-from tokviz.features.explore.word_replay import replay_words
+from tokviz.features.explore.replay import replay_token, replay_words
+from tokviz.features.explore.word import near_misses, word_answer
 from tokviz.tokenizers import huggingface_workings
 
 

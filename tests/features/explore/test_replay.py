@@ -17,8 +17,13 @@ from tests.support import (
     texts,
     toy_tokenizer_json,
 )
-from tokviz.features.explore.replay import NoReplay, Replay, replay_token, telling_token
-from tokviz.features.explore.word_replay import replay_words
+from tokviz.features.explore.replay import (
+    NoReplay,
+    Replay,
+    replay_token,
+    replay_words,
+    telling_token,
+)
 from tokviz.files.remote import RemoteFile
 from tokviz.tokenizers.split import Options, split_text
 from tokviz.tokenizers.tokenizer_files import from_bytes

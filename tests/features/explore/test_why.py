@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import MARKUP, NAMES, engine, options, split, texts, toy_tokenizer_json
-from tokviz.features.explore.why.stages import pipeline_answer
-from tokviz.features.explore.why.stream import stream_answer
-from tokviz.features.explore.why.word import word_answer
+from tokviz.features.explore.pipeline import pipeline_answer
+from tokviz.features.explore.stream import stream_answer
+from tokviz.features.explore.word import word_answer
 from tokviz.tokenizers.ids import split_ids
 from tokviz.tokenizers.split import Options, split_text
 from tokviz.tokenizers.tokenizer_files import from_bytes

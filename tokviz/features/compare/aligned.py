@@ -9,9 +9,16 @@ import regex
 
 from tokviz.errors import brief
 from tokviz.features.compare import comparison
-from tokviz.features.compare.columns import AlignedName, Item, Stretch, stretches
+from tokviz.features.compare.columns import (
+    AlignedName,
+    Item,
+    Stretch,
+    is_joined_at,
+    is_right_to_left,
+    levels,
+    stretches,
+)
 from tokviz.features.compare.comparison import Row, caveat, heading
-from tokviz.features.compare.direction import is_joined_at, is_right_to_left, levels
 from tokviz.render import markup
 from tokviz.render.blocks import View, block_within, content_hash
 from tokviz.render.cells import Cell, to_text

@@ -1,14 +1,17 @@
-"""Several splits of one text in common columns, cut into stretches that wrap as one.
+"""From several splits of one text to common columns, in stretches that wrap as one.
 
 A column edge is a byte at which any row has a boundary. A stretch ends where all rows have one.
+The browser sees no letters between such boxes, so their reading order is worked out here too.
 """
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
+from unicodedata import bidirectional
 
-from tokviz.features.compare.direction import is_joined_at
+import regex
+
 from tokviz.render.cells import Cell, cells, dropped_cells, glyph_cuts, glyph_edges, to_text
 from tokviz.tokenizers.spans import INSERTED, UNKNOWN
 from tokviz.tokenizers.split import Split
@@ -20,6 +23,9 @@ AlignedName = Literal["pieces", "text", "ids"]
 _MAX_BYTES = 28
 _MAX_WIDTH = 52
 _SPACE = ord(" ")
+_JOINS_FORWARD = regex.compile(r"[\p{Joining_Type=D}\p{Joining_Type=C}]\p{Joining_Type=T}*\Z")
+_JOINS_BACK = regex.compile(r"[\p{Joining_Type=D}\p{Joining_Type=R}\p{Joining_Type=C}]")
+_KINDS = {"L": "left", "R": "right", "AL": "right", "EN": "digit", "AN": "digit"}
 
 
 class Item(NamedTuple):
@@ -207,3 +213,44 @@ def _agree(splits: Sequence[Split], rows: list[list[Item]]) -> bool:
 
     first, *others = map(shape, splits, rows)
     return all(other == first for other in others)
+
+
+def _kind(text: str) -> str:
+    kinds = [kind for char in text if (kind := _KINDS.get(bidirectional(char)))]
+    return next((kind for kind in kinds if kind != "digit"), "digit" if kinds else "neutral")
+
+
+def is_right_to_left(text: str) -> bool:
+    """The first letter decides."""
+    return not text.isascii() and _kind(text) == "right"
+
+
+def levels(texts: Sequence[str], base: int) -> list[int]:
+    """Unicode's bidirectional levels, a box at a time. Odd ones run right to left."""
+    if not base and all(text.isascii() for text in texts):
+        return [0] * len(texts)
+    found: list[int | None] = []
+    letters = base
+    for kind in map(_kind, texts):
+        letters = {"left": 2 * base, "right": 1}.get(kind, letters)
+        found.append(None if kind == "neutral" else 2 if kind == "digit" and letters else letters)
+
+    resolved: list[int] = []
+    for index, level in enumerate(found):
+        if level is not None:
+            resolved.append(level)
+            continue
+        before = resolved[-1] if resolved else base
+        after = next((each for each in found[index:] if each is not None), base)
+        # Two numbers with a space between them follow each other as words do.
+        parts_numbers = texts[index].isspace() and _kind(texts[index - 1]) == "digit"
+        resolved.append(min(before, after, 1 if parts_numbers else 2))
+    return resolved
+
+
+def is_joined_at(data: bytes, cut: int) -> bool:
+    """Whether the letters on the two sides of a cut are written joined, as in Arabic."""
+    after = data[cut : cut + 4]
+    if after.isascii() or not _JOINS_BACK.match(after.decode(errors="ignore")):
+        return False
+    return bool(_JOINS_FORWARD.search(data[max(0, cut - 12) : cut].decode(errors="ignore")))

@@ -74,9 +74,8 @@ class Versions:
 
     def pair_at(self, side: str, byte: int) -> int | None:
         """The index of the pair whose line holds a byte of the `before` or `after` text."""
-        lines = [
-            (own.start, i) for i, pair in enumerate(self.pairs) if (own := getattr(pair, side))
-        ]
+        own = (getattr(pair, side) for pair in self.pairs)
+        lines = [(line.start, index) for index, line in enumerate(own) if line]
         return lines[bisect_right(lines, (byte, len(self.pairs))) - 1][1] if lines else None
 
 

@@ -1,4 +1,4 @@
-"""Everything about one token, for the inspector."""
+"""From one token of a split to the HTML of the card that describes it."""
 
 import unicodedata
 from html import escape
@@ -49,10 +49,13 @@ def _whole_characters(data: bytes, token: Token) -> tuple[str, bool]:
 def _code_points(characters: str, is_fragment: bool) -> str:
     real = [char for char in characters if unicodedata.category(char) != "Cs"]
     points = " ".join(f"U+{ord(char):04X}" for char in real[:_SHOWN_CODE_POINTS])
-    points += " …" * (len(real) > _SHOWN_CODE_POINTS)
+    if len(real) > _SHOWN_CODE_POINTS:
+        points += " …"
     if len(real) == 1:
         points += f" <small>{escape(unicodedata.name(real[0], '').lower())}</small>"
-    return ("<small>part of</small> " * is_fragment + points) if real else "none"
+    if not real:
+        return "none"
+    return f"<small>part of</small> {points}" if is_fragment else points
 
 
 def _explanation(token: Token) -> str:

@@ -10,10 +10,10 @@ from tokviz._paths import read_asset
 from tokviz.errors import InputError
 from tokviz.features.explore.details import details_html
 from tokviz.features.explore.options import Explanation, Options
+from tokviz.features.explore.pipeline import pipeline_answer
 from tokviz.features.explore.replay import telling_token
-from tokviz.features.explore.why.stages import pipeline_answer
-from tokviz.features.explore.why.stream import stream_answer
-from tokviz.features.explore.why.word import word_answer
+from tokviz.features.explore.stream import stream_answer
+from tokviz.features.explore.word import word_answer
 from tokviz.render import document, records
 from tokviz.render.blocks import VIEWS, open_view, token_before
 from tokviz.render.legend import legend_html

@@ -1,4 +1,4 @@
-"""Tokens as they arrive, for assets/explore/stream.js."""
+"""From a split to what each token decodes to as it arrives, for assets/explore/stream.js."""
 
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ from tokviz.tokenizers.engine import decoding_errors
 from tokviz.tokenizers.spans import char_start
 from tokviz.tokenizers.split import Split
 
-# Only a baseline has longer tokens.
+# A token is cut at this length, which only the tokenizer of whole words can pass.
 _SHOWN_CHARS = 600
 
 
@@ -28,7 +28,7 @@ def stream_answer(split: Split, token: int) -> dict[str, Any]:
     )
     return {
         "tokens": [tokens.start, tokens.stop],
-        "note": part * (len(tokens) < len(split)),
+        "note": part if len(tokens) < len(split) else "",
         "deliveries": [
             {
                 "tokenHtml": chip,
@@ -56,7 +56,8 @@ def _cut(split: Split, nominal: int) -> int:
 
 
 def _html(text: str) -> str:
-    return text_html(text[:_SHOWN_CHARS], reveal=False) + "…" * (len(text) > _SHOWN_CHARS)
+    shown = text_html(text[:_SHOWN_CHARS], reveal=False)
+    return f"{shown}…" if len(text) > _SHOWN_CHARS else shown
 
 
 def _fault(delivery: Delivery, was_held: bytes) -> str | None:

@@ -1,24 +1,102 @@
-"""The replay of a token's word: which part of it is drawn, by which player, and its near misses."""
+"""From a token to the explanation of its word: the steps that are drawn, and its near misses.
+
+A near miss is a small change to the word, which the tokenizer may split quite differently.
+"""
 
 from bisect import bisect_right
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
+
+import regex
 
 from tokviz._wording import plural
-from tokviz.features.explore.near_misses import NearMiss, near_misses
-from tokviz.features.explore.replay import NoReplay, Replay, replay_token
-from tokviz.features.explore.why.lattice import lattice_steps
-from tokviz.features.explore.why.matches import match_steps
-from tokviz.features.explore.why.merges import merge_steps
-from tokviz.features.explore.word_replay import BpeReplay, Outcome, UnigramReplay, WordPieceReplay
+from tokviz.features.explore.replay import (
+    BpeReplay,
+    NoReplay,
+    Outcome,
+    Replay,
+    UnigramReplay,
+    WordPieceReplay,
+    replay_token,
+)
+from tokviz.features.explore.steps import lattice_steps, match_steps, merge_steps
 from tokviz.render.markup import line_html
 from tokviz.render.spelling import Speller, token_chips
-from tokviz.tokenizers.split import Split
+from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.spans import char_start
+from tokviz.tokenizers.split import Options, Split, split_text
 
+MAX_WORD_CHARS = 100
 # A longer word is drawn a few tokens at a time. One long token is still drawn whole, up to a point.
 WINDOW_SYMBOLS = 22
 MAX_SYMBOLS = 512
 _SHOWN_CHIPS = 8
+
+
+class NearMiss(NamedTuple):
+    label: str
+    text: str
+    split: Split
+    tokens: range
+    """Its tokens in `split`, which may begin with a line feed: see `line_before`."""
+    is_original: bool
+    """It has the very tokens that the word has in its text."""
+
+
+def line_before(engine: Engine) -> str:
+    """Some tokenizers add a space to a text but not to a line, so only there is "no space" true."""
+
+    def ends_spaced(text: str) -> bool:
+        ids = split_text(engine, text, Options()).spans.ids.tolist()
+        return b"".join(map(engine.surface, ids)).endswith(b" a")
+
+    return "\n" if ends_spaced("a") and not ends_spaced("\na") else ""
+
+
+def near_misses(split: Split, tokens: range) -> list[NearMiss]:
+    """A blank or very long word has none. A change that changes nothing is left out."""
+    spans, data = split.spans, split.data
+    start = char_start(data, int(spans.starts[tokens.start]))
+    word = data[start : spans.ends[tokens.stop - 1]].decode(errors="ignore").strip()
+    if not 0 < len(word) <= MAX_WORD_CHARS:
+        return []
+    ids, before = spans.ids[tokens.start : tokens.stop].tolist(), line_before(split.engine)
+    options = Options(parse_special=split.options.parse_special)
+
+    def tried(label: str, text: str) -> NearMiss:
+        result = split_text(split.engine, before + text, options)
+        own = result.touching(len(before), len(result.data))
+        is_same = text.strip() == word and result.spans.ids[own.start :].tolist() == ids
+        return NearMiss(label, text, result, own, is_same)
+
+    forms = [tried("With a space", " " + word), tried("No space", word)]
+    is_spaced = b" " in (data[start : start + 1], data[start - 1 : start])
+    # Where the space makes no difference, the original is the one that was typed.
+    typed = max(forms, key=lambda form: (form.is_original, (form.text != word) == is_spaced))
+    lead = typed.text.removesuffix(word)
+    changes = {
+        "Capitalized": word[0].upper() + word[1:].lower(),
+        "Lower case": word.lower(),
+        "Upper case": word.upper(),
+        "With a typo": _with_typo(word),
+    }
+    found = {
+        form.text: form if form is typed else form._replace(is_original=False) for form in forms
+    }
+    for label, changed in changes.items():
+        if (text := lead + changed) not in found:
+            found[text] = tried(label, text)
+    return list(found.values())
+
+
+def _with_typo(word: str) -> str:
+    """Two different neighbours near the middle change places. Failing that, the last is doubled."""
+    glyphs: list[str] = regex.findall(r"\X", word)
+    places = [at for at in range(1, len(glyphs)) if glyphs[at - 1] != glyphs[at]]
+    if not places:
+        return word + glyphs[-1]
+    at = min(places, key=lambda place: abs(place - len(glyphs) / 2))
+    return "".join([*glyphs[: at - 1], glyphs[at], glyphs[at - 1], *glyphs[at + 1 :]])
 
 
 def word_answer(split: Split, token: int, variant: int | None = None) -> dict[str, Any]:
@@ -104,8 +182,9 @@ def _steps(split: Split, replay: Replay, token: int) -> dict[str, Any]:
     ]
     steps["sentences"][-1] += _fallbacks(outcomes, isinstance(word, WordPieceReplay))
     shown = speller.html(word.word[window.start : window.stop], WINDOW_SYMBOLS)
+    before, after = ("…" if cut else "" for cut in (window.start, window.stop < word.length))
     return {
-        "wordHtml": "…" * (window.start > 0) + shown + "…" * (window.stop < word.outcomes[-1].end),
+        "wordHtml": before + shown + after,
         "tokensHtml": "".join(token_chips(split, tokens, with_ids=True)),
         "note": _note(replay, window, tokens),
         "steps": steps,
@@ -124,14 +203,12 @@ def _fallbacks(outcomes: list[Outcome], is_explained: bool) -> str:
 
 def _note(replay: Replay, window: range, tokens: range) -> str:
     word = replay.word
-    if len(window) == word.outcomes[-1].end or (
-        isinstance(word, WordPieceReplay) and len(word.ids) == 1
-    ):
+    if len(window) == word.length or (isinstance(word, WordPieceReplay) and len(word.ids) == 1):
         return ""
     unit = "byte" if isinstance(word, BpeReplay) and word.model.byte_level else "character"
     first = tokens.start - replay.tokens.start
     return (
-        f"A long word: all {plural(word.outcomes[-1].end, unit)} were replayed, and "
+        f"A long word: all {plural(word.length, unit)} were replayed, and "
         f"{window.start + 1:,} to {window.stop:,} are drawn (tokens {first + 1:,} to "
         f"{first + len(tokens):,} of {len(replay.tokens):,})."
     )
@@ -144,6 +221,6 @@ def _near_miss(miss: NearMiss) -> dict[str, Any]:
         "label": miss.label,
         "textHtml": line_html(miss.text),
         "count": count,
-        "tokensHtml": "".join(chips) + "…" * (count > _SHOWN_CHIPS),
+        "tokensHtml": "".join([*chips, "…"] if count > _SHOWN_CHIPS else chips),
         "isOriginal": miss.is_original,
     }

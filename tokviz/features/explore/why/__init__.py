@@ -1,1 +1,0 @@
-"""The steps behind a split, as HTML and sentences for the players."""
