@@ -47,7 +47,11 @@ async def embeddings_of(session: Session, source: Source, *, go: bool) -> Embedd
         )
     await session.tokenizer(source.key)  # The embeddings are of no use without it.
     plans.pop(source.key, None)
-    return await _downloaded(session, source, plan)
+
+    def describe(done: int, total: int | None) -> Status:
+        return f"Downloading {megabytes(done)} of {megabytes(tensor.size)}…", done / tensor.size
+
+    return await stoppable(session, partial(source.hub.download, plan), describe)
 
 
 async def _plan(session: Session, source: Source) -> Plan:
@@ -55,17 +59,3 @@ async def _plan(session: Session, source: Source) -> Plan:
     read_tying = session.jobs.for_thread(declared_tying)
     with session.progress(f"Looking at {source.title}…"):
         return await in_waiting_thread(partial(source.hub.plan, read_tying=read_tying))
-
-
-async def _downloaded(session: Session, source: Source, plan: Plan) -> Embeddings:
-    received, size = 0, plan.tensor.size
-
-    def note(done: int, total: int | None) -> None:
-        nonlocal received
-        received = done
-
-    def status() -> Status:
-        return f"Downloading {megabytes(received)} of {megabytes(size)}…", received / size
-
-    with session.progress(status):
-        return await stoppable(partial(source.hub.download, plan), note)

@@ -1,30 +1,35 @@
-"""A download in a thread that stops when whoever waits for it is cancelled."""
+"""A download goes in, runs in a thread while the page shows its progress, and stops on cancel."""
 
 import threading
 from collections.abc import Callable
 from typing import TypeVar
 
 from tokviz._threads import in_waiting_thread
+from tokviz._worker import Status
 from tokviz.files.download import Progress
+from tokviz.runtime.session import Session
 
 _T = TypeVar("_T")
 
 
-class _StoppedError(Exception):
-    pass
-
-
 async def stoppable(
-    work: Callable[[Progress], _T], progress: Callable[[int, int | None], None]
+    session: Session, work: Callable[[Progress], _T], describe: Callable[[int, int | None], Status]
 ) -> _T:
-    stopped = threading.Event()
+    """`describe` is given the bytes received and the total, if that is known."""
+    stopped, status = threading.Event(), describe(0, None)
 
     def report(name: str, done: int, total: int | None) -> None:
+        nonlocal status
         if stopped.is_set():
             raise _StoppedError
-        progress(done, total)
+        status = describe(done, total)
 
     try:
-        return await in_waiting_thread(work, report)
+        with session.progress(lambda: status):
+            return await in_waiting_thread(work, report)
     finally:
         stopped.set()
+
+
+class _StoppedError(Exception):
+    """It ends the thread's download once nobody waits for it."""

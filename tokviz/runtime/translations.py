@@ -87,13 +87,11 @@ async def fetch_flores(session: Session) -> Parallel:
 
 
 async def _fetch(session: Session) -> Parallel:
-    status: Status = ("Reading FLORES-200…", None)
+    def describe(done: int, total: int | None) -> Status:
+        verb = "Reading" if done == (total or 0) else "Downloading"
+        return f"{verb} FLORES-200…", done / total if total and done < total else None
 
-    def note(done: int, total: int | None) -> None:
-        nonlocal status
-        verb = "Reading" if done == total else "Downloading"
-        status = (f"{verb} FLORES-200…", done / total if total and done < total else None)
-
-    with session.progress(lambda: status):
-        text = await stoppable(lambda report: read_flores(flores.fetch(report), whole=True), note)
+    text = await stoppable(
+        session, lambda report: read_flores(flores.fetch(report), whole=True), describe
+    )
     return session.shared(_Flores).keep(text)
