@@ -11,8 +11,6 @@ def live(server, **options):
 
 def ask(socket, *, id=1, keep=(0, 0), **options):
     """Ask what the Explore page asks."""
-    if "op" in options:
-        return exchange(socket, {"id": id, "tokenizer": "cl100k_base", **options})
     options = {"windows": [WINDOW], **options}
     return exchange(socket, {"page": "explore", "id": id, "keep": keep, "options": options})
 

@@ -149,8 +149,9 @@ async def _pair_versions(options: Options, session: Session) -> tuple[Versions, 
     versions.check_version(options.text, "The original")
     versions.check_version(options.revised, "The revision")
     last = session.memory(_OnScreen).versions
-    before = await _measure(session, tokenizer, options.text, options, last and last.before)
-    after = await _measure(session, tokenizer, options.revised, options, last and last.after)
+    earlier = (last.before, last.after) if last else (None, None)
+    before = await _measure(session, tokenizer, options.text, options, earlier[0])
+    after = await _measure(session, tokenizer, options.revised, options, earlier[1])
     sides = {"original": before, "revision": after}
     rows = [Row(side, f"{tokenizer.title} in the {side}", each) for side, each in sides.items()]
     paired = await for_keystroke(versions.compare_versions, before.split, after.split)
