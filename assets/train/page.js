@@ -202,9 +202,8 @@ class Train {
       STOPS.filter((name) => name !== stop).map((name) => [name, null]),
     );
     const prune = options.algorithm === "unigram" ? options.prune : null;
-    return {
-      options: { ...options, ...unused, prune, corpus, text: corpus ? null : options.text },
-    };
+    const [text, step] = [corpus ? null : options.text, String(options.step)];
+    return { options: { ...options, ...unused, prune, corpus, text, step } };
   };
 
   /** @type {View["fileName"]} */

@@ -22,6 +22,16 @@ def test_each_corpus_brings_options_that_the_algorithm_takes(algorithm):
         assert script(corpus=key, algorithm=algorithm)["setup"]["limit"] == limit
 
 
+@pytest.mark.parametrize("corpus", CORPORA)
+def test_every_shipped_corpus_takes_all_its_merges(corpus):
+    assert len(script(corpus=corpus)["steps"]) == CORPORA[corpus]["options"]["merges"]
+
+
+def test_a_corpus_over_the_animations_limit_is_refused():
+    with pytest.raises(InputError, match="200 KB"):
+        answer("train", text="a " * 100_001)
+
+
 def test_a_larger_share_to_prune_takes_fewer_rounds():
     slow, fast = (script(corpus="code", algorithm="unigram", prune=share) for share in (25, 60))
     assert len(slow["frames"]) > len(fast["frames"])

@@ -1,4 +1,3 @@
-import tomllib
 import unicodedata
 
 import pytest
@@ -6,13 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from tests.support import REPOSITORY, texts
+from tests.support import texts
 from tokviz import InputError
 from tokviz.algorithms.bpe import merge_by_rank
 from tokviz.algorithms.unigram import build_lattice, viterbi
 from tokviz.algorithms.wordpiece import match_longest
 from tokviz.features.train.command import training_record
 from tokviz.features.train.corpus import read_corpus, word_splitter
+from tokviz.features.train.options import CORPORA
 from tokviz.features.train.script import script_for
 from tokviz.features.train.tokenizer_file import tokenizer_json, unknown_token
 from tokviz.features.train.training import Setup, first_difference, train
@@ -20,8 +20,7 @@ from tokviz.tokenizers.byte_spelling import spell
 from tokviz.tokenizers.split import Options, split_text
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
-CORPORA = tomllib.loads((REPOSITORY / "assets" / "train/corpora.toml").read_text("utf-8"))["corpus"]
-LOW, HUG, STEMS = (corpus["text"] for corpus in CORPORA[:3])
+LOW, HUG, STEMS = (CORPORA[key]["text"] for key in ("low", "hug", "morphology"))
 ALGORITHMS = ["bpe", "wordpiece", "unigram"]
 RULES = ["whitespace", "gpt2", "sentencepiece"]
 EXPORTABLE = [
@@ -178,10 +177,9 @@ def test_text_as_people_save_it(rule):
         ("a", Setup(limit=2_001), "limit is 2,000 merges"),
         ("a", Setup("unigram", stop="vocab_size", limit=9_999), "limit is 2,000 pieces"),
         ("a\t99999999999", Setup(), "50,000,000 symbols"),
-        ("a " * 100_001, Setup(), "limit of 200 KB"),
         ("\ud83e", Setup(), "lone surrogate"),
     ],
-    ids=range(13),
+    ids=range(12),
 )
 def test_what_is_refused(text, setup, message):
     with pytest.raises(InputError, match=message):
@@ -200,12 +198,6 @@ def test_odd_corpora_end_sensibly(algorithm, text):
         len(training.vocabulary) not in tokenizer.encode(text[:900]).ids or algorithm == "wordpiece"
     )
     assert script_for(text, training.setup)["stopped"] == training.stopped
-
-
-@pytest.mark.parametrize("corpus", CORPORA, ids=lambda corpus: corpus["key"])
-def test_every_shipped_corpus_takes_all_its_merges(corpus):
-    setup = Setup(**{name: value for name, value in corpus["setup"].items() if name != "pieces"})
-    assert len(script_for(corpus["text"], setup)["steps"]) == setup.limit
 
 
 def own_encoding(training, text):

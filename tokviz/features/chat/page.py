@@ -1,14 +1,15 @@
 """The Chat page: from a request to a column for each of one or two models, and to its downloads."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from tokviz.errors import TokenizerError, TokvizError
 from tokviz.features.chat.columns import drawn_column, prompt_file
 from tokviz.features.chat.options import EXAMPLES, OWN_TEMPLATE, PASTED_TEMPLATE, Options
+from tokviz.features.chat.pricing import default_reserve
 from tokviz.features.chat.questions import QUESTIONS
-from tokviz.models.chat.budget import default_reserve
 from tokviz.models.chat.request import read_request
 from tokviz.models.chat.template import TemplateLimitError
 from tokviz.runtime.jobs import THREAD_CHARS
@@ -68,11 +69,11 @@ async def _column(
     arguments = (tokenizer, await _lender(options, session), options, place)
     may_run_template = options.template or not tokenizer.entry or tokenizer.entry.chat_file
 
-    async def draw(run: Any) -> dict[str, Any]:
+    async def draw(run: Callable[..., Awaitable[dict[str, Any]]]) -> dict[str, Any]:
         if key in runs.failures:
             raise runs.failures[key]
         try:
-            return dict(await run(drawn_column, *arguments))
+            return await run(drawn_column, *arguments)
         except _LASTING_ERRORS as error:
             runs.failures[key] = error
             raise
@@ -84,6 +85,7 @@ async def _column(
     if runs.latest:
         await asyncio.wait([runs.latest])
     runs.latest = asyncio.create_task(draw(session.in_thread))
+    # Nobody may be left to read its error, which would then be logged.
     runs.latest.add_done_callback(lambda done: done.cancelled() or done.exception())
     await asyncio.wait([runs.latest])
     return runs.latest.result()

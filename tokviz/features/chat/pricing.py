@@ -12,14 +12,21 @@ from typing import Any
 from tokviz._wording import dollars, number_ranges, percent, plural
 from tokviz.errors import InputError, brief
 from tokviz.features.chat.options import Options
-from tokviz.models.chat.budget import Budget, budget, default_reserve
+from tokviz.models.chat.budget import Budget, budget
 from tokviz.models.chat.prompt import Prompt
+from tokviz.models.chat.request import Request
 from tokviz.models.prices import Rates, Tariff, choose_model, price_source, tariff
 from tokviz.render.panel import Panel, tiles_html
 from tokviz.render.tables import Cell, Markup, table_html
-from tokviz.runtime.typed_numbers import typed_rates
+from tokviz.runtime.typed_numbers import MOST_TOKENS, typed_rates
 
 _COLOURS = ("series0", "series1", "series2", "series3", "neutral", "soft")
+_USUAL_RESERVE = 500
+
+
+def default_reserve(request: Request) -> int:
+    """The tokens to keep for the reply, unless the user types a number."""
+    return _USUAL_RESERVE if request.max_output is None else min(request.max_output, MOST_TOKENS)
 
 
 class Pricing:

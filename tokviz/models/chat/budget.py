@@ -6,10 +6,7 @@ from functools import cache
 
 from tokviz.models.chat.formats import RefusalError
 from tokviz.models.chat.prompt import Prompt
-from tokviz.models.chat.request import INSTRUCTING, Request
-
-_USUAL_RESERVE = 500
-_MOST_RESERVED = 10**8
+from tokviz.models.chat.request import INSTRUCTING
 
 
 @dataclass(frozen=True)
@@ -33,11 +30,6 @@ class Budget:
     @property
     def excess(self) -> int:
         return max(0, self.total - self.window) if self.window else 0
-
-
-def default_reserve(request: Request) -> int:
-    """The tokens to keep for the reply, unless the user gives a number."""
-    return _USUAL_RESERVE if request.max_output is None else min(request.max_output, _MOST_RESERVED)
 
 
 def budget(prompt: Prompt, window: int | None, reserved: int) -> Budget:
