@@ -53,6 +53,12 @@ export class MoneyForm {
     adder.onblur = add;
   }
 
+  showOptions() {
+    const { root, options } = this.#page;
+    setText(ref(root, "mixTitle"), options.mix === null ? "Example mix" : "Language mix");
+    ref(root, "resetPrices").hidden = !options.prices[options.model] || options.model === "custom";
+  }
+
   /**
    * @param {Controls} controls
    * @param {Language[]} languages
@@ -63,10 +69,8 @@ export class MoneyForm {
     const edits = options.prices[options.model];
     const sizes = `Each request, as it would be in ${sizesIn}. Fixed tokens take no premium.`;
     setText(ref(root, "sizesHint"), sizes);
-    setText(ref(root, "mixTitle"), options.mix === null ? "Example mix" : "Language mix");
     const source = listed ? `From ${config.priceSource}. Type to change one.` : "";
     setText(ref(root, "priceSource"), source);
-    ref(root, "resetPrices").hidden = !edits || !listed;
     for (const input of this.#prices) {
       const field = input.dataset.price ?? "";
       const price = listed?.[field];

@@ -117,6 +117,7 @@ class Languages {
     notices.hide("problem", "sentence");
     this.#showSource(options.source);
     this.#showSentenceSource(options.real ? "corpus" : "phrasebook");
+    this.#money.showOptions();
     this.#own.showOptions(options);
   }
 

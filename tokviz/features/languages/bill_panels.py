@@ -235,7 +235,7 @@ def _ranking_html(pricing: Pricing, name: str, quotes: Sequence[Quote]) -> str:
 
 
 def _span(values: Iterable[_N], show: Callable[[_N], str]) -> str:
-    """From the first to the last, which are those of a quote's cheapest bill and its dearest."""
+    """The range runs from the first value to the last: a quote's cheapest bill and its dearest."""
     ordered = list(values)
     return " to ".join(dict.fromkeys([show(ordered[0]), show(ordered[-1])]))
 

@@ -29,7 +29,14 @@ _EXAMPLE = "The page’s example, not anyone’s real traffic."
 # With more rows than this, a chart would not fit a printed page under its heading.
 _ROWS_ON_A_PAGE = 36
 CORE_FIELDS = (
-    *("tokenizer", "language", "name", "tokens", "premium", "low", "high", "lost_share"),
+    "tokenizer",
+    "language",
+    "name",
+    "tokens",
+    "premium",
+    "low",
+    "high",
+    "lost_share",
     "reliable",
 )
 _MORE_FIELDS = (

@@ -138,8 +138,15 @@ def _controls(views: Views) -> dict[str, object]:
 
 def _chooser_row(language: Language) -> dict[str, object]:
     words = (language.autonym, language.alias, language.code, language.tag.partition("-")[0])
-    shown = ("code", "name", "countries", "script", "regions", "speakers")
-    return {**{name: getattr(language, name) for name in shown}, "words": [*filter(None, words)]}
+    return {
+        "code": language.code,
+        "name": language.name,
+        "words": [word for word in words if word],
+        "countries": language.countries,
+        "script": language.script,
+        "regions": language.regions,
+        "speakers": language.speakers,
+    }
 
 
 page = Page(

@@ -255,7 +255,7 @@ class Selection:
         return self.study.premiums(tokenizer, self.reference.code, intervals=intervals)
 
     def ranked(self, tokenizer: str, *, intervals: bool = True) -> list[Premium]:
-        """Dearest first. Languages with no usable premium come last, and are not ranked."""
+        """The dearest comes first. Languages with no usable premium come last, unranked."""
         found = self.premiums(tokenizer, intervals=intervals)
         chosen = [found[code] for code in self.codes]
         return sorted(chosen, key=lambda each: (-(each.usable or 0), each.language.name))

@@ -39,7 +39,7 @@ _LOST = (
 
 @dataclass(frozen=True)
 class Views:
-    """Equal ones compare equal, so the job runner draws one panel for a class that asks at once."""
+    """It compares by value, so the job runner draws one panel for all who ask the same at once."""
 
     study: Study
     options: Options
