@@ -5,6 +5,7 @@ import threading
 import streamlit as st
 
 from tokviz._paths import ASSETS
+from tokviz.features import pages
 from tokviz.hosts.streamlit.server import server_options
 
 # Streamlit gives each page that opens a thread, and a hundred of them would starve the one that
@@ -20,24 +21,15 @@ def main() -> None:
 def _show_page() -> None:
     st.set_page_config(page_icon=str(ASSETS / "shared/icon.svg"), layout="wide")
     st.logo(str(ASSETS / "shared/logo.svg"), size="large")
-    # Inspect, learn, cost. Flat while every page fits in the bar: a group would hide in a menu.
-    pages = [
-        st.Page("pages/explore.py", title="Explore", default=True),
-        st.Page("pages/compare.py", title="Compare"),
-        # A script called numbers.py would hide the standard library's module.
-        st.Page("pages/digits.py", title="Numbers", url_path="numbers"),
-        st.Page("pages/glitch.py", title="Glitch tokens"),
-        st.Page("pages/lessons.py", title="Lessons"),
-        st.Page("pages/train.py", title="Train"),
-        st.Page("pages/vocabulary.py", title="Vocabulary"),
-        st.Page("pages/languages.py", title="Languages"),
-        st.Page("pages/chat.py", title="Chat"),
-        st.Page("pages/chunks.py", title="Chunks"),
+    # The list is flat while every page fits in the bar, since a group would hide in a menu.
+    listed = [
+        st.Page(f"pages/{each.script or name}.py", title=each.label, url_path=name, default=not n)
+        for n, (name, each) in enumerate(pages().items())
     ]
-    page = st.navigation(pages, position="top")
+    page = st.navigation(listed, position="top")
     st.set_page_config(page_title=f"{page.title} · tokviz")
     page.run()
 
 
-# A callable, not a script: with a script, a deep link after a restart would skip this file.
+# It is given a callable because, with a script, a deep link after a restart would skip this file.
 app = st.App(main, **server_options())

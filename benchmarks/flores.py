@@ -17,10 +17,10 @@ from tokviz.features.languages.study import Study
 from tokviz.features.languages.tally import Measurement
 from tokviz.files import flores
 from tokviz.files.download import no_progress
-from tokviz.files.translations.parallel import read_flores, unpack
 from tokviz.runtime.jobs import JobRunner
 from tokviz.tokenizers.loading import load_named
 from tokviz.tokenizers.recipe import Recipe
+from tokviz.translations.parallel import read_flores, unpack
 
 _BYTE_LEVEL = ("cl100k_base", "o200k_base", "roberta-base", "smollm2")
 

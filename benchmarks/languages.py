@@ -16,8 +16,8 @@ from devtools.harness import VIEWPORT, running_server, settle
 from tokviz._limits import MB
 from tokviz.files import flores
 from tokviz.files.download import no_progress
-from tokviz.files.translations.parallel import read_flores, unpack
-from tokviz.files.translations.registry import WIDELY_SPOKEN
+from tokviz.translations.parallel import read_flores, unpack
+from tokviz.translations.registry import WIDELY_SPOKEN
 
 _ROWS, _LANGUAGES, _RUNS = 50_000, 10, 3
 _VIEWS = ("Sentence", "Heat map", "Generations", "Speakers", "Table", "Bill", "Models", "Premium")

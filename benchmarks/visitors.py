@@ -17,7 +17,7 @@ from websockets.typing import Subprotocol
 from benchmarks.sample import prose
 from devtools.harness import Server
 from tokviz._limits import MB
-from tokviz.features.lessons.links import PAGES
+from tokviz.features import NAMES
 
 KEYS_A_SECOND = 5
 _OPENING_CHARS = 200
@@ -89,7 +89,7 @@ async def _open(server: Server, page: str) -> float:
 
 
 async def open_together(server: Server, count: int) -> list[float]:
-    pages = ["" if name == "explore" else name for name in ("lessons", *PAGES)]
+    pages = ["" if name == "explore" else name for name in NAMES]
     return await asyncio.gather(*(_open(server, pages[n % len(pages)]) for n in range(count)))
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from langcodes import Language as Tag
 from language_data.util import data_filename
 
-from tokviz.files.translations.registry import Language
+from tokviz.translations.registry import Language
 
 # Where CLDR files a language under another tag than the one that its code leads to.
 _TAGS = {

@@ -18,11 +18,11 @@ from tokviz._paths import ASSETS
 from tokviz.features.languages.tally import Measurement, Tally, packed_counts
 from tokviz.files import flores
 from tokviz.files.download import no_progress
-from tokviz.files.translations.parallel import Parallel, from_flores
 from tokviz.runtime.jobs import JobRunner
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named
 from tokviz.tokenizers.recipe import Recipe
+from tokviz.translations.parallel import Parallel, from_flores
 
 _FOLDER = ASSETS / "languages" / "flores"
 _LANGUAGES = 204

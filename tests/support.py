@@ -16,10 +16,10 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from tokviz import TokenizerError
 from tokviz.files.download import no_progress
 from tokviz.files.remote import RemoteFile
-from tokviz.files.translations.parallel import read_flores, unpack
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named
 from tokviz.tokenizers.split import Options, split_text
+from tokviz.translations.parallel import read_flores, unpack
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 SHARED = REPOSITORY.parent / "shared"

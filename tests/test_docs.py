@@ -9,10 +9,10 @@ import pytest
 
 from tests.support import NAMES, REPOSITORY, engine
 from tokviz import _limits
+from tokviz.features import pages
 from tokviz.features.explore.pipeline import PASSAGE_TOKENS
 from tokviz.features.explore.word import MAX_WORD_CHARS, WINDOW_SYMBOLS
 from tokviz.features.lessons.lesson_file import read_lesson
-from tokviz.features.lessons.links import PAGES
 from tokviz.features.vocabulary.patterns import PATTERN_SECONDS
 from tokviz.models.chat.template import TEMPLATE_SECONDS
 from tokviz.runtime import uploads
@@ -96,6 +96,8 @@ def test_the_example_lesson_runs(tmp_path):
     assert step.question.answer({"cl100k_base": engine("cl100k_base")}).key.value > 1
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_each_link_parameter_that_a_lesson_may_use_is_documented(page):
-    assert [name for name in PAGES[page].split() if f"`{name}" not in read(f"{page}.md")] == []
+@pytest.mark.parametrize("page", pages())
+def test_each_link_parameter_is_documented(page):
+    manual = read("teaching.md" if page == "lessons" else f"{page}.md")
+    parameters = pages()[page].options.link_parameters()
+    assert [name for name in parameters if not re.search(f"[`?&]{name}", manual)] == []

@@ -34,7 +34,7 @@ export const mounting =
   async (root, config, signal) => {
     const notices = new Notices(ref(root, "inputNotices"));
     const unsaved = "The browser will not store this text, so a reload loses it.";
-    const store = await openStore(config.opening, config.defaultTokenizer, signal, () =>
+    const store = await openStore(config.opening, signal, () =>
       notices.show("storage", "warning", unsaved),
     );
     await listOwn(store);
@@ -57,7 +57,7 @@ export class Controller {
   #connection;
   #runs;
   /** @type {((options: Options) => void)[]} */
-  #showers = [];
+  #displays = [];
   /** @type {Picker[]} */
   #pickers = [];
   /** @type {Map<string, TextInput>} */
@@ -83,7 +83,7 @@ export class Controller {
     this.#defaults = { ...declared, ...ownState, replaced: NOTHING_REPLACED };
     this.status = new Status(root, () => this.#view.dim?.());
     const onPick = (/** @type {string} */ key) => this.#view.pick?.(key);
-    this.panel = root.querySelector("[data-ref=chart]") && new PanelView(this, onPick, this.status);
+    this.panel = root.querySelector("[data-ref=chart]") && new PanelView(this, onPick);
     this.#runs = new RunNotices(notices, (cancel) => this.ask({ ...this.orders, cancel }));
     const listener = {
       question: () => this.#question(),
@@ -97,7 +97,7 @@ export class Controller {
     this.#view = view;
     const entered = Object.keys(mapFields(this.config.options, (f) => f.isEntered || undefined));
     entered.push(...(view.entered ?? []));
-    this.#showers.push(
+    this.#displays.push(
       bindControls(this.root, (changes, isTyped) => this.change(changes, {}, !isTyped)),
       restoreOffer(this.notices, entered, (changes) => this.change(changes)),
     );
@@ -138,7 +138,7 @@ export class Controller {
   set(changes) {
     this.keep(this.#view.adjust?.(changes) ?? changes);
     const { options } = this;
-    for (const show of this.#showers) show(options);
+    for (const show of this.#displays) show(options);
     this.#view.showOptions?.(options, changes);
   }
 
@@ -165,7 +165,7 @@ export class Controller {
       this.change(typeof option === "string" ? { [option]: name } : option(name), { retry: true });
     const { root, config, store, signal } = this;
     const picker = new Picker(ref(root, refName), config, store, choose, signal, label, models);
-    if (typeof option === "string") this.#showers.push((options) => picker.show(options[option]));
+    if (typeof option === "string") this.#displays.push((options) => picker.show(options[option]));
     this.#pickers.push(picker);
     return picker;
   }

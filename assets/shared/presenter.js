@@ -3,7 +3,7 @@
 import { button, element, isRepeat } from "./dom.js";
 import { offerQrCode } from "./qr-code.js";
 
-/** @import {Page} from "./page.js" */
+/** @import {Controller} from "./controller.js" */
 
 const KEY = "tokviz.presenting";
 const DIRECTIONS = /** @type {Record<string, number>} */ ({
@@ -63,7 +63,7 @@ function opensPresenting() {
   }
 }
 
-/** @param {Page} page */
+/** @param {Controller} page */
 export function setUpPresenter(page) {
   const { root, signal } = page;
   const { classList } = document.documentElement;

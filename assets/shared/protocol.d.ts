@@ -40,8 +40,7 @@ export interface Offer {
   title: string;
   text: string;
   action: string;
-  download?: boolean;
-  agrees?: boolean;
+  agrees: boolean;
 }
 
 /** One option, as `PageOptions.described` gives it. */
@@ -86,14 +85,13 @@ export interface Config {
   uploads: Record<string, number>;
   /** Its version, on a page that has charts. */
   plotly: string;
-  module: string;
   base: string;
   defaultTokenizer: string;
   catalogue: CatalogueRow[];
-  limits: Record<"textBytes" | "tokenizerBytes" | "linkChars" | "compared" | "typedBytes", number>;
+  limits: Record<"textBytes" | "tokenizerBytes" | "linkChars", number>;
   /** Makers of models that have no public tokenizer. */
   closedMakers: { title: string; names: string[]; reason: string }[];
-  opening: string;
+  opening: { text: string; tokenizer: string };
   examples: Example[];
   /** Every text that tokviz supplies. None of them is the user's work. */
   stockTexts: string[];
@@ -108,11 +106,6 @@ export interface WindowAnswer {
   token: number | null;
   /** `parts` is null for a block that the request said it has. */
   blocks: { start: number; end: number; key: string; parts: string[] | null }[];
-}
-
-export interface Progress {
-  done: number | null;
-  total: number | null;
 }
 
 // The steps of a diagram. Every `html` and sentence is escaped, and places count symbols.
@@ -143,6 +136,4 @@ export interface Failure {
   error: string;
   /** The `code` of an error in tokviz/errors.py, or "unreachable". */
   code?: string;
-  tokenizerFailed?: boolean;
-  tokenizer?: TokenizerInfo;
 }

@@ -1,11 +1,10 @@
 // For the host of a room: the page as it is now, as a code that phones can scan.
 
 import { button, element, messageOf } from "./dom.js";
-import { currentLink, LOCAL } from "./hand-over.js";
-import { makeLink } from "./link.js";
 import { request } from "./server.js";
+import { LOCAL } from "./sharing.js";
 
-/** @import {Page} from "./page.js" */
+/** @import {Controller} from "./controller.js" */
 /** @typedef {{url: string, adapter: string}} Address */
 
 // Denser than this, a code on a wall cannot be read from the back.
@@ -15,15 +14,12 @@ const CHOSEN_KEY = "tokviz.joinAddress";
 
 /**
  * The code for the page at the address `join`, that address in large type, and any warnings.
- * @param {Page} page
+ * @param {Controller} page
  * @param {string} join
  * @param {URL} appRoot
  */
 async function invitation(page, join, appRoot) {
-  const { root, config } = page;
-  const { href, tooLong } =
-    /** @type {any} */ (page).link?.(SCANNABLE_CHARS) ??
-    makeLink(currentLink(root), SCANNABLE_CHARS);
+  const { href, tooLong } = page.link(SCANNABLE_CHARS);
   const own = new URL(href);
   const link = join + own.pathname.slice(appRoot.pathname.length) + own.search;
   const remarks = [
@@ -34,7 +30,7 @@ async function invitation(page, join, appRoot) {
   ].flatMap((line) =>
     line ? [element("p", { class: "tv-notice", "data-tone": "warning" }, line)] : [],
   );
-  const code = await request(`${config.base}/qr`, link).then(
+  const code = await request(`${page.config.base}/qr`, link).then(
     async (response) =>
       element("img", { src: (await response.json()).image, alt: `QR code for ${link}` }),
     (error) => element("p", { role: "alert" }, messageOf(error)),
@@ -64,7 +60,7 @@ function addressChooser(addresses) {
 }
 
 /**
- * @param {Page} page
+ * @param {Controller} page
  * @param {(opener: HTMLElement) => void} place Called only for a host.
  */
 export async function offerQrCode(page, place) {

@@ -2,8 +2,6 @@
 
 import { button, element, ref, setText } from "./dom.js";
 
-/** @import {Failure} from "./protocol" */
-
 // An answer that comes sooner replaces the old one directly, with no flicker in between.
 const STALE_AFTER_MS = 150;
 
@@ -61,23 +59,6 @@ export class Status {
     if (!this.#cover.hidden && this.#bar.isConnected)
       return setText(/** @type {HTMLElement} */ (this.#cover.firstChild), label);
     this.show(label, this.#bar, cancel ? button("Cancel", cancel, "tv-button") : this.#amount);
-  }
-
-  /**
-   * @param {Failure} failure
-   * @param {() => void} chooseAnother
-   * @param {() => void} tryAgain
-   */
-  showFailure({ error, tokenizerFailed }, chooseAnother, tryAgain) {
-    this.settle();
-    const message = element("p", { role: "alert" }, error);
-    if (!tokenizerFailed) return this.show("No count for now", message);
-    const actions = [
-      button("Choose another", chooseAnother, "tv-button"),
-      button("Try again", tryAgain, "tv-button"),
-    ];
-    const row = element("div", { class: "tv-line" }, ...actions);
-    this.show("This tokenizer is not available", message, row);
   }
 
   /**

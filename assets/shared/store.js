@@ -12,8 +12,6 @@ import { isWidget } from "./dom.js";
  * @typedef {object} Known
  * @property {Record<string, Record<string, any>>} pages Each page's other options.
  * @property {Record<string, string[]>} earlierTexts What examples, files and links have replaced.
- * @property {string} text
- * @property {string} tokenizer
  * @property {TokenizerInfo[]} extras The user's own tokenizers, and Hub ones, which stay in the picker.
  */
 
@@ -64,16 +62,14 @@ async function write(state) {
 }
 
 /**
- * @param {string} text
- * @param {string} tokenizer
+ * @param {object} opening What the pages share, as it is before anything is stored.
  * @param {AbortSignal} signal
  * @param {() => void} onUnsaved Called when the browser refuses to store the state.
  */
-export async function openStore(text, tokenizer, signal, onUnsaved) {
+export async function openStore(opening, signal, onUnsaved) {
   /** @type {State} */
   const state = {
-    text,
-    tokenizer,
+    ...opening,
     extras: [],
     pages: {},
     earlierTexts: {},

@@ -72,15 +72,7 @@ export class TextInput {
    * @param {string} field Where the store keeps this text.
    * @param {boolean} isCounted Whether it is counted as it is, and not first tidied or parsed.
    */
-  constructor(
-    root,
-    config,
-    store,
-    notices,
-    onChange,
-    field = "text",
-    isCounted = field !== "corpus" && field !== "request",
-  ) {
+  constructor(root, config, store, notices, onChange, field, isCounted) {
     this.#isCounted = isCounted;
     this.#field = field;
     this.#config = config;

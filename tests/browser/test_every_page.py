@@ -6,12 +6,11 @@ from playwright.sync_api import expect
 from devtools.harness import TOKVIZ, running_server, settle
 from tests.browser.keyboard_walk import walk_by_keyboard
 from tests.support import REPOSITORY, flores_archive, need, tokviz
-from tokviz.features.lessons.links import PAGES
+from tokviz.features import NAMES
 
 AXE = REPOSITORY / "node_modules" / "axe-core" / "axe.min.js"
 PATHS = [
-    *("" if name == "explore" else name for name in PAGES),
-    "lessons",
+    *("" if name == "explore" else name for name in NAMES),
     "lessons?lesson=wordpiece-unigram&step=2",
     "?why=word",
     "train?corpus=hug&quiz=1",

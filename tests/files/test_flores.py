@@ -7,7 +7,7 @@ import pytest
 from tokviz import InputError
 from tokviz.files import flores
 from tokviz.files.download import no_progress
-from tokviz.files.translations.parallel import read_flores, unpack
+from tokviz.translations.parallel import read_flores, unpack
 
 FILES = {
     "dev/eng_Latn.dev": "One \nTwo\n",

@@ -4,7 +4,7 @@ from tests.sessions import run
 from tests.support import flores_archive
 from tokviz.files import flores
 from tokviz.files.bundles import File
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError
 from tokviz.runtime.session import Orders, Services, Session
 from tokviz.runtime.translations import TRANSLATIONS, flores_sentences
 

@@ -24,5 +24,4 @@ NAMES = (
 
 @cache
 def pages() -> "dict[str, Page[Any]]":
-    modules = {name: import_module(f"{__name__}.{name}.page") for name in NAMES}
-    return {name: module.page for name, module in modules.items() if hasattr(module, "page")}
+    return {name: import_module(f"{__name__}.{name}.page").page for name in NAMES}

@@ -12,7 +12,7 @@ from tokviz.files import guests
 from tokviz.files.checkpoints import Embeddings, Plan
 from tokviz.files.tying import declared_tying
 from tokviz.models.weights import Source
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError
 from tokviz.runtime.session import Session
 from tokviz.runtime.stoppable import stoppable
 from tokviz.runtime.tokenizer_store import check_open_to_visitor

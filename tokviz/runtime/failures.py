@@ -1,10 +1,22 @@
-"""From an exception to what the page is told about it."""
+"""What a page is told in place of a reply: a failure, or an offer of work to agree to."""
 
 import logging
 
 from tokviz.errors import TokvizError
 
 _log = logging.getLogger("tokviz")
+
+
+class OfferError(Exception):
+    """The page shows a button. If it `agrees`, pressing it asks again with the order `go`."""
+
+    def __init__(self, title: str, text: str, action: str, *, agrees: bool = True) -> None:
+        self.answer = {"offer": {"title": title, "text": text, "action": action, "agrees": agrees}}
+
+
+def stopped_offer(*, agrees: bool = True) -> OfferError:
+    ended = "The work that was shown here has ended."
+    return OfferError("Stopped", ended, "Start again", agrees=agrees)
 
 
 def message_for(error: Exception) -> str:

@@ -14,8 +14,8 @@ from pydantic import BaseModel
 from tokviz._wording import megabytes
 from tokviz._worker import TIME_LIMIT_SECONDS, Status
 from tokviz.errors import TokenizerError
+from tokviz.runtime.failures import stopped_offer
 from tokviz.runtime.jobs import JobRunner
-from tokviz.runtime.offers import stopped_offer
 from tokviz.runtime.options import Short
 from tokviz.runtime.results import Results
 from tokviz.runtime.runs import Key, Runs

@@ -8,12 +8,12 @@ from tokviz._wording import megabytes, plural
 from tokviz._worker import Status
 from tokviz.files import flores, guests, settings
 from tokviz.files.bundles import File, short_name
-from tokviz.files.translations.own_text import from_files
-from tokviz.files.translations.parallel import Parallel, read_flores
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError
 from tokviz.runtime.session import Session
 from tokviz.runtime.stoppable import stoppable
 from tokviz.runtime.uploads import Upload, UploadKind
+from tokviz.translations.own_text import from_files
+from tokviz.translations.parallel import Parallel, read_flores
 
 _FETCHING = ("flores",)
 # The corpus takes 80 MB of memory, and few people look at it for long.

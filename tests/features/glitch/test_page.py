@@ -5,7 +5,7 @@ from tests.sessions import answer, export
 from tests.support import need
 from tokviz import InputError, TokenizerError
 from tokviz.features.glitch.options import Options
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError
 
 
 def test_the_points_are_sent_only_to_a_page_that_lacks_them():

@@ -16,12 +16,12 @@ from tokviz.features.languages.premium_panels import facts_html
 from tokviz.features.languages.study import Study
 from tokviz.features.languages.tally import tally
 from tokviz.features.languages.views import Views
-from tokviz.files.translations.own_text import from_typed
-from tokviz.files.translations.parallel import unpack
-from tokviz.files.translations.registry import known
 from tokviz.models.listing import models
 from tokviz.models.prices import Rates, is_priced, tariff
 from tokviz.tokenizers import catalogue
+from tokviz.translations.own_text import from_typed
+from tokviz.translations.parallel import unpack
+from tokviz.translations.registry import known
 
 ENGLISH, HINDI = (Portion(known()[code], 50) for code in ("eng_Latn", "hin_Deva"))
 

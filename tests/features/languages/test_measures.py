@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from tests.support import engine, split, texts, toy_tokenizer_json
 from tokviz.features.languages.study import premiums, with_intervals
 from tokviz.features.languages.tally import Measurement, Tally, tally
-from tokviz.files.translations.own_text import from_typed
-from tokviz.files.translations.parallel import unpack
-from tokviz.files.translations.registry import Language
 from tokviz.runtime.jobs import JobRunner
 from tokviz.tokenizers.loading import load_named
 from tokviz.tokenizers.recipe import Recipe
 from tokviz.tokenizers.tokenizer_files import from_bytes
+from tokviz.translations.own_text import from_typed
+from tokviz.translations.parallel import unpack
+from tokviz.translations.registry import Language
 
 
 @pytest.mark.parametrize(

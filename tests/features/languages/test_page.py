@@ -14,7 +14,7 @@ from tokviz.errors import ExpiredError
 from tokviz.features.languages.measuring import open_study
 from tokviz.features.languages.options import Options, View
 from tokviz.files.bundles import File
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError
 from tokviz.runtime.session import Services, Session
 from tokviz.runtime.translations import TRANSLATIONS
 from tokviz.runtime.uploads import Visitor

@@ -7,9 +7,9 @@ from tests.support import SUBWORD_NAMES, engine, flores_archive, flores_sentence
 from tokviz.features.languages.study import Study
 from tokviz.features.languages.tally import provenance, shipped_tallies, tally
 from tokviz.files import flores
-from tokviz.files.translations.parallel import phrasebook, unpack
-from tokviz.files.translations.registry import WIDELY_SPOKEN, known
 from tokviz.tokenizers import catalogue
+from tokviz.translations.parallel import phrasebook, unpack
+from tokviz.translations.registry import WIDELY_SPOKEN, known
 
 
 def premium(name, code, reference="eng_Latn"):

@@ -12,9 +12,9 @@ from tokviz.features.languages.study import Study
 from tokviz.features.languages.tally import tally
 from tokviz.features.languages.tokenizer_panels import averages
 from tokviz.features.languages.views import Views
-from tokviz.files.translations.own_text import from_typed
-from tokviz.files.translations.parallel import unpack
-from tokviz.files.translations.registry import known
+from tokviz.translations.own_text import from_typed
+from tokviz.translations.parallel import unpack
+from tokviz.translations.registry import known
 
 STUDY = Study()
 

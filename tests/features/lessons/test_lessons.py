@@ -136,9 +136,9 @@ def test_the_command_computes_answers_and_fails_on_one_that_cannot_be(tmp_path):
         ('"vocabulary", script = "Cyrilic"', "Did you mean Cyrillic"),
         ('"vocabulary", second = "hindi"', "not a FLORES-200 code"),
         ('"languages", model = "gpt-41"', "Did you mean gpt-4.1"),
-        ('"languages", mix = "eng_Latn:5O"', "“5O” where a number goes"),
+        ('"languages", mix = "eng_Latn:5O"', "The share of eng_Latn is “5O”"),
         ('"chat", template = "lama3"', "Did you mean llama3"),
-        ('"chunks", size = "large"', "It is a number"),
+        ('"chunks", size = "large"', "The size is “large”"),
     ],
 )
 def test_a_value_that_a_page_would_pass_over_is_told_and_the_lesson_opens(

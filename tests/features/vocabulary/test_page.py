@@ -14,7 +14,7 @@ from tokviz.errors import ExpiredError
 from tokviz.features.vocabulary.domain import CORPUS
 from tokviz.features.vocabulary.options import LINK_PARAMETERS, Options
 from tokviz.files.bundles import File
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError
 from tokviz.runtime.translations import TRANSLATIONS
 from tokviz.runtime.uploads import Visitor
 

@@ -15,7 +15,7 @@ from tokviz.features.glitch.survey import survey_with
 from tokviz.models.weights import BUILT_IN, Source, picker_rows, source_of
 from tokviz.render.panel import Panel
 from tokviz.runtime.embeddings import embeddings_of
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
 from tokviz.runtime.splitting import split_typed

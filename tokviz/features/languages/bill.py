@@ -15,11 +15,11 @@ from tokviz.features.languages.options import (
     typed_share,
 )
 from tokviz.features.languages.study import Selection
-from tokviz.files.translations.registry import ENGLISH, Language, known
 from tokviz.models.listing import Model, models
 from tokviz.models.prices import Rates, Tariff, is_priced, tariff
 from tokviz.runtime.tokenizer_store import store_key
 from tokviz.runtime.typed_numbers import PriceForm, typed_rates
+from tokviz.translations.registry import ENGLISH, Language, known
 
 _EXAMPLE_MIX = {"eng_Latn": 50, "spa_Latn": 20, "hin_Deva": 15, "arb_Arab": 10, "jpn_Jpan": 5}
 _OWN_MIX_LANGUAGES = 10

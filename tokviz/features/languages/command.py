@@ -15,10 +15,6 @@ from tokviz.features.languages.premium_panels import headline, tokens_cell
 from tokviz.features.languages.study import Selection, Study
 from tokviz.features.languages.tally import Measurement
 from tokviz.files import bundles, flores
-from tokviz.files.translations.naming import recognize
-from tokviz.files.translations.own_text import from_files
-from tokviz.files.translations.parallel import Parallel, read_flores
-from tokviz.files.translations.registry import ENGLISH
 from tokviz.render.tables import Records
 from tokviz.runtime.flags import add_flag
 from tokviz.runtime.jobs import JobRunner
@@ -33,6 +29,10 @@ from tokviz.runtime.tokenizer_store import LoadedTokenizer, store_key
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import as_path, load_named_or_path, shown_name
 from tokviz.tokenizers.recipe import Recipe
+from tokviz.translations.naming import recognize
+from tokviz.translations.own_text import from_files
+from tokviz.translations.parallel import Parallel, read_flores
+from tokviz.translations.registry import ENGLISH
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

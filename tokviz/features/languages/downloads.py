@@ -15,7 +15,6 @@ from tokviz.features.languages.options import MONEY_VIEWS, Options, View
 from tokviz.features.languages.sentence_panel import sentence_panel
 from tokviz.features.languages.study import Premium, Selection
 from tokviz.features.languages.views import Views, method
-from tokviz.files.translations.parallel import phrasebook
 from tokviz.models.prices import price_source, tariff
 from tokviz.render.charts import in_pages
 from tokviz.render.panel import Panel
@@ -23,6 +22,7 @@ from tokviz.render.tables import Records, Value, workbook
 from tokviz.render.templates import fill_template
 from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
+from tokviz.translations.parallel import phrasebook
 
 _CHARTED_IN: dict[View, View] = {"table": "premium", "models": "bill"}
 _EXAMPLE = "The page’s example, not anyone’s real traffic."

@@ -10,11 +10,11 @@ from tokviz.errors import InputError
 from tokviz.features.languages.options import Options
 from tokviz.features.languages.study import Study
 from tokviz.features.languages.tally import Measurement
-from tokviz.files.translations.own_text import from_typed
-from tokviz.files.translations.parallel import Parallel
 from tokviz.runtime.session import Session
 from tokviz.runtime.translations import TRANSLATIONS, fetch_flores
 from tokviz.runtime.uploads import Upload
+from tokviz.translations.own_text import from_typed
+from tokviz.translations.parallel import Parallel
 
 
 class _StudiesOfUploads(WeakKeyDictionary[Upload[Parallel], Study]):

@@ -8,7 +8,6 @@ from pydantic import BeforeValidator, Field
 
 from tokviz._limits import MAX_LANGUAGES
 from tokviz.errors import InputError
-from tokviz.files.translations.registry import known_language
 from tokviz.models.listing import default_model, models
 from tokviz.runtime.options import (
     PageOptions,
@@ -28,6 +27,7 @@ from tokviz.runtime.typed_numbers import (
     typed_number,
     typed_rates,
 )
+from tokviz.translations.registry import known_language
 
 View = Literal[
     "premium", "sentence", "heat", "generations", "speakers", "table", "bill", "models", "method"

@@ -15,15 +15,15 @@ from tokviz.features.languages.questions import QUESTIONS
 from tokviz.features.languages.sentence_panel import sample_html, sentence_panel
 from tokviz.features.languages.tally import shipped_tallies, shipped_tokenizers
 from tokviz.features.languages.views import Views, download_bytes
-from tokviz.files.translations.parallel import phrasebook
-from tokviz.files.translations.registry import WIDELY_SPOKEN, Language, known
 from tokviz.models.listing import default_model, models
 from tokviz.models.prices import price_source, tariff
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
 from tokviz.runtime.translations import TRANSLATIONS, check_flores, flores_sentences
 from tokviz.tokenizers import catalogue
+from tokviz.translations.parallel import phrasebook
+from tokviz.translations.registry import WIDELY_SPOKEN, Language, known
 
 _WARM_UP_SECONDS = 0.5
 

@@ -7,11 +7,11 @@ from pydantic import AfterValidator
 from tokviz._wording import times
 from tokviz.errors import InputError, brief
 from tokviz.features.languages.study import Study
-from tokviz.files.translations.registry import ENGLISH, WIDELY_SPOKEN, known_language
 from tokviz.runtime.marking import NumberKey
 from tokviz.runtime.options import known_tokenizer
 from tokviz.runtime.questions import Answer, Engines, Link, Question, link
 from tokviz.tokenizers import catalogue
+from tokviz.translations.registry import ENGLISH, WIDELY_SPOKEN, known_language
 
 
 def _measured_tokenizer(name: str) -> str:

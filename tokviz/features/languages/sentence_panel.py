@@ -7,12 +7,12 @@ from tokviz._wording import listing, plural, times
 from tokviz.features.languages.premium_panels import loss_tone
 from tokviz.features.languages.study import Premium, Selection, premiums
 from tokviz.features.languages.tally import tally
-from tokviz.files.translations.parallel import Parallel, phrasebook
 from tokviz.render.document import view_html
 from tokviz.render.panel import Panel
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.split import Options, split_text
+from tokviz.translations.parallel import Parallel, phrasebook
 
 _DRAWN_BYTES = 1_500
 

@@ -18,11 +18,11 @@ from tokviz.features.languages.tally import (
     shipped_tallies,
     shipped_tokenizers,
 )
-from tokviz.files.translations.parallel import ENOUGH_SENTENCES, Parallel
-from tokviz.files.translations.registry import ENGLISH, WIDELY_SPOKEN, Language, known
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.spans import Integers
 from tokviz.tokenizers.summary import UNKNOWN_SHARE_FLAGGED
+from tokviz.translations.parallel import ENOUGH_SENTENCES, Parallel
+from tokviz.translations.registry import ENGLISH, WIDELY_SPOKEN, Language, known
 
 LOST_SHARE_UNABLE = 0.10
 RESAMPLES = 1_000

@@ -17,8 +17,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tokviz._paths import ASSETS, read_asset
-from tokviz.files.translations.parallel import Parallel, portions, unpack
-from tokviz.files.translations.registry import known
 from tokviz.runtime.jobs import JobRunner
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
 from tokviz.tokenizers.engine import Engine, splitting_errors
@@ -26,6 +24,8 @@ from tokviz.tokenizers.recipe import Recipe, engine_for
 from tokviz.tokenizers.spans import SHARED, UNKNOWN, Integers, Mask
 from tokviz.tokenizers.split import Options, Split, split_text
 from tokviz.tokenizers.summary import unknown_characters
+from tokviz.translations.parallel import Parallel, portions, unpack
+from tokviz.translations.registry import known
 
 # Khmer and other scripts separate words with this character, so it counts as a space.
 _ZERO_WIDTH_SPACE = 0x200B

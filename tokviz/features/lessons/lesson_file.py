@@ -3,10 +3,9 @@
 import re
 import tomllib
 from functools import cache, reduce
-from importlib import import_module
 from operator import or_
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import (
     BaseModel,
@@ -21,6 +20,7 @@ from pydantic_core import ErrorDetails
 
 from tokviz._limits import MAX_LESSON_BYTES
 from tokviz.errors import InputError, brief
+from tokviz.features import pages
 from tokviz.features.lessons.links import CheckedLink
 from tokviz.files.text import decode_text, read_bytes
 from tokviz.runtime.questions import STRICT, Question, Text
@@ -36,9 +36,9 @@ _STEP_HEADING = re.compile(r"\s*\[\[\s*step\s*\]\]")
 
 @cache
 def _any_question() -> TypeAdapter[Question]:
-    names = ("lessons", "train", "chat", "languages", "numbers", "glitch", "vocabulary")
-    modules = [import_module(f"tokviz.features.{n}.questions") for n in names]
-    kinds = [k for m in modules for k in m.QUESTIONS]
+    """The pages declare the kinds. Lessons' own come first in the message that lists them."""
+    declared = sorted(pages().values(), key=lambda page: page.name != "lessons")
+    kinds: list[Any] = [kind for page in declared for kind in page.questions]
     return TypeAdapter(Annotated[reduce(or_, kinds), Field(discriminator="kind")])
 
 

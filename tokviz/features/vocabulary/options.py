@@ -11,7 +11,6 @@ from tokviz.features.vocabulary.index import KINDS, SCRIPTS
 from tokviz.features.vocabulary.search import Mode, Query
 from tokviz.features.vocabulary.sizes import Shape
 from tokviz.features.vocabulary.trainers import BYTES, Algorithm
-from tokviz.files.translations.registry import known_language
 from tokviz.runtime.options import (
     ModelName,
     PageOptions,
@@ -25,6 +24,7 @@ from tokviz.runtime.options import (
     shared_tokenizer,
 )
 from tokviz.runtime.typed_numbers import MOST_REQUESTS, MOST_TOKENS, typed_count
+from tokviz.translations.registry import known_language
 
 _MOST_WIDTH = 1_000_000
 _MOST_TICKS = 2_000

@@ -35,7 +35,7 @@ from tokviz.models.weights import picker_rows, source_of
 from tokviz.render.panel import Panel
 from tokviz.render.tables import Records
 from tokviz.runtime.embeddings import embeddings_of
-from tokviz.runtime.offers import OfferError, stopped_offer
+from tokviz.runtime.failures import OfferError, stopped_offer
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.runs import Key
 from tokviz.runtime.session import Session

@@ -15,11 +15,11 @@ from tokviz._limits import MAX_TRAINED_ENTRIES
 from tokviz._worker import tell
 from tokviz.errors import InputError
 from tokviz.features.vocabulary.domain import TERM, Domain
-from tokviz.files.translations.parallel import Parallel, unpack
 from tokviz.tokenizers.engine import Engine, library_errors, splitting_errors
 from tokviz.tokenizers.spans import UNKNOWN
 from tokviz.tokenizers.split import Split
 from tokviz.tokenizers.tokenizer_files import from_bytes
+from tokviz.translations.parallel import Parallel, unpack
 
 Algorithm = Literal["byte-bpe", "bpe", "wordpiece", "unigram"]
 

@@ -10,8 +10,7 @@ from tokviz.hosts.web.routes import PREFIX
 
 
 def place(name: str) -> None:
-    if name in pages():
-        st.title(pages()[name].title, anchor=False)
+    st.title(pages()[name].title, anchor=False)
     parts = page_parts(name)
     component = st.components.v2.component(
         f"tokviz_{name}",

@@ -22,7 +22,6 @@ from tokviz.hosts.web.routes import build_routes
 from tokviz.runtime.guests import AccessMiddleware
 from tokviz.runtime.hosting import HostingConfig, say, warn
 from tokviz.runtime.session import Services
-from tokviz.ui.workshop import Workshop
 
 # These threads split larger edits. They share the GIL with the event loop, so they are few.
 _KEY_THREADS = 4
@@ -42,7 +41,6 @@ def _binding() -> tuple[str, int]:
 def server_options() -> dict[str, Any]:
     """The arguments of `st.App`. app.py must make that call itself for Streamlit to find it."""
     services, hosting = Services(), HostingConfig(_binding, base_path())
-    workshop = Workshop(services)
     preloads: list[asyncio.Task[None]] = []
 
     def admit_guests(port: int | None = None) -> None:
@@ -67,7 +65,7 @@ def server_options() -> dict[str, Any]:
         services.jobs.close()
 
     return {
-        "routes": build_routes(services, workshop, hosting),
+        "routes": build_routes(services, hosting),
         "lifespan": lifespan,
         "middleware": [
             Middleware(AccessMiddleware, hosting, admit_guests),

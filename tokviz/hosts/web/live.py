@@ -13,8 +13,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from tokviz._limits import MAX_TEXT_BYTES, check_size
 from tokviz.errors import InputError
 from tokviz.features import pages
-from tokviz.runtime.failures import failure_for
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.failures import OfferError, failure_for
 from tokviz.runtime.options import PageOptions, Place
 from tokviz.runtime.page import LookUp, Page
 from tokviz.runtime.session import Message, Orders, Services, Session
@@ -84,10 +83,9 @@ def _as_json(message: Message) -> str:
 
 
 class LiveConnection:
-    def __init__(self, socket: WebSocket, services: Services, old: Any) -> None:
+    def __init__(self, socket: WebSocket, services: Services) -> None:
         self._socket = socket
         self._services = services
-        self._old = old
         self._memory: dict[type, Any] = {}
         self._text = ""
         self._answering: asyncio.Task[None] | None = None
@@ -99,9 +97,7 @@ class LiveConnection:
         try:
             async for raw in self._socket.iter_text():
                 message = json.loads(raw)
-                if "op" in message:
-                    await self._old.take(raw)
-                elif "lookUp" in message:
+                if "lookUp" in message:
                     await self._take_look_up(_LookUpRequest.model_validate(message))
                 else:
                     self._take_question(_Question.model_validate(message))
@@ -109,7 +105,6 @@ class LiveConnection:
         except (ValueError, TypeError, RecursionError, KeyError):
             await self._socket.close(code=_UNACCEPTABLE)
         finally:
-            self._old.close()
             for task in filter(None, (self._answering, self._slow_look_up)):
                 task.cancel()
             for kept in self._memory.values():

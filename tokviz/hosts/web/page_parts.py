@@ -13,7 +13,6 @@ from tokviz.render.templates import fill_template
 from tokviz.runtime.options import OPENING_TEXT
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.model_names import makers
-from tokviz.ui import page_parts as old
 
 _FIRST_STYLES = ("shared/tokens", "shared/controls", "shared/picker", "shared/layout")
 
@@ -43,8 +42,6 @@ def catalogue_rows(*, check_files: bool) -> list[dict[str, object]]:
 
 @cache
 def page_parts(name: str) -> Parts:
-    if name not in pages():
-        return Parts(*old.page_parts(name))
     page = pages()[name]
     own = page.data()
     config = {
@@ -62,10 +59,11 @@ def page_parts(name: str) -> Parts:
         },
         # A text follows the user from page to page, and so does an example.
         "stockTexts": [
-            *old._stock_texts(),
-            *(text for each in pages().values() for text in each.stock_texts()),
+            "",
+            OPENING_TEXT,
+            *(t for each in pages().values() for t in each.stock_texts()),
         ],
-        "opening": OPENING_TEXT,
+        "opening": {"text": OPENING_TEXT, "tokenizer": catalogue.DEFAULT},
         "encodings": ENCODING_TITLES,
         **own,
     }

@@ -1,4 +1,4 @@
-"""The private routes that the browser components call."""
+"""The private routes that the pages' scripts call, for uploads, downloads and the socket."""
 
 import asyncio
 import gzip
@@ -9,8 +9,10 @@ from dataclasses import asdict
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Annotated, TypeVar
 
 import segno
+from pydantic import Field, TypeAdapter
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import (
     FileResponse,
@@ -24,13 +26,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 from starlette.websockets import WebSocket
 
-from tokviz._limits import (
-    MAX_OPEN_PAGES,
-    MAX_TEXT_BYTES,
-    MAX_TOKENIZER_BYTES,
-    MB,
-    check_size,
-)
+from tokviz._limits import MAX_OPEN_PAGES, MAX_TEXT_BYTES, MAX_TOKENIZER_BYTES, MB, check_size
 from tokviz._paths import ASSETS
 from tokviz._threads import in_waiting_thread
 from tokviz.errors import InputError, TokvizError, brief
@@ -41,32 +37,38 @@ from tokviz.files.text import decode_text
 from tokviz.hosts.web.live import LiveConnection, PageRequest, unexpected_request
 from tokviz.hosts.web.page_parts import catalogue_rows, widget_page
 from tokviz.render.panel import Panel
-from tokviz.runtime.failures import failure_for
+from tokviz.runtime.failures import OfferError, failure_for
 from tokviz.runtime.hosting import HostingConfig
-from tokviz.runtime.offers import OfferError
+from tokviz.runtime.options import Place
 from tokviz.runtime.session import Services, Session
 from tokviz.runtime.uploads import UPLOAD_PREFIX, Visitor
-from tokviz.ui.exports import export_chunks
-from tokviz.ui.live import OldConnection
-from tokviz.ui.messages import parsing
-from tokviz.ui.workshop import Workshop
 
 PREFIX = "/_tokviz"
 
+_T = TypeVar("_T")
 Handler = Callable[[Request, Services], Awaitable[Response]]
 
 # JSON spells a control character in six bytes.
 _JSON_EXTRA_BYTES = 6 * MAX_TEXT_BYTES
 _MANIFEST_BYTES = 500_000
-# Each is held in memory until its job is done, so the rest wait unread.
+# This many large requests are read at once, since each stays in memory until its job is done.
 _LARGE_BODIES = 4
 _SILENCE_SECONDS = 60
 _QR_BYTES = 2_000
 
 
-def build_routes(services: Services, workshop: Workshop, hosting: HostingConfig) -> list[BaseRoute]:
+class _ExportRequest(PageRequest):
+    format: str
+
+
+_EXPORT = TypeAdapter(_ExportRequest)
+_MANIFEST: TypeAdapter[list[tuple[str, int]]] = TypeAdapter(
+    Annotated[list[tuple[Annotated[str, Field(max_length=1_000)], Place]], Field(min_length=1)]
+)
+
+
+def build_routes(services: Services, hosting: HostingConfig) -> list[BaseRoute]:
     """The `AccessMiddleware` has checked each request's origin."""
-    services.by_type[Workshop] = workshop
     visitors: set[WebSocket] = set()
     large_bodies = asyncio.Semaphore(_LARGE_BODIES)
 
@@ -75,7 +77,7 @@ def build_routes(services: Services, workshop: Workshop, hosting: HostingConfig)
             return await socket.close(code=1013)
         visitors.add(socket)
         try:
-            await LiveConnection(socket, services, OldConnection(socket, workshop)).serve()
+            await LiveConnection(socket, services).serve()
         finally:
             visitors.remove(socket)
 
@@ -124,7 +126,7 @@ class _Scripts(StaticFiles):
         if not path.endswith(".js"):
             return Response(status_code=404)
         response = await super().get_response(path, scope)
-        # Checked on every load, so that an upgrade never mixes old and new modules.
+        # The browser checks it on every load, so that an upgrade never mixes old and new modules.
         response.headers["Cache-Control"] = "no-cache"
         # Some Windows registries call .js plain text, which browsers will not run as a module.
         response.headers["Content-Type"] = "text/javascript; charset=utf-8"
@@ -146,6 +148,14 @@ async def _body(request: Request, limit: int, name: str, *, wrapping: int = 0) -
     except TimeoutError:
         raise InputError(f"{brief(name)} stopped arriving. Try again.") from None
     return b"".join(chunks)
+
+
+def _parsed(shape: TypeAdapter[_T], raw: bytes) -> _T:
+    try:
+        # pydantic's own JSON reader would refuse a lone surrogate before we could say where it is.
+        return shape.validate_python(json.loads(raw))
+    except (ValueError, RecursionError) as error:
+        raise unexpected_request() from error
 
 
 async def _catalogue(request: Request, services: Services) -> Response:
@@ -184,7 +194,7 @@ async def _files(request: Request, limit: int) -> list[File]:
     check_size(len(body) - position, limit, "The upload")
     if position > _MANIFEST_BYTES:
         raise InputError("The upload has too many files, or their names are too long. Use fewer.")
-    manifest = parsing.parse(parsing.MANIFEST, body[:position])
+    manifest = _parsed(_MANIFEST, body[:position])
     if sum(size for _, size in manifest) != len(body) - position:
         raise InputError("The upload did not arrive whole. Choose the files again.")
     files = []
@@ -219,11 +229,11 @@ def _packed_plotly() -> bytes:
 
 
 async def _plotly(request: Request, services: Services) -> Response:
-    """From the installed package. Its address holds its version, so it may be kept for good."""
+    """Serve the installed package's copy. Its address holds its version, so it may be cached."""
     headers = {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     if "gzip" not in request.headers.get("accept-encoding", ""):
         return FileResponse(_plotly_path(), headers=headers, media_type="text/javascript")
-    # Once, or Streamlit would compress its 5 MB again for each student.
+    # It is packed once here, or Streamlit would compress its 5 MB again for each student.
     packed = await in_waiting_thread(_packed_plotly)
     return Response(
         packed, headers=headers | {"Content-Encoding": "gzip"}, media_type="text/javascript"
@@ -246,15 +256,8 @@ async def _widget(request: Request, services: Services) -> Response:
     )
 
 
-class _ExportRequest(PageRequest):
-    format: str
-
-
 async def _download(body: bytes, session: Session) -> Iterable[str | bytes]:
-    try:
-        wanted = _ExportRequest.model_validate(json.loads(body))
-    except (ValueError, RecursionError) as error:
-        raise unexpected_request() from error
+    wanted = _parsed(_EXPORT, body)
     page, options = wanted.read()
     if wanted.format not in page.exports:
         raise unexpected_request()
@@ -271,12 +274,7 @@ async def _download(body: bytes, session: Session) -> Iterable[str | bytes]:
 
 async def _export(request: Request, services: Services) -> Response:
     body = await _body(request, MAX_TEXT_BYTES, "The text", wrapping=_JSON_EXTRA_BYTES)
-    if b'"options":' not in body:
-        wanted = parsing.parse(parsing.EXPORT, body)
-        check_size(len(wanted.text.encode(errors="surrogatepass")), MAX_TEXT_BYTES, "The text")
-        work = asyncio.create_task(export_chunks(wanted, services.by_type[Workshop]))
-    else:
-        work = asyncio.create_task(_download(body, Session(services)))
+    work = asyncio.create_task(_download(body, Session(services)))
     # After the body, the only message to come is that the page has stopped waiting.
     leaving = asyncio.ensure_future(request.receive())
     done, pending = await asyncio.wait([work, leaving], return_when=asyncio.FIRST_COMPLETED)

@@ -14,16 +14,16 @@ from tokviz._wording import listing, plural
 from tokviz.errors import InputError, brief
 from tokviz.files.bundles import File, clutter_notes, is_workbook, unpacked
 from tokviz.files.text import ENCODING_TITLES, decode_text
-from tokviz.files.translations.locales import Catalogue, json_sheet, parse_json, parse_po
-from tokviz.files.translations.naming import Label, is_regional, labels_for, recognize
-from tokviz.files.translations.parallel import ENOUGH_SENTENCES, Parallel, pack
-from tokviz.files.translations.registry import ENGLISH, Language
-from tokviz.files.translations.sheets import Part, Sheet, aligned, check_extent, lines_of, merged
-from tokviz.files.translations.table_sheets import ranked_readings, read_sheet
-from tokviz.files.translations.tables import text_readings, workbook_readings
 from tokviz.tokenizers.spans import Mask
 from tokviz.tokenizers.split import to_utf8
 from tokviz.tokenizers.summary import has_spaced_words
+from tokviz.translations.locales import Catalogue, json_sheet, parse_json, parse_po
+from tokviz.translations.naming import Label, is_regional, labels_for, recognize
+from tokviz.translations.parallel import ENOUGH_SENTENCES, Parallel, pack
+from tokviz.translations.registry import ENGLISH, Language
+from tokviz.translations.sheets import Part, Sheet, aligned, check_extent, lines_of, merged
+from tokviz.translations.table_sheets import ranked_readings, read_sheet
+from tokviz.translations.tables import text_readings, workbook_readings
 
 # Programs write these for a missing value, but each is also a word ("null" is German for zero).
 _PLACEHOLDERS = {"na", "n/a", "null", "none", "nan", "-", "—"}

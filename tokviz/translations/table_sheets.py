@@ -13,9 +13,9 @@ from typing import Literal
 from tokviz._limits import MAX_TRANSLATED_CELLS, MAX_TRANSLATED_ROWS
 from tokviz._wording import listing, plural
 from tokviz.errors import InputError, brief
-from tokviz.files.translations.naming import folded, recognize
-from tokviz.files.translations.registry import ENGLISH, known
-from tokviz.files.translations.sheets import (
+from tokviz.translations.naming import folded, recognize
+from tokviz.translations.registry import ENGLISH, known
+from tokviz.translations.sheets import (
     IDENTIFIER,
     Sheet,
     Strings,
@@ -23,7 +23,7 @@ from tokviz.files.translations.sheets import (
     check_equal_lengths,
     check_extent,
 )
-from tokviz.files.translations.tables import Reading, Row
+from tokviz.translations.tables import Reading, Row
 
 Role = Literal["text", "key", "language", "other", "empty"]
 

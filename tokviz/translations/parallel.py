@@ -10,7 +10,7 @@ from tokviz._paths import read_asset
 from tokviz._wording import listing
 from tokviz.errors import InputError, brief
 from tokviz.files import flores
-from tokviz.files.translations.registry import ENGLISH, Language, known
+from tokviz.translations.registry import ENGLISH, Language, known
 
 # Sentences are joined by this byte, which is never in UTF-8. One string for a column is far cheaper
 # to keep, and to send to a worker, than a string for each sentence.

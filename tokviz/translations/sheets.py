@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tokviz._limits import MAX_TRANSLATED_CELLS, MAX_TRANSLATED_ROWS
 from tokviz._wording import plural
 from tokviz.errors import InputError, brief
-from tokviz.files.translations.naming import is_regional, recognize
+from tokviz.translations.naming import is_regional, recognize
 
 Strings = dict[str, dict[str, str]]
 """The texts are keyed by their language's label, and then by their own key."""

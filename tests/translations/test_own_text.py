@@ -7,10 +7,10 @@ import pytest
 
 from tokviz import InputError, _limits
 from tokviz.files.bundles import File
-from tokviz.files.translations.naming import labels_for, recognize
-from tokviz.files.translations.own_text import from_files, from_typed
-from tokviz.files.translations.parallel import unpack
-from tokviz.files.translations.registry import known
+from tokviz.translations.naming import labels_for, recognize
+from tokviz.translations.own_text import from_files, from_typed
+from tokviz.translations.parallel import unpack
+from tokviz.translations.registry import known
 
 EN = ["Hello, world", "zero", 'He said "no" twice; then he left.']
 DE = ["Grüß dich, Welt", "null", "Er sagte zweimal „Nein“; dann ging er für immer."]

@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from tokviz.files.translations.registry import Language, known
+from tokviz.translations.registry import Language, known
 
 _LONGEST_HEADING = 60
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{2,8}){0,3}", re.ASCII)

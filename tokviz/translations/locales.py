@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from tokviz.errors import InputError, brief
-from tokviz.files.translations.naming import recognize
-from tokviz.files.translations.sheets import Sheet, Strings, aligned
-from tokviz.files.translations.table_sheets import read_sheet
-from tokviz.files.translations.tables import cell_text
+from tokviz.translations.naming import recognize
+from tokviz.translations.sheets import Sheet, Strings, aligned
+from tokviz.translations.table_sheets import read_sheet
+from tokviz.translations.tables import cell_text
 
 # Chrome's extensions, FormatJS, Lingui and others wrap each string in an object, beside its notes.
 _WRAPPERS = ("translation", "message", "defaultMessage", "string", "value", "text")

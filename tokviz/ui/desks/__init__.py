@@ -1,1 +1,0 @@
-"""Private. A desk answers one kind of live question, and keeps its last result for look-ups."""
