@@ -39,7 +39,8 @@ def _any_question() -> TypeAdapter[Question]:
     """The pages declare the kinds. Lessons' own come first in the message that lists them."""
     declared = sorted(pages().values(), key=lambda page: page.name != "lessons")
     kinds: list[Any] = [kind for page in declared for kind in page.questions]
-    return TypeAdapter(Annotated[reduce(or_, kinds), Field(discriminator="kind")])
+    union: Any = Annotated[reduce(or_, kinds), Field(discriminator="kind")]
+    return TypeAdapter(union)
 
 
 def _read_question(table: object, info: ValidationInfo) -> Question:
