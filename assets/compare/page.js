@@ -17,6 +17,8 @@ export class Compare {
   #page;
   #versions;
   #tokenizers;
+  /** @type {VersionsMode | TokenizersMode} */
+  #mode;
   #showMode;
   #followsCaret = false;
 
@@ -31,17 +33,12 @@ export class Compare {
     this.editor = page.editor("input", "text", { onEdit });
     this.editor.offerExamples(ref(root, "examples"), config.examples);
     this.#versions = new VersionsMode(page, this);
-    this.#tokenizers = new TokenizersMode(page, this);
+    this.#mode = this.#tokenizers = new TokenizersMode(page, this);
     this.#showMode = tabs(ref(root, "modes"), (mode) => {
       page.change({ versions: mode === "versions" });
       notices.hide("source");
       if (mode === "versions") this.#versions.enter();
     });
-  }
-
-  /** @returns {VersionsMode | TokenizersMode} */
-  get #mode() {
-    return this.#page.options.versions ? this.#versions : this.#tokenizers;
   }
 
   onText() {
@@ -80,6 +77,7 @@ export class Compare {
   /** @param {Options} options */
   showOptions(options) {
     const mode = options.versions ? "versions" : "tokenizers";
+    this.#mode = options.versions ? this.#versions : this.#tokenizers;
     this.#page.root.dataset.mode = mode;
     this.#showMode(mode);
     this.#mode.showOptions(options);

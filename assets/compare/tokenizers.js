@@ -63,7 +63,8 @@ export class TokenizersMode {
   }
 
   get #baseline() {
-    return Math.max(0, this.#names.indexOf(this.#page.options.baseline));
+    const { tokenizer, baseline } = this.#page.options;
+    return Math.max(0, tokenizer.indexOf(baseline));
   }
 
   /** The options for other rows. The baseline stays in its place. @param {string[]} names */
