@@ -1,6 +1,6 @@
 // The user's own translations: a box for each language, or uploaded files.
 
-import { button, element, ref, setText } from "../shared/dom.js";
+import { button, element, plural, ref, setText } from "../shared/dom.js";
 import { FilesUpload } from "../shared/files-upload.js";
 import { Notices } from "../shared/notices.js";
 import { isAboutMoney, withSource } from "./choices.js";
@@ -61,7 +61,10 @@ export class OwnText {
     ref(root, "uploaded").hidden = !isUpload;
     ref(root, "typing").hidden = isUpload;
     ref(root, "backToUpload").hidden = !upload;
-    setText(ref(root, "uploadName"), upload?.title.replace(/^your /, "") ?? "");
+    setText(
+      ref(root, "uploadName"),
+      upload?.files > 1 ? plural(upload.files, "file") : (upload?.title ?? ""),
+    );
     if (boxes === this.#drawn) return;
     this.#drawn = boxes;
     ref(root, "boxes").replaceChildren(...boxes.map((box, index) => this.#box(box, index)));

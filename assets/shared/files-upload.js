@@ -6,7 +6,7 @@ import { overLimit, request } from "./server.js";
 /** @import {Notices} from "./notices.js" */
 /** @import {Config} from "./protocol" */
 
-/** @typedef {{key: string, title: string}} Upload */
+/** @typedef {{key: string, title: string, files?: number}} Upload */
 /**
  * @typedef {object} Destination
  * @property {string} kind The name of one of the page's `UploadKind`s.
@@ -61,7 +61,7 @@ export class FilesUpload {
       const url = `${this.#config.base}/upload/${kind}?${new URLSearchParams(encoding ? { encoding } : {})}`;
       const { key, title, guessed } = await (await request(url, body, controller.signal)).json();
       this.#notices.hide("upload");
-      onDone({ key, title });
+      onDone({ key, title, files: files.length });
       if (guessed || encoding) this.#offerEncodings(files, encoding);
     } catch (error) {
       if (this.#uploading !== controller) return;

@@ -175,7 +175,7 @@ class _Cutter:
             return start + 1, tokens
         added, char = special_count(self._engine), self._text[start]
         shown = f"“{brief(char)}” (U+{ord(char):04X})"
-        with_added = f", with {plural(added, 'special token')}" * bool(added)
+        with_added = f", with {plural(added, 'special token')}" if added else ""
         raise InputError(
             f"A size of {self._room + added:,} is too small for one character: {shown} alone takes "
             f"{tokens + added} tokens under {self._engine.name}{with_added}. Use a larger size."

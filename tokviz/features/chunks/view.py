@@ -30,7 +30,8 @@ def sizes_panel(chunks: Sequence[Chunk], plan: Plan, whole: int, added: int) -> 
     low, high, total = min(sizes), max(sizes), sum(sizes)
     spread = f"{low:,} to {high:,} tokens" if low < high else plural(high, "token")
     basis = f"Cut {_BY[plan.unit]}, and each encoded again alone"
-    basis += f" with the model’s {plural(added, 'special token')}" * bool(added)
+    if added:
+        basis += f" with the model’s {plural(added, 'special token')}"
     basis += f". Together they take {total:,}, and the document in one piece {whole + added:,}."
     chart = _bars(sizes, plan.size) if len(sizes) <= _MOST_BARS else _histogram(sizes, plan.size)
     chart["layout"]["meta"]["leastHeight"] = 130
@@ -120,7 +121,7 @@ def chunked_text_html(data: bytes, chunks: Sequence[Chunk], shown: range) -> str
         parts += [_label(n, chunks[n]) for n in shown if chunks[n].start == left]
         colours = [f"var(--tv-c{n % COLOURS})" for n in (holders[0], holders[-1])]
         names = " and ".join(str(n + 1) for n in sorted({holders[0], holders[-1]}))
-        look = "tv-stretch" + " tv-overlap" * (len(holders) > 1)
+        look = "tv-stretch tv-overlap" if len(holders) > 1 else "tv-stretch"
         parts.append(
             f'<span class="{look}" style="--fill:{colours[0]};--next:{colours[1]}" '
             f'title="{"In both chunks" if len(holders) > 1 else "Chunk"} {names}">'

@@ -93,7 +93,7 @@ def _items(split: Split, start: int, end: int, as_text: bool) -> list[Item]:
             waiting = ()
     if waiting and items:
         items[-1] = items[-1]._replace(cells=items[-1].cells + waiting)
-    return items or [Item(start, end, waiting)] * bool(waiting)
+    return [Item(start, end, waiting)] if waiting and not items else items
 
 
 def _glyph_cells(split: Split, start: int, end: int) -> Iterator[tuple[int, int, Cell]]:

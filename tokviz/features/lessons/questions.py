@@ -36,7 +36,7 @@ def _spelling(split: Split, token_id: int) -> str:
 def _pieces(split: Split) -> str:
     ids = split.spans.ids[:_QUOTED_PIECES].tolist()
     parts = [as_plain_text(_spelling(split, token), reveal=True) for token in ids]
-    return " | ".join(parts + ["…"] * (len(split) > len(ids)))
+    return " | ".join([*parts, "…"] if len(split) > len(ids) else parts)
 
 
 class _OneText(OneTokenizer):

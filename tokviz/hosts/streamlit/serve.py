@@ -67,7 +67,7 @@ def _pass_on(arguments: argparse.Namespace) -> None:
     if arguments.lessons and not arguments.lessons.is_dir():
         raise TokvizError(f"{brief(arguments.lessons)} is not a folder of lessons.")
     given = {
-        "TOKVIZ_GUESTS": "1" * arguments.guests,
+        "TOKVIZ_GUESTS": "1" if arguments.guests else "",
         "TOKVIZ_ALLOW": ",".join(arguments.allow),
         "TOKVIZ_LESSONS": arguments.lessons and str(arguments.lessons.resolve()),
         "TOKVIZ_PUBLIC_URL": arguments.public_url,
