@@ -28,7 +28,8 @@ class Surfaces:
         self.widths = self.each(len)
 
     def each(self, measure: Callable[[bytes], int]) -> Integers:
-        return np.array([measure(raw) for raw in self._table], np.int32)[self._rows]
+        measured: Integers = np.array([measure(raw) for raw in self._table], np.int32)
+        return measured.take(self._rows)
 
     def items(self, chosen: Mask | slice = slice(None)) -> list[bytes]:
         return list(map(self._table.__getitem__, self._rows[chosen].tolist()))
