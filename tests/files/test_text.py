@@ -105,8 +105,14 @@ def test_utf8_that_was_cut_short_is_located():
         decode_text(RUSSIAN.encode() + b"\xd0", "a.txt")
 
 
-def test_damaged_utf8_never_passes_as_certain():
-    content = RUSSIAN.encode() + b"\xff and more"
-    assert decode_text(content, "a.txt").guessed
-    with pytest.raises(InputError, match="not valid UTF-8 at byte 108 "):
-        decode_text(content, "a.txt", "utf-8")
+@pytest.mark.parametrize("text", ["मैं हर दिन पढ़ता हूँ", "Grüße aus Köln", "模型读的不是单词"])
+@pytest.mark.parametrize("damage", [b"\x92", b"\xff", "€".encode()[:2], "€".encode()[1:]])
+def test_damage_inside_utf8_is_located(text, damage):
+    whole = text.encode()
+    with pytest.raises(InputError, match=f"not valid UTF-8 at byte {len(whole)} "):
+        decode_text(whole + damage + whole, "a.txt")
+
+
+def test_half_of_an_emoji_is_located():
+    with pytest.raises(InputError, match="not valid UTF-8 at byte 4 "):
+        decode_text("fox \ud83e ran".encode(errors="surrogatepass"), "a.txt")

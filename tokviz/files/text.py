@@ -1,6 +1,7 @@
 """The one reader of users' text files: bytes go in, and text with the same line ends comes out."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -114,6 +115,9 @@ def _detected_encoding(content: bytes, name: str) -> str:
         compat_names=False,
         no_match_encoding=None,
     )["encoding"]
+    # Decoding it as UTF-8 locates the damage. Any other encoding would garble every accent.
+    if found in ENCODING_TITLES and found != "utf-8" and _is_damaged_utf8(content):
+        return "utf-8"
     # chardet can take a binary file's zeros for UTF-16, which never has three in a row.
     if found and not (found.startswith("utf-16-") and b"\0\0\0" in content):
         return found
@@ -122,3 +126,14 @@ def _detected_encoding(content: bytes, name: str) -> str:
     if content.isascii() and len(_CONTROL.findall(sample)) < max(8, len(sample) // 4):
         return "utf-8"
     raise InputError(f"{name} is a binary file, not text. Save it as plain text (UTF-8) first.")
+
+
+def _is_damaged_utf8(content: bytes) -> bool:
+    """In a legacy encoding, few of the bytes outside ASCII form UTF-8 characters by chance."""
+    with suppress(UnicodeDecodeError):  # Some programs write half of an emoji as a character.
+        content.decode(errors="surrogatepass")
+        return True
+    readable = content.decode(errors="ignore")
+    stray = len(content) - len(readable.encode())
+    well_formed = len(readable.encode()) - len(readable.encode("ascii", "ignore"))
+    return well_formed > 2 * stray
