@@ -4,7 +4,7 @@ A colour is a name such as "@accent", which the browser resolves for its theme o
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
@@ -26,15 +26,21 @@ def tip(*lines: str) -> str:
     return "<br>".join([f"<b>{first}</b>", *rest])
 
 
-def figure(traces: Sequence[Figure], *, rows: int = 0, **layout: Any) -> Figure:
-    """With `rows`, the chart is made tall enough for that many labels, and scrolls if it must."""
+def figure(
+    traces: Sequence[Figure], *, rows: Sequence[str] = (), bold: int | None = None, **layout: Any
+) -> Figure:
+    """With `rows`, the chart is made tall enough for those names, and scrolls if it must."""
     data = [{"hoverinfo": "text" if "hovertext" in each else "skip", **each} for each in traces]
+    data = [each | {"name": label(each["name"])} if "name" in each else each for each in data]
+    if rows:
+        layout["yaxis"] = _rows_axis(rows, bold)
     # A tall chart has its axis on top, where it is seen without scrolling.
-    if rows > ROWS_ON_A_SCREEN:
+    if len(rows) > ROWS_ON_A_SCREEN:
         layout["xaxis"] = {**layout["xaxis"], "side": "top"}
         layout["legend"] = {"x": 0, "xanchor": "right"}
-    least = rows * _ROW_PIXELS + _AXIS_PIXELS if rows else 0
-    return {"data": data, "layout": {**layout, "meta": {"rows": rows, "leastHeight": least}}}
+    least = len(rows) * _ROW_PIXELS + _AXIS_PIXELS if rows else 0
+    meta = {"rows": len(rows), "leastHeight": least, **layout.get("meta", {})}
+    return {"data": data, "layout": {**layout, "meta": meta}}
 
 
 def in_pages(chart: Figure, most_rows: int) -> list[Figure]:
@@ -47,12 +53,12 @@ def in_pages(chart: Figure, most_rows: int) -> list[Figure]:
     for first in range(0, rows, step):
         count = min(step, rows - first)
         meta = {**layout["meta"], "rows": count, "leastHeight": count * _ROW_PIXELS + _AXIS_PIXELS}
-        axis = {**layout["yaxis"], "range": [first + count - 0.5, first - 0.5]}
-        pages.append({**chart, "layout": {**layout, "meta": meta, "yaxis": axis}})
+        yaxis = {**layout["yaxis"], "range": [first + count - 0.5, first - 0.5]}
+        pages.append({**chart, "layout": {**layout, "meta": meta, "yaxis": yaxis}})
     return pages
 
 
-def rows_axis(names: Sequence[str], bold: int | None = None) -> Figure:
+def _rows_axis(names: Sequence[str], bold: int | None) -> Figure:
     """Numbers the rows from the top, as Plotly would merge equal names and read some as dates."""
     texts = [f"<b>{label(n)}</b>" if row == bold else label(n) for row, n in enumerate(names)]
     return {
@@ -64,9 +70,13 @@ def rows_axis(names: Sequence[str], bold: int | None = None) -> Figure:
     }
 
 
+def axis(title: str, **more: Any) -> Figure:
+    return {"title": {"text": label(title)}, **more}
+
+
 def value_axis(title: str, top: float, **more: Any) -> Figure:
     """The axis runs from zero to past `top`, which leaves room for the longest bar's label."""
-    return {"title": {"text": label(title)}, "range": [0, (top or 1) * 1.2], **more}
+    return axis(title, range=[0, (top or 1) * 1.2], **more)
 
 
 def log_ticks(low: float, high: float) -> list[float]:
@@ -75,31 +85,39 @@ def log_ticks(low: float, high: float) -> list[float]:
     return [t for power in powers for step in steps if low <= (t := step * 10**power) <= high]
 
 
-def bars(lengths: Sequence[float], colours: Sequence[str] | str, **more: Any) -> Figure:
+def scatter(x: Iterable[Any], y: Iterable[Any], mode: str = "markers", **more: Any) -> Figure:
+    return {"type": "scatter", "mode": mode, "x": list(x), "y": list(y), **more}
+
+
+def columns(
+    x: Iterable[Any], y: Iterable[Any], colours: Sequence[str] | str, **more: Any
+) -> Figure:
+    return {"type": "bar", "x": list(x), "y": list(y), "marker": {"color": colours}, **more}
+
+
+def bars(lengths: Sequence[float | None], colours: Sequence[str] | str, **more: Any) -> Figure:
     """A horizontal bar for each row."""
-    places = {"x": list(lengths), "y": list(range(len(lengths)))}
-    return {"type": "bar", "orientation": "h", **places, "marker": {"color": colours}, **more}
+    return columns(lengths, range(len(lengths)), colours, orientation="h", **more)
 
 
 def end_labels(
     ends: Sequence[float], texts: Sequence[str], colours: Sequence[str] | str = "@ink"
 ) -> Figure:
     """Puts a text after each row's bar."""
-    return {
-        "type": "scatter",
-        "mode": "text",
-        "x": list(ends),
-        "y": list(range(len(ends))),
-        "text": [f"\u2002{label(text)}" for text in texts],
-        "textposition": "middle right",
-        "textfont": {"color": colours},
-        "cliponaxis": False,
-        "showlegend": False,
-    }
+    return scatter(
+        ends,
+        range(len(ends)),
+        "text",
+        text=[f"\u2002{label(text)}" for text in texts],
+        textposition="middle right",
+        textfont={"color": colours},
+        cliponaxis=False,
+        showlegend=False,
+    )
 
 
-def guide(axis: str, at: float) -> Figure:
-    """Draws a dotted line across the whole plot, at the value `at` of `axis`."""
-    other = "y" if axis == "x" else "x"
-    ends = {f"{axis}0": at, f"{axis}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
-    return {"type": "line", **ends, "line": {"color": "@muted", "width": 1, "dash": "dot"}}
+def guide(name: str, at: float, **more: Any) -> Figure:
+    """Draws a dotted line across the whole plot, at the value `at` of the axis with this `name`."""
+    other = "y" if name == "x" else "x"
+    ends = {f"{name}0": at, f"{name}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
+    return {"type": "line", **ends, "line": {"color": "@muted", "width": 1, "dash": "dot"}, **more}

@@ -12,8 +12,8 @@ import numpy as np
 from tokviz._wording import plural, rounded
 from tokviz.features.chunks.cutting import Chunk, Plan
 from tokviz.features.chunks.rule_of_thumb import CHARACTERS_A_TOKEN, Trial
+from tokviz.render import charts
 from tokviz.render.cells import COLOURS
-from tokviz.render.charts import Figure, figure, guide, tip
 from tokviz.render.markup import text_html
 from tokviz.render.panel import Panel
 from tokviz.tokenizers.spans import char_start
@@ -46,44 +46,33 @@ def sizes_panel(chunks: Sequence[Chunk], plan: Plan, whole: int, added: int) -> 
     return Panel(f"{plural(len(chunks), 'chunk')} of {spread}", basis, chart, caveats=caveats)
 
 
-def _bars(sizes: Sequence[int], size: int) -> Figure:
+def _bars(sizes: Sequence[int], size: int) -> charts.Figure:
     numbers = list(range(1, len(sizes) + 1))
-    bars = {
-        "type": "bar",
-        "x": numbers,
-        "y": list(sizes),
-        "customdata": [number - 1 for number in numbers],
-        "hovertext": [tip(f"Chunk {n}", plural(s, "token")) for n, s in enumerate(sizes, start=1)],
-        "marker": {"color": "@accent"},
-    }
+    tips = [charts.tip(f"Chunk {n}", plural(s, "token")) for n, s in enumerate(sizes, start=1)]
+    places = list(range(len(sizes)))
     ticks = {"tickvals": numbers} if len(sizes) <= 20 else {}
-    return figure(
-        [bars],
-        xaxis={"title": {"text": "Chunk"}, "range": [0.4, max(len(sizes), 4) + 0.6], **ticks},
-        yaxis={"title": {"text": "Tokens"}, "range": [0, size * 1.08], "tickvals": [0, size]},
-        shapes=[guide("y", size)],
+    return charts.figure(
+        [charts.columns(numbers, sizes, "@accent", customdata=places, hovertext=tips)],
+        xaxis=charts.axis("Chunk", range=[0.4, max(len(sizes), 4) + 0.6], **ticks),
+        yaxis=charts.axis("Tokens", range=[0, size * 1.08], tickvals=[0, size]),
+        shapes=[charts.guide("y", size)],
     )
 
 
-def _histogram(sizes: Sequence[int], size: int) -> Figure:
+def _histogram(sizes: Sequence[int], size: int) -> charts.Figure:
     width = -(-size // _BINS)
     counts = np.bincount((np.array(sizes) - 1).clip(0) // width).tolist()
     spans = [(n * width + 1, min(size, (n + 1) * width)) for n in range(len(counts))]
-    bars = {
-        "type": "bar",
-        "x": [(2 * n + 1) * width / 2 + 0.5 for n in range(len(counts))],
-        "y": counts,
-        "hovertext": [
-            tip(plural(count, "chunk"), f"{low:,} to {high:,} tokens")
-            for count, (low, high) in zip(counts, spans, strict=True)
-        ],
-        "marker": {"color": "@accent"},
-    }
+    middles = [(2 * n + 1) * width / 2 + 0.5 for n in range(len(counts))]
+    tips = [
+        charts.tip(plural(count, "chunk"), f"{low:,} to {high:,} tokens")
+        for count, (low, high) in zip(counts, spans, strict=True)
+    ]
     title = f"Tokens in a chunk (median {median(sizes):,g})"
-    return figure(
-        [bars],
-        xaxis={"title": {"text": title}, "range": [0, size * 1.04 + 0.5]},
-        yaxis={"title": {"text": "Chunks"}},
+    return charts.figure(
+        [charts.columns(middles, counts, "@accent", hovertext=tips)],
+        xaxis=charts.axis(title, range=[0, size * 1.04 + 0.5]),
+        yaxis=charts.axis("Chunks"),
         bargap=0.1,
     )
 

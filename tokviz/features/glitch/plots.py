@@ -92,23 +92,19 @@ def _scatter(
         {"type": "scattergl", "mode": "markers", "name": name, "marker": marker}
         for name, marker in zip(_GROUPS, _MARKERS, strict=True)
     ]
-    chart = charts.figure(
+    candidates = survey.ranked(ranking)[:CANDIDATES].tolist()
+    tick_format = ",d" if across == "id" else ",~g"
+    return charts.figure(
         traces,
         showlegend=True,
         dragmode="zoom",
         legend={"itemclick": "toggle", "itemsizing": "constant", "x": 0, "xanchor": "left"},
-        xaxis={
-            "title": {"text": names[across]},
-            "fixedrange": False,
-            "tickformat": ",~g" if across != "id" else ",d",
-        },
-        yaxis={"title": {"text": names[up]}, "fixedrange": False},
+        xaxis=charts.axis(names[across], fixedrange=False, tickformat=tick_format),
+        yaxis=charts.axis(names[up], fixedrange=False),
         annotations=[*(note(row, -50) for row in others), note(token, -24)],
         uirevision=f"{model.title} {across} {up}",
+        meta={"cloud": {"x": across, "y": up, "candidates": candidates}},
     )
-    candidates = survey.ranked(ranking)[:CANDIDATES].tolist()
-    chart["layout"]["meta"]["cloud"] = {"x": across, "y": up, "candidates": candidates}
-    return chart
 
 
 def _norm_finding(model: SurveyedModel) -> tuple[str, str]:
@@ -171,21 +167,19 @@ def histogram_panel(model: SurveyedModel, ranking: Ranking, token: int) -> Panel
     def bars(name: str, members: Any, colour: str) -> charts.Figure:
         places = np.clip(np.searchsorted(edges, norms[members], "right") - 1, 0, _BINS - 1)
         groups = [members[places == place] for place in range(_BINS)]
-        return {
-            "type": "bar",
-            "name": name,
-            "x": ((edges[:-1] + edges[1:]) / 2).tolist(),
-            "y": [len(group) or None for group in groups],
-            "marker": {"color": colour},
-            "customdata": [int(group[0]) if len(group) else token for group in groups],
-            "hovertext": [
-                charts.tip(
-                    f"{plural(len(group), 'token')} from {figure(low)} to {figure(high)}",
-                    *(plain(model, each) for each in group[:5].tolist()),
-                )
-                for group, low, high in zip(groups, edges, edges[1:], strict=False)
-            ],
-        }
+        heights = [len(group) or None for group in groups]
+        firsts = [int(group[0]) if len(group) else token for group in groups]
+        tips = [
+            charts.tip(
+                f"{plural(len(group), 'token')} from {figure(low)} to {figure(high)}",
+                *(plain(model, each) for each in group[:5].tolist()),
+            )
+            for group, low, high in zip(groups, edges, edges[1:], strict=False)
+        ]
+        middles = ((edges[:-1] + edges[1:]) / 2).tolist()
+        return charts.columns(
+            middles, heights, colour, name=name, customdata=firsts, hovertext=tips
+        )
 
     at = float(norms[token])
     chart = charts.figure(
@@ -194,13 +188,8 @@ def histogram_panel(model: SurveyedModel, ranking: Ranking, token: int) -> Panel
         bargap=0.08,
         barcornerradius=0,
         showlegend=True,
-        xaxis={"title": {"text": MEASURE_NAMES["norm"]}},
-        yaxis={
-            "title": {"text": "Tokens, on a log scale"},
-            "type": "log",
-            "dtick": 1,
-            "tickformat": ",d",
-        },
+        xaxis=charts.axis(MEASURE_NAMES["norm"]),
+        yaxis=charts.axis("Tokens, on a log scale", type="log", dtick=1, tickformat=",d"),
         shapes=[charts.guide("x", at)],
         annotations=[
             {

@@ -150,16 +150,10 @@ def _chart(quote: Quote, reference: str) -> charts.Figure:
     )
 
     def bars(name: str, values: list[float], colour: str, hatching: str = "") -> charts.Figure:
-        return {
-            "type": "bar",
-            "orientation": "h",
-            "name": charts.label(name),
-            "x": values,
-            "y": list(range(len(values))),
-            "marker": {"color": colour, "pattern": {"shape": hatching}},
-            "hovertext": [*map(charts.tip, names, texts)],
-            "showlegend": any(values),
-        }
+        tips = [*map(charts.tip, names, texts)]
+        trace = charts.bars(values, colour, name=name, hovertext=tips, showlegend=any(values))
+        trace["marker"]["pattern"] = {"shape": hatching}
+        return trace
 
     def excess(upper: list[float], lower: list[float]) -> list[float]:
         return [max(a - b, 0) for a, b in zip(upper, lower, strict=True)]
@@ -171,13 +165,12 @@ def _chart(quote: Quote, reference: str) -> charts.Figure:
             bars("Range over proxies", excess(high, low), "@accent", "/"),
             charts.end_labels(high, texts),
         ],
-        rows=len(names),
+        rows=names,
         barmode="stack",
         showlegend=True,
         xaxis=charts.value_axis(
             "Dollars a month", max(high) * 1.1, tickprefix="$", tickformat=",.12~r"
         ),
-        yaxis=charts.rows_axis(names),
     )
 
 

@@ -88,54 +88,39 @@ def _bars(selection: Selection, rows: list[Premium], focus: Premium) -> charts.F
     values = [each.usable for each in rows]
     ends = [(each.high or each.usable) if each.usable else 0 for each in rows]
     bounded = [(row, e) for row, e in enumerate(rows) if e.usable and e.high != e.low]
-    whiskers = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [each.low for _, each in bounded],
-        "y": [row for row, _ in bounded],
-        "marker": {"opacity": 0},
-        "error_x": {
-            "array": [(each.high or 0) - (each.low or 0) for _, each in bounded],
-            "arrayminus": [0] * len(bounded),
-            "color": "@ink",
-            "thickness": 1.2,
-            "width": 3.5,
-        },
+    whiskers = charts.scatter(
+        [e.low for _, e in bounded], [row for row, _ in bounded], marker={"opacity": 0}
+    )
+    whiskers["error_x"] = {
+        "array": [(each.high or 0) - (each.low or 0) for _, each in bounded],
+        "arrayminus": [0] * len(bounded),
+        "color": "@ink",
+        "thickness": 1.2,
+        "width": 3.5,
     }
     colours = [
         "@neutral" if selection.is_reference(each) else "@accent" if each is focus else "@soft"
         for each in rows
     ]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values,
-        "y": list(range(len(rows))),
-        "customdata": [each.language.code for each in rows],
-        "marker": {
-            "color": colours,
-            "pattern": {
-                "shape": ["/" if e.is_flagged else "" for e in rows],
-                "fillmode": "overlay",
-            },
-        },
-        "hovertext": [
-            charts.tip(
-                f"{each.language.name}: {each.standing}",
-                each.interval and f"95% interval {each.interval}",
-                f"{plural(each.tokens, 'token')} against {each.reference_tokens:,}",
-            )
-            for each in rows
-        ],
-    }
+    tips = [
+        charts.tip(
+            f"{each.language.name}: {each.standing}",
+            each.interval and f"95% interval {each.interval}",
+            f"{plural(each.tokens, 'token')} against {each.reference_tokens:,}",
+        )
+        for each in rows
+    ]
+    bars = charts.bars(values, colours, customdata=[e.language.code for e in rows], hovertext=tips)
+    hatching = ["/" if each.is_flagged else "" for each in rows]
+    bars["marker"]["pattern"] = {"shape": hatching, "fillmode": "overlay"}
     tones = ["@danger" if not e.usable else "@warn" if e.is_flagged else "@ink" for e in rows]
     title = f"Tokens against {selection.reference.name}, with 95% intervals"
     return charts.figure(
         [bars, whiskers, charts.end_labels(ends, [each.standing for each in rows], tones)],
-        rows=len(rows),
+        rows=[each.language.name for each in rows],
+        bold=rows.index(focus),
         xaxis=charts.value_axis(title, max(ends), ticksuffix="×"),
-        yaxis=charts.rows_axis([each.language.name for each in rows], rows.index(focus)),
-        shapes=[{**charts.guide("x", 1), "layer": "below"}],
+        shapes=[charts.guide("x", 1, layer="below")],
     )
 
 
@@ -240,23 +225,14 @@ def _scatter(selection: Selection, points: list[Premium]) -> charts.Figure:
     rest = [each for each in points if each.language.code not in selection.codes]
 
     def dots(group: list[Premium], name: str, **marker: object) -> charts.Figure:
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": [each.language.speakers for each in group],
-            "y": [each.usable for each in group],
-            "marker": {
-                "symbol": ["diamond" if e.is_flagged else "circle" for e in group],
-                **marker,
-            },
-            "hovertext": [
-                charts.tip(
-                    e.language.name, e.standing, f"{roughly(e.language.speakers or 0)} speakers"
-                )
-                for e in group
-            ],
-        }
+        speakers = [each.language.speakers or 0 for each in group]
+        marker["symbol"] = ["diamond" if each.is_flagged else "circle" for each in group]
+        tips = [
+            charts.tip(each.language.name, each.standing, f"{roughly(count)} speakers")
+            for each, count in zip(group, speakers, strict=True)
+        ]
+        usable = [each.usable for each in group]
+        return charts.scatter(speakers, usable, name=name, marker=marker, hovertext=tips)
 
     places = _label_places(chosen, across, up)
     named = dots(chosen, "Chosen", color="@accent", size=11) | {
@@ -268,6 +244,7 @@ def _scatter(selection: Selection, points: list[Premium]) -> charts.Figure:
         "textfont": {"color": "@ink", "size": 12},
         "cliponaxis": False,
     }
+    title = f"Tokens against {selection.reference.name}"
     ticks = charts.log_ticks(10 ** up[0], 10 ** up[1])
     powers = [
         10**power for power in range(math.ceil(across[0]), math.floor(across[1]) + 1)
@@ -275,20 +252,12 @@ def _scatter(selection: Selection, points: list[Premium]) -> charts.Figure:
     return charts.figure(
         [dots(rest, "Others", color="@neutral", size=8, opacity=0.7), named],
         showlegend=bool(rest),
-        xaxis={
-            "type": "log",
-            "range": across,
-            "title": {"text": "Speakers"},
-            "tickvals": powers,
-            "ticktext": [*map(roughly, powers)],
-        },
-        yaxis={
-            "type": "log",
-            "range": up,
-            "title": {"text": charts.label(f"Tokens against {selection.reference.name}")},
-            "tickvals": ticks,
-            "ticktext": [f"{tick:g}×" for tick in ticks],
-        },
+        xaxis=charts.axis(
+            "Speakers", type="log", range=across, tickvals=powers, ticktext=[*map(roughly, powers)]
+        ),
+        yaxis=charts.axis(
+            title, type="log", range=up, tickvals=ticks, ticktext=[f"{t:g}×" for t in ticks]
+        ),
     )
 
 

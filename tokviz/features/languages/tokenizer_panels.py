@@ -87,10 +87,10 @@ def heat_panel(selection: Selection, tokenizers: Sequence[str]) -> Panel:
             "yanchor": "top",
         },
     }
-    rows = [row[0].language.name for row in grid] + ["Average"]
     chart = charts.figure(
         [cells],
-        rows=len(rows),
+        rows=[row[0].language.name for row in grid] + ["Average"],
+        bold=len(grid),
         xaxis={
             "side": "top",
             "tickvals": list(range(len(names))),
@@ -99,12 +99,8 @@ def heat_panel(selection: Selection, tokenizers: Sequence[str]) -> Panel:
             "tickfont": {"color": "@ink", "size": 12},
             "showgrid": False,
         },
-        yaxis=charts.rows_axis(rows, len(grid)),
+        meta={"leastWidth": 220 + 56 * len(names), "mostWidth": 260 + 130 * len(names)},
     )
-    chart["layout"]["meta"] |= {
-        "leastWidth": 220 + 56 * len(names),
-        "mostWidth": 260 + 130 * len(names),
-    }
     basis = (
         f"Each against its own count of {selection.reference.name}, over {selection.evidence()}. "
         "* Over 1% of the text is lost. ✕ Over 10%: the tokenizer cannot represent the language."
@@ -194,29 +190,20 @@ def _dumbbells(
         )
         for old, new in pairs
     ]
-    links = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [value for old, new in pairs for value in (old.usable, new.usable, None)],
-        "y": [value for row in rows for value in (row, row, None)],
-        "line": {"color": "@soft", "width": 4},
-        "showlegend": False,
-    }
+    links = charts.scatter(
+        [value for old, new in pairs for value in (old.usable, new.usable, None)],
+        [value for row in rows for value in (row, row, None)],
+        "lines",
+        line={"color": "@soft", "width": 4},
+        showlegend=False,
+    )
     looks = [
-        {"color": "@paper", "line": {"color": "@muted", "width": 2}},
-        {"color": "@accent", "line": {"width": 0}},
+        {"size": 12, "color": "@paper", "line": {"color": "@muted", "width": 2}},
+        {"size": 12, "color": "@accent", "line": {"width": 0}},
     ]
     dots = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": charts.label(titles[side]),
-            "x": [pair[side].usable for pair in pairs],
-            "y": rows,
-            "marker": {"size": 12, **looks[side]},
-            "hovertext": tips,
-        }
-        for side in (0, 1)
+        charts.scatter([each.usable for each in side], rows, name=name, marker=look, hovertext=tips)
+        for side, name, look in zip(zip(*pairs, strict=True), titles, looks, strict=True)
     ]
     ends = [max(old.usable or 0, new.usable or 0) for old, new in pairs]
     texts = [
@@ -226,11 +213,10 @@ def _dumbbells(
     ]
     return charts.figure(
         [links, *dots, charts.end_labels(ends, texts)],
-        rows=len(pairs),
+        rows=[old.language.name for old, _ in pairs],
         showlegend=True,
         xaxis=charts.value_axis(
             f"Tokens against {selection.reference.name}", max(ends) * 1.2, ticksuffix="×"
         ),
-        yaxis=charts.rows_axis([old.language.name for old, _ in pairs]),
-        shapes=[{**charts.guide("x", 1), "layer": "below"}],
+        shapes=[charts.guide("x", 1, layer="below")],
     )

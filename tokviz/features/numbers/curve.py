@@ -22,33 +22,24 @@ _SYMBOLS = (
 
 def curve_panel(columns: Sequence[Column]) -> Panel:
     curves = [behaviour(column.engine, column.leading_space).tokens_by_length for column in columns]
-    lengths = list(range(1, LONGEST + 1))
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": charts.label(f"{column.title}: {column.policy}"),
-            "x": lengths,
-            "y": curve,
-            "line": {"color": f"@series{n}", "width": 2, "dash": "solid" if n < 4 else "dot"},
-            "marker": {
-                "symbol": _SYMBOLS[n % len(_SYMBOLS)],
-                "size": 6 if n == 0 else 9,
-                "color": f"@series{n}",
-            },
-            "hovertext": [
-                charts.tip(column.title, f"{length} digits: {rounded(mean or 0, 1)} tokens")
-                for length, mean in zip(lengths, curve, strict=True)
-            ],
-        }
-        for n, (column, curve) in enumerate(zip(columns, curves, strict=True))
-    ]
+    lengths, traces = range(1, LONGEST + 1), []
+    for n, (column, curve) in enumerate(zip(columns, curves, strict=True)):
+        colour, symbol = f"@series{n}", _SYMBOLS[n % len(_SYMBOLS)]
+        tips = [
+            charts.tip(column.title, f"{length} digits: {rounded(mean or 0, 1)} tokens")
+            for length, mean in zip(lengths, curve, strict=True)
+        ]
+        trace = charts.scatter(lengths, curve, "lines+markers", hovertext=tips)
+        trace["name"] = f"{column.title}: {column.policy}"
+        trace["line"] = {"color": colour, "width": 2, "dash": "solid" if n < 4 else "dot"}
+        trace["marker"] = {"color": colour, "symbol": symbol, "size": 6 if n == 0 else 9}
+        traces.append(trace)
     chart = charts.figure(
         traces,
         showlegend=True,
         legend={"orientation": "v", "x": 0.01, "xanchor": "left", "y": 0.99, "yanchor": "top"},
-        xaxis={"title": {"text": "Digits"}, "dtick": 3, "range": [0, LONGEST + 0.5]},
-        yaxis={"title": {"text": "Tokens"}, "rangemode": "tozero"},
+        xaxis=charts.axis("Digits", dtick=3, range=[0, LONGEST + 0.5]),
+        yaxis=charts.axis("Tokens", rangemode="tozero"),
     )
     means = {
         c.title: mean

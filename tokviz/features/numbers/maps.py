@@ -72,15 +72,11 @@ def _cells(
         ],
         "showscale": False,
     }
+    square = {"symbol": "square", "size": 13}
     keys = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": [None],
-            "y": [None],
-            "name": f"{kind} ({count:,})",
-            "marker": {"symbol": "square", "size": 13, "color": colour},
-        }
+        charts.scatter(
+            [None], [None], name=f"{kind} ({count:,})", marker=square | {"color": colour}
+        )
         for (kind, count), colour in zip(entries, colours, strict=False)
     ]
     return [cells, *keys]
@@ -143,7 +139,7 @@ def years_panel(columns: Sequence[Column], colouring: Colouring) -> Panel:
     traces[0] |= {"x0": YEARS.start, "ygap": 10}
     chart = charts.figure(
         traces,
-        rows=len(columns),
+        rows=[f"{c.title} ({count} whole)" for c, count in zip(columns, whole, strict=True)],
         showlegend=True,
         xaxis={
             "dtick": 20,
@@ -151,11 +147,8 @@ def years_panel(columns: Sequence[Column], colouring: Colouring) -> Panel:
             "tickformat": "d",
             "range": [YEARS.start - 0.5, YEARS.stop - 0.5],
         },
-        yaxis=charts.rows_axis(
-            [f"{c.title} ({count} whole)" for c, count in zip(columns, whole, strict=True)]
-        ),
+        meta={"leastWidth": 900},
     )
-    chart["layout"]["meta"]["leastWidth"] = 900
     best = max(range(len(columns)), key=whole.__getitem__)
     span = f"{YEARS[0]} to {YEARS[-1]}"
     finding = f"No tokenizer here holds a year from {span} as one token"

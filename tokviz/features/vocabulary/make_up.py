@@ -47,9 +47,8 @@ def make_up_panel(index: Index) -> Panel:
             charts.bars(sizes, colours, customdata=clicks, hovertext=tips),
             {**charts.end_labels(sizes, labels), "customdata": clicks, "hoverinfo": "none"},
         ],
-        rows=len(rows),
+        rows=list(rows),
         xaxis=charts.value_axis("Tokens", max(sizes) * 1.05),
-        yaxis=charts.rows_axis(list(rows)),
     )
     chart["layout"]["meta"]["leastHeight"] -= 70
     largest = 1 + int(counts[1 : len(SCRIPTS)].argmax())
@@ -98,18 +97,16 @@ def overlap_panel(first: Index, second: Index) -> Panel:
     for (name, index, members, colour), each in zip(parts, counts, strict=True):
         sizes = [int(each[groups].sum()) for groups in rows.values()]
         tips = [charts.tip(row, f"{name}: {n:,}") for row, n in zip(rows, sizes, strict=True)]
-        legend = charts.label(f"{name} ({len(members):,})")
-        traces.append(charts.bars(sizes, colour, name=legend, hovertext=tips))
+        traces.append(charts.bars(sizes, colour, name=f"{name} ({len(members):,})", hovertext=tips))
         if len(members):
             links = "".join(index.link(row, 14) for row in _example_rows(index, members))
             examples += f'<p class="tv-token-row"><small>{escape(name)}</small>{links}</p>'
     chart = charts.figure(
         traces,
-        rows=len(rows),
+        rows=list(rows),
         barmode="stack",
         showlegend=True,
-        xaxis={"title": {"text": "Tokens"}},
-        yaxis=charts.rows_axis(list(rows)),
+        xaxis=charts.axis("Tokens"),
     )
     count = len(shared)
     shares = [percent(count / max(1, count + len(alone))) for alone in (first_alone, second_alone)]

@@ -13,6 +13,7 @@ from tokviz.render import charts
 from tokviz.render.panel import Panel, tiles_html
 from tokviz.render.tables import Records
 
+_SIZE_SCALE = {"type": "log", "tickvals": [10**3, 10**4, 10**5], "ticktext": ["1K", "10K", "100K"]}
 _SYMBOLS = ("diamond", "square", "triangle-up", "cross", "star", "triangle-down")
 
 
@@ -82,11 +83,11 @@ def calculator_panel(shape: Shape, bits: str) -> Panel:
     bars = charts.bars(shares, ["@accent" if each is shape else "@neutral" for each in shapes])
     chart = charts.figure(
         [bars, charts.end_labels(shares, labels)],
-        rows=len(shapes),
+        rows=[each.title for each in shapes],
+        bold=0 if shape.rest else None,
         xaxis=charts.value_axis(
             "The vocabulary’s share of the parameters", max(shares) * 1.15, ticksuffix="%"
         ),
-        yaxis=charts.rows_axis([each.title for each in shapes], 0 if shape.rest else None),
     )
     basis = "Tied, that one matrix also scores the next token."
     if not shape.is_tied:
@@ -138,37 +139,29 @@ def trade_off(
     axes: charts.Figure = {}
     for pane, (title, measure) in enumerate(measures.items()):
         suffix = str(pane + 1) if pane else ""
-        axes[f"xaxis{suffix}"] = {
-            "type": "log",
-            "domain": [pane * 0.36, pane * 0.36 + 0.28],
-            "anchor": f"y{suffix}",
-            "tickvals": [1_000, 10_000, 100_000],
-            "ticktext": ["1K", "10K", "100K"],
-            "title": {"text": "Vocabulary size"},
-        }
-        axes[f"yaxis{suffix}"] = {
-            "anchor": f"x{suffix}",
-            **({"type": "log", "dtick": 1} if pane == 2 else {"rangemode": "tozero"}),
-            "title": {"text": charts.label(title)},
-        }
+        x, y = f"x{suffix}", f"y{suffix}"
+        across = [pane * 0.36, pane * 0.36 + 0.28]
+        axes[f"xaxis{suffix}"] = charts.axis(
+            "Vocabulary size", anchor=y, domain=across, **_SIZE_SCALE
+        )
+        scale = {"type": "log", "dtick": 1} if pane == 2 else {"rangemode": "tozero"}
+        axes[f"yaxis{suffix}"] = charts.axis(title, anchor=x, **scale)
         traces += [
-            {
-                "type": "scatter",
-                "mode": "lines+markers" if len(points) > 1 else "markers",
-                "name": charts.label(name),
-                "showlegend": not pane,
-                "xaxis": f"x{suffix}",
-                "yaxis": f"y{suffix}",
-                "x": [each.vocabulary for each in points],
-                "y": [getattr(each, measure) for each in points],
-                "hovertext": [each.tip(name) for each in points],
-                "marker": marker,
-                "line": {"color": "@accent"},
-            }
+            charts.scatter(
+                [each.vocabulary for each in points],
+                [getattr(each, measure) for each in points],
+                "lines+markers" if len(points) > 1 else "markers",
+                name=name,
+                showlegend=not pane,
+                xaxis=x,
+                yaxis=y,
+                hovertext=[each.tip(name) for each in points],
+                marker=marker,
+                line={"color": "@accent"},
+            )
             for name, points, marker in series
         ]
-    chart = charts.figure(traces, showlegend=True, **axes)
-    chart["layout"]["meta"]["leastWidth"] = 680
+    chart = charts.figure(traces, showlegend=True, meta={"leastWidth": 680}, **axes)
     (small, long), (large, short) = curve[0], curve[-1]
     caveats = list(domain.notes)
     if large < MAX_TRAINED_ENTRIES:

@@ -126,37 +126,28 @@ def mix_view(
 ) -> tuple[Panel, Records]:
     first, second = names
     start, now = mixes[0], min(mixes, key=lambda mix: abs(mix.share - share))
-    line = {
-        "type": "scatter",
-        "mode": "lines+markers+text",
-        "x": [mix.share for mix in mixes],
-        "y": [mix.premium for mix in mixes],
-        "customdata": [f"share:{mix.share}" for mix in mixes],
-        "text": [times(mix.premium) if mix in (now, start) else "" for mix in mixes],
-        "textposition": "top right",
-        "cliponaxis": False,
-        "hovertext": [charts.tip(f"{mix.share}% {second}", times(mix.premium)) for mix in mixes],
-        "line": {"color": "@soft"},
-        "marker": {
+    premiums = [mix.premium for mix in mixes]
+    line = charts.scatter(
+        [mix.share for mix in mixes],
+        premiums,
+        "lines+markers+text",
+        customdata=[f"share:{mix.share}" for mix in mixes],
+        text=[times(mix.premium) if mix in (now, start) else "" for mix in mixes],
+        textposition="top right",
+        cliponaxis=False,
+        hovertext=[charts.tip(f"{mix.share}% {second}", times(mix.premium)) for mix in mixes],
+        line={"color": "@soft"},
+        marker={
             "color": ["@accent" if mix is now else "@soft" for mix in mixes],
             "size": [16 if mix is now else 7 for mix in mixes],
             "opacity": 1,
         },
-    }
-    low, high = (pick(1, *(mix.premium for mix in mixes)) for pick in (min, max))
+    )
+    ticks = charts.log_ticks(min(1, *premiums) / 1.3, max(1, *premiums) * 1.3)
     chart = charts.figure(
         [line],
-        xaxis={
-            "title": {"text": charts.label(f"{second} in the training text")},
-            "ticksuffix": "%",
-            "range": [-3, 110],
-        },
-        yaxis={
-            "title": {"text": charts.label(f"Premium against {first}")},
-            "type": "log",
-            "tickvals": charts.log_ticks(low / 1.3, high * 1.3),
-            "ticksuffix": "×",
-        },
+        xaxis=charts.axis(f"{second} in the training text", ticksuffix="%", range=[-3, 110]),
+        yaxis=charts.axis(f"Premium against {first}", type="log", tickvals=ticks, ticksuffix="×"),
         shapes=[charts.guide("y", 1)],
     )
 

@@ -60,10 +60,7 @@ def vectors_panel(title: str, split: Split, matrix: Matrix, scheme: str | None) 
         "hoverinfo": "x+z",
     }
     chart = charts.figure(
-        [heat],
-        rows=len(ids),
-        xaxis={"title": {"text": "Place in the vector"}, "showgrid": False},
-        yaxis=charts.rows_axis(names),
+        [heat], rows=names, xaxis=charts.axis("Place in the vector", showgrid=False)
     )
     basis = (
         "A token has the same row wherever it stands. Position comes in next: as learned vectors "
