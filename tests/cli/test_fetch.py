@@ -6,8 +6,8 @@ import pytest
 
 from tests.checkpoints import model_files, serve
 from tests.support import fetched, tokviz, toy_tokenizer_json
+from tokviz.cli.fetch import command_lines
 from tokviz.cli.main import main
-from tokviz.cli.shells import command_lines
 from tokviz.models import weights
 from tokviz.runtime import terminal
 from tokviz.tokenizers import catalogue

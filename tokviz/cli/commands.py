@@ -5,6 +5,7 @@ command.py if its package gives the command's name and summary as `COMMAND`.
 """
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from importlib import import_module
@@ -67,10 +68,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    # The flags are put in the environment, so that worker processes follow them too.
     if "offline" in arguments:
-        settings.go_offline()
+        os.environ["TOKVIZ_OFFLINE"] = "1"
     if "data_dir" in arguments:
-        settings.use_data_dir(arguments.data_dir)
+        os.environ["TOKVIZ_DATA_DIR"] = arguments.data_dir
     if arguments.run is serve.run:
         serve.run(arguments)
         return

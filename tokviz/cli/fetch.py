@@ -1,6 +1,8 @@
 """`tokviz fetch`: names go in, and out comes a folder with all that they need offline."""
 
 import argparse
+import re
+import shlex
 import shutil
 import sys
 import zipfile
@@ -9,7 +11,6 @@ from functools import partial
 from pathlib import Path
 
 from tokviz._wording import megabytes, plural
-from tokviz.cli.shells import command_lines
 from tokviz.errors import InputError, TokenizerError, TokvizError, brief
 from tokviz.files import chat_settings, checkpoints, flores
 from tokviz.files.paths import typed_path
@@ -20,6 +21,7 @@ from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import KEPT_FILES, load_named, load_named_or_path
 
 _ADVICE = "Is the drive full, or read-only?"
+_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\-]+")
 
 
 class _NoTemplateError(TokenizerError):
@@ -83,10 +85,7 @@ class OfflineBundle:
     def _copy(self, source: Path, target: Path) -> None:
         if is_same_file(source, target):  # The folder is also the data folder, or the cache.
             return
-        with (
-            atomic_write(target, _ADVICE) as stream,
-            source.open("rb") as content,
-        ):
+        with atomic_write(target, _ADVICE) as stream, source.open("rb") as content:
             shutil.copyfileobj(content, stream)
 
 
@@ -136,6 +135,24 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Not to be had, so missing offline: {', '.join(left_out)}.")
     print(f"The folder holds {megabytes(size)}. With no network, run:")
     print(*command_lines("--offline", "--data-dir", str(bundle.folder)), sep="\n")
+
+
+def _program() -> str:
+    """In a checkout, the command is usually not on PATH, and is called by its own path."""
+    called = Path(sys.argv[0]).absolute()
+    if called.stem == "tokviz" and called.is_relative_to(Path.cwd()) and not shutil.which("tokviz"):
+        return str(called.relative_to(Path.cwd()))
+    return "tokviz"
+
+
+def command_lines(*arguments: str) -> list[str]:
+    """Quotes a line to paste, or one each for cmd and PowerShell if no quoting suits both."""
+    words = [_program(), *arguments]
+    if sys.platform != "win32":
+        return [shlex.join(words)]
+    line = " ".join(word if _PLAIN_ON_WINDOWS.fullmatch(word) else f'"{word}"' for word in words)
+    escaped = re.sub(r"[$`]", r"`\g<0>", line)
+    return [line] if escaped == line else [line, "or, in PowerShell:", escaped]
 
 
 def _steps(

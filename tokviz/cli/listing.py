@@ -1,8 +1,9 @@
-"""`tokviz list`."""
+"""`tokviz list`: from the catalogue to a table of its tokenizers."""
 
 import argparse
 
 from tokviz._wording import listing, megabytes
+from tokviz.runtime.terminal import aligned_lines
 from tokviz.tokenizers import catalogue
 
 
@@ -17,8 +18,5 @@ def run(arguments: argparse.Namespace) -> None:
         needed = entry.download_bytes()
         status = megabytes(needed) if needed else "ready"
         rows.append((entry.name, entry.algorithm, size, status, listing(entry.models)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, algorithm, size, status, models in rows:
-        left = f"{name:<{widths[0]}}  {algorithm:<{widths[1]}}"
-        print(f"{left}  {size:>{widths[2]}}  {status:>{widths[3]}}  {models}")
+    print(*aligned_lines(rows, right=(2, 3)), sep="\n")
     print(f"\nThe default is {catalogue.DEFAULT}. OpenAI model names and Hub owner/name work too.")

@@ -20,11 +20,6 @@ def data_dir() -> Path | None:
     return _folder("TOKVIZ_DATA_DIR")
 
 
-def use_data_dir(folder: str) -> None:
-    """The folder applies to this process and to the workers that it starts."""
-    os.environ["TOKVIZ_DATA_DIR"] = folder
-
-
 def data_dir_problem() -> str | None:
     folder = data_dir()
     if folder is None or os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise.)
@@ -74,11 +69,6 @@ def public_url() -> str | None:
 
 def lessons_dir() -> Path | None:
     return _folder("TOKVIZ_LESSONS")
-
-
-def go_offline() -> None:
-    """Forbid downloads, in this process and in the workers it starts."""
-    os.environ["TOKVIZ_OFFLINE"] = "1"
 
 
 def mirrored(url: str) -> str:

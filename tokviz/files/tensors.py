@@ -47,16 +47,13 @@ class Tensor:
         step = max(1, _BLOCK_VALUES // self.width)
         return [range(first, min(first + step, self.rows)) for first in range(0, self.rows, step)]
 
-    def values(self, content: bytes) -> Floats:
+    def values(self, content: bytes | NDArray[np.uint8]) -> Floats:
         """The numbers that some of its bytes hold."""
-        return _as_floats(np.frombuffer(content, _STORED_AS[self.dtype]), self.dtype)
-
-
-def _as_floats(raw: NDArray[Any], dtype: str) -> Floats:
-    # NumPy has no bfloat16, which is the upper half of a float32.
-    if dtype == "BF16":
-        return (raw.astype(np.uint32) << 16).view(np.float32)
-    return raw.astype(np.float32, copy=False)
+        raw = np.frombuffer(content, _STORED_AS[self.dtype])
+        # NumPy has no bfloat16, which is the upper half of a float32.
+        if self.dtype == "BF16":
+            return (raw.astype(np.uint32) << 16).view(np.float32)
+        return raw.astype(np.float32, copy=False)
 
 
 def are_same_values(first: Floats, second: Floats, dtypes: set[str]) -> bool:
@@ -144,14 +141,10 @@ class Matrix:
     def _read(self, first: int, count: int) -> Floats:
         tensor = self.tensor
         try:
-            raw = np.fromfile(
-                self.path,
-                _STORED_AS[tensor.dtype],
-                count * tensor.width,
-                offset=tensor.start + first * tensor.row_bytes,
-            ).reshape(count, tensor.width)
+            start = tensor.start + first * tensor.row_bytes
+            content = np.fromfile(self.path, np.uint8, count * tensor.row_bytes, offset=start)
+            return tensor.values(content).reshape(count, tensor.width)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"{brief(self.path.name)} is cut short or gone. Get it again."
             ) from error
-        return _as_floats(raw, tensor.dtype)

@@ -30,8 +30,10 @@ class ChatFormat(ABC):
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
 
-    @abstractmethod
-    def encode(self, request: Request, generation: bool) -> Split: ...
+    def encode(self, request: Request, generation: bool) -> Split:
+        """Encodes the prompt's text, with its markers parsed and nothing added."""
+        prompt = self.render(request, generation)
+        return split_text(self.engine, prompt, Options(parse_special=True))
 
     @abstractmethod
     def render(self, request: Request, generation: bool) -> str:
@@ -65,15 +67,7 @@ class IdFormat(ChatFormat):
         return self.encode(request, generation).text
 
 
-class TextFormat(ChatFormat):
-    """The format gives text, which is encoded with its markers parsed and nothing added."""
-
-    def encode(self, request: Request, generation: bool) -> Split:
-        prompt = self.render(request, generation)
-        return split_text(self.engine, prompt, Options(parse_special=True))
-
-
-class BorrowedFormat(TextFormat):
+class BorrowedFormat(ChatFormat):
     """Renders one model's prompt, and encodes it with another model's tokenizer."""
 
     is_borrowed = True

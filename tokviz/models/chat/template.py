@@ -13,7 +13,7 @@ from tokviz._limits import MAX_TEXT_BYTES, MB
 from tokviz._worker import ExhaustedError, Sandbox
 from tokviz.errors import InputError, brief
 from tokviz.files.chat_settings import ChatSettings
-from tokviz.models.chat.formats import RefusalError, TextFormat
+from tokviz.models.chat.formats import ChatFormat, RefusalError
 from tokviz.models.chat.request import Json, Request
 from tokviz.tokenizers.engine import Engine
 
@@ -56,7 +56,7 @@ def _rendered(source: str, messages: list[Json], variables: Json) -> str:
     return str(prompt)
 
 
-class Template(TextFormat):
+class Template(ChatFormat):
     def __init__(self, engine: Engine, title: str, settings: ChatSettings) -> None:
         super().__init__(engine)
         self.title = title
