@@ -7,8 +7,7 @@ from benchmarks.sample import prose
 from benchmarks.spans import LINEAR, median_seconds
 from tokviz._limits import MB
 from tokviz.features.chunks.boundaries import Unit
-from tokviz.features.chunks.cutting import Plan, chunk_text
-from tokviz.features.chunks.rule_of_thumb import examples
+from tokviz.features.chunks.cutting import EXAMPLES, Plan, chunk_text
 from tokviz.tokenizers.loading import load_named
 
 _RUNS: list[tuple[str, str, Unit]] = [
@@ -25,7 +24,7 @@ _RUNS: list[tuple[str, str, Unit]] = [
 def _text(language: str, size: int) -> str:
     if language == "English":
         return prose(size)
-    sample = next(each["text"] for each in examples() if each["title"] == language).encode()
+    sample = next(each["text"] for each in EXAMPLES if each["title"] == language).encode()
     return (sample * (size // len(sample) + 1))[:size].decode(errors="ignore")
 
 

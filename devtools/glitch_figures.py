@@ -9,8 +9,8 @@ from typing import Any, get_args
 import numpy as np
 
 from tokviz._paths import ASSETS
-from tokviz.features.glitch.model import CANDIDATES, FAMOUS, LISTED, spelling
-from tokviz.features.glitch.survey import NEIGHBOURS, Ranking, Survey, survey
+from tokviz.features.glitch.model import FAMOUS, LISTED, spelling
+from tokviz.features.glitch.survey import CANDIDATES, NEIGHBOURS, Ranking, Survey, survey
 from tokviz.features.glitch.verification import verify
 from tokviz.files.download import no_progress
 from tokviz.files.tensors import Matrix

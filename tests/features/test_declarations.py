@@ -10,8 +10,8 @@ import pytest
 
 from tests.support import REPOSITORY
 from tokviz.features import NAMES, pages
+from tokviz.features.lessons.lesson_file import CheckedLink
 from tokviz.features.lessons.library import library
-from tokviz.features.lessons.links import CheckedLink
 from tokviz.hosts.web.page_parts import page_parts
 from tokviz.runtime.questions import STRICT
 

@@ -1,11 +1,9 @@
 """Reads from assets/models.toml which tokenizer each priced model uses, and why some have none."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 from tokviz.tokenizers.model_names import Maker, makers
 
 
@@ -22,25 +20,21 @@ class Model:
     """This context window is used where genai-prices has none."""
 
 
-@cache
-def _table() -> dict[str, Any]:
-    return tomllib.loads(read_asset("models.toml"))
-
-
 def default_model() -> str:
-    return str(_table()["default"])
+    return str(read_toml("models.toml")["default"])
 
 
 @cache
 def models() -> dict[str, Model]:
+    table = read_toml("models.toml")
     return {
         key: Model(
             key,
             row["title"],
             tuple(row["prices"]),
-            (row["tokenizer"],) if "tokenizer" in row else tuple(_table()["proxies"]),
+            (row["tokenizer"],) if "tokenizer" in row else tuple(table["proxies"]),
             makers().get(row.get("maker")),
             row.get("window"),
         )
-        for key, row in _table()["models"].items()
+        for key, row in table["models"].items()
     }

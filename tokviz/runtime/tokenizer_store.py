@@ -5,9 +5,11 @@ import hmac
 import json
 import secrets
 from base64 import urlsafe_b64encode
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from cachetools import TTLCache
 
@@ -32,6 +34,7 @@ from tokviz.tokenizers.split import Options
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
 KEPT_OUTSIDERS = 12
+_T = TypeVar("_T")
 _UPLOAD_KIND = "tokenizer"
 # A loaded tokenizer takes about this many times its file's size.
 _MEMORY_PER_BYTE = 10
@@ -64,6 +67,11 @@ class LoadedTokenizer:
 
 def _in_worker(recipe: Recipe, entry: catalogue.Entry | None) -> LoadedTokenizer:
     return LoadedTokenizer(engine_for(recipe), recipe, entry)
+
+
+def with_engine(tokenizer: LoadedTokenizer, work: Callable[..., _T], *arguments: object) -> _T:
+    """Make a job of a function that takes an engine, which cannot be sent to a worker itself."""
+    return work(tokenizer.engine, *arguments)
 
 
 class TokenizerStore:

@@ -1,13 +1,12 @@
 """Takes a model's name, and returns its OpenAI encoding or the maker who keeps it private."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 
 from tiktoken.model import MODEL_TO_ENCODING, encoding_name_for_model
 
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 
 # A fine-tune is named `ft:model:…` in the API, and `model:ft-…` or `model.ft-…` earlier or on
 # Azure.
@@ -55,7 +54,7 @@ class Maker:
 
 @cache
 def makers() -> dict[str, Maker]:
-    table = tomllib.loads(read_asset("models.toml"))
+    table = read_toml("models.toml")
     return {key: Maker(**fields) for key, fields in table["makers"].items()}
 
 

@@ -1,12 +1,11 @@
 """Holds the same sentences in several languages, and reads FLORES and the phrasebook as such."""
 
-import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 from tokviz._wording import listing
 from tokviz.errors import InputError, brief
 from tokviz.files import flores
@@ -82,6 +81,6 @@ def from_flores(files: flores.Files) -> Parallel:
 @cache
 def phrasebook() -> Parallel:
     """A model translated these sentences, so they are only shown and never give a figure."""
-    table = tomllib.loads(read_asset("shared/phrasebook.toml"))
+    table = read_toml("shared/phrasebook.toml")
     columns = {code: pack(map(str.encode, sentences)) for code, sentences in table.items()}
     return Parallel({code: known()[code] for code in table}, columns, len(table[ENGLISH]))

@@ -7,8 +7,13 @@ from hypothesis import strategies as st
 
 from tests.support import engine, flores_sentences, split, texts
 from tokviz import InputError
-from tokviz.features.chunks.cutting import Plan, chunk_text, special_count
-from tokviz.features.chunks.rule_of_thumb import piece_counts, sample_trials
+from tokviz.features.chunks.cutting import (
+    Plan,
+    chunk_text,
+    piece_counts,
+    sample_trials,
+    special_count,
+)
 
 ENGINES = [
     "cl100k_base",

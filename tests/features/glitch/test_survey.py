@@ -7,9 +7,8 @@ import pytest
 from tests import checkpoints as toy
 from tests.support import SHARED, engine
 from tokviz import InputError, TokvizError
-from tokviz.features.glitch.categories import CATEGORIES, classify
 from tokviz.features.glitch.model import shipped, spelling
-from tokviz.features.glitch.survey import nearest, survey
+from tokviz.features.glitch.survey import CATEGORIES, classify, nearest, survey
 from tokviz.features.glitch.verification import controls_for, verify
 from tokviz.files.checkpoints import in_folder
 from tokviz.files.download import no_progress

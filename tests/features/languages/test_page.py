@@ -11,8 +11,8 @@ from tests.sessions import answer, export, run, services
 from tests.support import SUBWORD_NAMES
 from tokviz import InputError
 from tokviz.errors import ExpiredError
-from tokviz.features.languages.measuring import open_study
 from tokviz.features.languages.options import Options, View
+from tokviz.features.languages.views import open_study
 from tokviz.files.bundles import File
 from tokviz.runtime.failures import OfferError
 from tokviz.runtime.session import Services, Session

@@ -57,10 +57,10 @@ def drawn_column(
             message += " To count a finished conversation, switch the generation prompt off."
         raise RefusalError(message) from refusal
     if prompt is None:
-        is_specials = options.view == "specials"
-        return {
-            "panel": vars(specials_panel(engine) if is_specials else pair_panel(engine, request))
-        }
+        panel = (
+            specials_panel(engine) if options.view == "specials" else pair_panel(engine, request)
+        )
+        return {"panel": vars(panel)}
     found = checks(prompt)
     failures = [check.message for check in found if check.verdict == "found"]
     risks = [check.message for check in found if check.verdict == "risk"]

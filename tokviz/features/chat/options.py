@@ -1,11 +1,10 @@
 """The settings of the Chat page."""
 
-import tomllib
 from typing import Annotated, Literal
 
 from pydantic import WithJsonSchema
 
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 from tokviz.models.listing import models
 from tokviz.runtime.options import (
     PageOptions,
@@ -26,7 +25,7 @@ from tokviz.runtime.typed_numbers import (
 )
 from tokviz.tokenizers import catalogue
 
-EXAMPLES = tomllib.loads(read_asset("chat/examples.toml"))
+EXAMPLES = read_toml("chat/examples.toml")
 OWN_TEMPLATE, PASTED_TEMPLATE = "", "pasted"
 _TEMPLATES = [OWN_TEMPLATE, PASTED_TEMPLATE, *(each.name for each in catalogue.template_lenders())]
 

@@ -9,7 +9,7 @@ from tokviz.errors import TokenizerError, TokvizError
 from tokviz.features.chat.columns import drawn_column, prompt_file
 from tokviz.features.chat.options import EXAMPLES, OWN_TEMPLATE, PASTED_TEMPLATE, Options
 from tokviz.features.chat.pricing import default_reserve
-from tokviz.features.chat.questions import QUESTIONS
+from tokviz.features.chat.questions import Chat
 from tokviz.models.chat.request import read_request
 from tokviz.models.chat.template import TemplateLimitError
 from tokviz.runtime.jobs import THREAD_CHARS
@@ -109,7 +109,7 @@ page = Page(
     options=Options,
     answer=answer,
     exports={"json": partial(_download, as_json=True), "txt": partial(_download, as_json=False)},
-    questions=QUESTIONS,
+    questions=[Chat],
     data=lambda: {
         "examples": EXAMPLES["request"],
         "sampleTemplate": EXAMPLES["template"],

@@ -38,6 +38,3 @@ class Chat(OneTokenizer):
 
     def view(self) -> Link:
         return link("chat", tokenizer=self.tokenizer, text=self._request)
-
-
-QUESTIONS = (Chat,)

@@ -1,4 +1,7 @@
-"""Chunks that fit. The whole text's tokens only suggest a cut: each chunk is encoded alone."""
+"""From a text to chunks that fit, and to the pieces that "4 characters a token" would make.
+
+The whole text's tokens only suggest a cut: each chunk is encoded alone.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tokviz._limits import MAX_CHUNKED_TOKENS, MAX_CHUNKS
+from tokviz._paths import read_toml
 from tokviz._wording import plural
 from tokviz.errors import InputError, brief
 from tokviz.features.chunks.boundaries import Boundaries, Unit
@@ -17,6 +21,9 @@ from tokviz.tokenizers.split import Options, Split, split_text
 # Alone, a piece of text can take a few tokens fewer than it does in its place.
 _SLACK_TOKENS = 4
 _SCRAP_SHARE = 0.25
+EXAMPLES: list[dict[str, str]] = read_toml("chunks/examples.toml")["document"]
+CHARACTERS_A_TOKEN = 4
+_BATCH_CHARS = 200_000
 
 
 @dataclass(frozen=True)
@@ -180,3 +187,34 @@ class _Cutter:
             f"A size of {self._room + added:,} is too small for one character: {shown} alone takes "
             f"{tokens + added} tokens under {self._engine.name}{with_added}. Use a larger size."
         )
+
+
+@dataclass(frozen=True)
+class Trial:
+    title: str
+    characters: int
+    tokens: int
+
+    def filled(self, size: int, added: int) -> float:
+        """The share of the budget that `4 × size` characters of such text take."""
+        return (CHARACTERS_A_TOKEN * size * self.tokens / self.characters + added) / size
+
+
+def sample_trials(engine: Engine) -> list[Trial]:
+    texts = [sample["text"] for sample in EXAMPLES]
+    counts = engine.encode_many(texts)[1].tolist()
+    return [Trial(s["title"], len(s["text"]), n) for s, n in zip(EXAMPLES, counts, strict=True)]
+
+
+def piece_counts(engine: Engine, text: str, size: int) -> list[int]:
+    """The real size of each piece, when the text is cut every `4 × size` characters."""
+    width = CHARACTERS_A_TOKEN * size
+    stride = width * max(1, _BATCH_CHARS // width)
+    counts: list[int] = []
+    for first in range(0, len(text), stride):
+        pieces = [
+            text[at : at + width] for at in range(first, min(first + stride, len(text)), width)
+        ]
+        with splitting_errors(engine):
+            counts += (engine.encode_many(pieces)[1] + special_count(engine)).tolist()
+    return counts

@@ -1,8 +1,7 @@
 """The settings of the Chunks page and of `tokviz chunk`."""
 
 from tokviz.features.chunks.boundaries import Unit
-from tokviz.features.chunks.cutting import Plan
-from tokviz.features.chunks.rule_of_thumb import examples
+from tokviz.features.chunks.cutting import EXAMPLES, Plan
 from tokviz.runtime.options import (
     PageOptions,
     Place,
@@ -20,7 +19,7 @@ class Options(PageOptions):
     size: Short = setting("64", description="most tokens a chunk, special ones too")
     overlap: Short = setting("16", description="most tokens to repeat")
     by: Unit = setting("sentences", is_essential=True, description="where to cut")
-    text: Text = setting(examples()[0]["text"], stored_as="document")
+    text: Text = setting(EXAMPLES[0]["text"], stored_as="document")
     first: Place = setting(0, in_link=False)
     """The chunk at which the text is shown."""
 

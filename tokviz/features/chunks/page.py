@@ -7,9 +7,17 @@ from typing import NamedTuple
 
 from tokviz.errors import EmptyError
 from tokviz.features.chunks import view
-from tokviz.features.chunks.cutting import Chunk, Plan, chunk_text, special_count
+from tokviz.features.chunks.cutting import (
+    EXAMPLES,
+    Chunk,
+    Plan,
+    Trial,
+    chunk_text,
+    piece_counts,
+    sample_trials,
+    special_count,
+)
 from tokviz.features.chunks.options import Options
-from tokviz.features.chunks.rule_of_thumb import Trial, examples, piece_counts, sample_trials
 from tokviz.render.panel import Panel
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
@@ -84,6 +92,6 @@ page = Page(
     options=Options,
     answer=answer,
     exports={"jsonl": as_json_lines},
-    data=lambda: {"examples": examples()},
-    stock_texts=lambda: [example["text"] for example in examples()],
+    data=lambda: {"examples": EXAMPLES},
+    stock_texts=lambda: [example["text"] for example in EXAMPLES],
 )

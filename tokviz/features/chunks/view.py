@@ -10,8 +10,7 @@ from statistics import median
 import numpy as np
 
 from tokviz._wording import plural, rounded
-from tokviz.features.chunks.cutting import Chunk, Plan
-from tokviz.features.chunks.rule_of_thumb import CHARACTERS_A_TOKEN, Trial
+from tokviz.features.chunks.cutting import CHARACTERS_A_TOKEN, Chunk, Plan, Trial
 from tokviz.render import charts
 from tokviz.render.cells import COLOURS
 from tokviz.render.markup import text_html

@@ -5,7 +5,7 @@ The browser sees no letters between such boxes, so their reading order is worked
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 from unicodedata import bidirectional
@@ -82,7 +82,8 @@ def _items(split: Split, start: int, end: int, as_text: bool) -> list[Item]:
     """A shared token goes with the item before it, and an inserted one with the item after."""
     items: list[Item] = []
     waiting: tuple[Cell, ...] = ()
-    for left, right, cell in (_glyph_cells if as_text else _token_cells)(split, start, end):
+    found = _placed(cells(split, start, end), start) if as_text else _token_cells(split, start, end)
+    for left, right, cell in found:
         if cell.role == "inserted":
             waiting += (cell,)
         elif left == right and items:
@@ -96,9 +97,10 @@ def _items(split: Split, start: int, end: int, as_text: bool) -> list[Item]:
     return [Item(start, end, waiting)] if waiting and not items else items
 
 
-def _glyph_cells(split: Split, start: int, end: int) -> Iterator[tuple[int, int, Cell]]:
-    for cell in cells(split, start, end):
-        width = 0 if cell.role == "inserted" else len(cell.text.encode())
+def _placed(found: Iterable[Cell], start: int) -> Iterator[tuple[int, int, Cell]]:
+    """Each cell with its range of bytes, where the first begins at `start`."""
+    for cell in found:
+        width = 0 if cell.role == "inserted" else len(cell.text.encode(errors="surrogateescape"))
         yield start, start + width, cell
         start += width
 
@@ -111,17 +113,11 @@ def _token_cells(split: Split, start: int, end: int) -> Iterator[tuple[int, int,
     position = start
     for index, left, right, flags in zip(tokens, *columns, strict=True):
         if left > position:
-            yield from _dropped(split, position, left)
+            yield from _placed(dropped_cells(split, position, left), position)
         yield left, right, Cell("inserted" if flags & INSERTED else "token", "", index, 1)
         position = right
-    yield from _dropped(split, position, end)
-
-
-def _dropped(split: Split, start: int, end: int) -> Iterator[tuple[int, int, Cell]]:
-    for cell in dropped_cells(split, start, end) if start < end else ():
-        width = len(cell.text.encode(errors="surrogateescape"))
-        yield start, start + width, cell
-        start += width
+    if position < end:
+        yield from _placed(dropped_cells(split, position, end), position)
 
 
 def _resting_places(glyphs: Sequence[int], edges: list[int]) -> set[int]:

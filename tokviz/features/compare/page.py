@@ -1,13 +1,12 @@
 """The Compare page: one text under several tokenizers, or two versions of it under one."""
 
 import asyncio
-import tomllib
-from typing import Any, cast, get_args
+from typing import cast, get_args
 
 from pydantic import BaseModel
 
 from tokviz._limits import MAX_COMPARED, MAX_VERSION_BYTES
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 from tokviz.errors import TokenizerError, brief
 from tokviz.features.compare import comparison, versions
 from tokviz.features.compare.aligned import AlignedView, comparison_page, key_html, tracks_of
@@ -27,6 +26,7 @@ from tokviz.tokenizers.split import Split, to_utf8
 
 # After this, the rows that are done are sent, and the page asks again for the rest.
 _PATIENCE_SECONDS = 1.0
+_OFFERS = read_toml("compare/examples.toml")
 
 
 async def _measure(
@@ -218,16 +218,6 @@ async def as_html(options: Options, session: Session) -> str:
     return await session.in_thread(comparison_page, *table, options.view)
 
 
-def _examples() -> dict[str, Any]:
-    return tomllib.loads(read_asset("compare/examples.toml"))
-
-
-def _stock_texts() -> list[str]:
-    offers = _examples()
-    texts = [offer["text"] for offer in offers["example"] + offers["preset"]]
-    return [*texts, *offers["versions"].values()]
-
-
 page = Page(
     "compare",
     label="Compare",
@@ -237,15 +227,18 @@ page = Page(
     exports={"csv": as_csv, "html": as_html},
     look_ups={"window": LookUp(Window, _scroll), "speed": LookUp(_Speeds, _speeds, is_slow=True)},
     data=lambda: {
-        "presets": _examples()["preset"],
-        "examples": _examples()["example"],
-        "versions": _examples()["versions"],
+        "presets": _OFFERS["preset"],
+        "examples": _OFFERS["example"],
+        "versions": _OFFERS["versions"],
         "columns": list(comparison.COLUMNS.items()),
         "savingsHeadHtml": versions.SAVINGS_HEAD,
         "mostRows": MAX_COMPARED,
         "versionBytes": MAX_VERSION_BYTES,
     },
-    stock_texts=_stock_texts,
+    stock_texts=lambda: [
+        *(offer["text"] for offer in _OFFERS["example"] + _OFFERS["preset"]),
+        *_OFFERS["versions"].values(),
+    ],
     styles=("compare/comparison",),
     has_charts=False,
 )

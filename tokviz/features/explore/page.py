@@ -1,12 +1,10 @@
 """The Explore page: from a text, or from ids, to its tokens, their counts and their explanation."""
 
-import tomllib
 from functools import lru_cache, partial
-from typing import Any
 
 from pydantic import BaseModel
 
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 from tokviz.errors import InputError
 from tokviz.features.explore.details import details_html
 from tokviz.features.explore.options import Explanation, Options
@@ -28,6 +26,7 @@ from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.split import Split
 from tokviz.tokenizers.summary import RoundTrip, Summary, count
 
+_EXAMPLES = read_toml("explore/examples.toml")["example"]
 # The first difference seldom changes from one key to the next.
 _passage_html = lru_cache(maxsize=1_024)(line_html)
 
@@ -152,10 +151,6 @@ async def _as_file(kind: str, options: Options, session: Session) -> Download:
     return split.text
 
 
-def _examples() -> Any:
-    return tomllib.loads(read_asset("explore/examples.toml"))["example"]
-
-
 page = Page(
     "explore",
     label="Explore",
@@ -168,8 +163,8 @@ page = Page(
         "inspect": LookUp(_Inspect, _inspect),
         "explain": LookUp(_Explain, _explain, is_slow=True),
     },
-    data=lambda: {"examples": _examples(), "tableHeadHtml": TABLE_HEAD},
-    stock_texts=lambda: [example["text"] for example in _examples()],
+    data=lambda: {"examples": _EXAMPLES, "tableHeadHtml": TABLE_HEAD},
+    stock_texts=lambda: [example["text"] for example in _EXAMPLES],
     styles=("shared/steps", "explore/why"),
     has_charts=False,
 )

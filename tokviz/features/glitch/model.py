@@ -2,7 +2,6 @@
 
 import json
 import re
-import string
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
@@ -10,30 +9,16 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from tokviz._paths import ASSETS, read_asset
-from tokviz.features.glitch.categories import PADDING, SPECIAL, Category
 from tokviz.features.glitch.survey import Measure, Survey, nearest
 from tokviz.features.glitch.verification import Attempt, Trial
 from tokviz.files.checkpoints import Embeddings
 from tokviz.models.weights import source_of
 from tokviz.render.invisibles import as_plain_text
-from tokviz.render.markup import line_html
 from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.spans import Integers, Mask
 
 LISTED = 100
-# Below this rank, the built-in models' rankings reach common words.
-CANDIDATES = 50
 FAMOUS = " SolidGoldMagikarp"
 _MATCHES = 8
-_EVERYDAY = string.ascii_letters + string.digits + string.punctuation + " \n"
-CATEGORY_NAMES: dict[Category, str] = {
-    "ordinary": "Ordinary",
-    "byte": "Single byte",
-    "partial": "Partial UTF-8",
-    "unreachable": "Unreachable",
-    "special": "Special",
-    "padding": "Padding",
-}
 MEASURE_NAMES: dict[Measure, str] = {
     "norm": "L2 norm",
     "unused": "Cosine distance to the unused rows",
@@ -117,22 +102,6 @@ def matches(model: SurveyedModel, query: str) -> list[int]:
     return list(dict.fromkeys([*exact, *by_id, *holders]))[:_MATCHES]
 
 
-def suspects(model: SurveyedModel, ids: Integers) -> Mask:
-    """Tokens that look as untrained as the top candidates do, single bytes included.
-
-    Only the indicator can say: in a tied model, the other measures are low for common words.
-    """
-    survey = model.survey
-    listed = survey.ranked()[:CANDIDATES]
-    if not len(listed):
-        return np.zeros(len(ids), bool)
-    values = survey.measures[survey.indicator]
-    is_suspect = (values <= values[listed[-1]]) & ~np.isin(survey.categories, (SPECIAL, PADDING))
-    # Full stops and line ends have short rows because they are so common.
-    is_suspect[[t for char in _EVERYDAY for t in model.ids_by_text.get(char, [])]] = False
-    return np.append(is_suspect, False).take(ids, mode="clip")
-
-
 def figure(value: float) -> str:
     return f"{value:.4f}" if value < 1 else f"{value:,.3f}" if value < 100 else f"{value:,.1f}"
 
@@ -144,15 +113,6 @@ def plain(model: SurveyedModel, token: int) -> str:
         return f"id {token}"
     shown = as_plain_text(text[:_SHOWN_CHARS]) + ("…" if len(text) > _SHOWN_CHARS else "")
     return f"“{shown}”".replace(" ", "\u00a0")  # A line must not end inside a token.
-
-
-def chip(model: SurveyedModel, token: int) -> str:
-    """A button that selects the token."""
-    text = model.text(token)
-    stand_in = f"id {token}" if text is None else "no token"
-    content = line_html(text, limit=_SHOWN_CHARS) if text else f"<i>{stand_in}</i>"
-    about = f'data-token="{token}" title="Id {token}"'
-    return f'<button type="button" class="tv-token" {about}>{content}</button>'
 
 
 def weakness(model: SurveyedModel) -> list[str]:

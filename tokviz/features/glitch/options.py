@@ -2,17 +2,8 @@
 
 from typing import Literal
 
-from tokviz.features.glitch.categories import Category
-from tokviz.features.glitch.survey import Ranking
-from tokviz.runtime.options import (
-    ModelName,
-    PageOptions,
-    Place,
-    Short,
-    Text,
-    setting,
-    shared_text,
-)
+from tokviz.features.glitch.survey import Category, Ranking
+from tokviz.runtime.options import ModelName, PageOptions, Place, Short, Text, setting, shared_text
 
 View = Literal["histogram", "indicator", "ids", "effect", "scan", "method"]
 

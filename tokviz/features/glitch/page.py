@@ -1,17 +1,16 @@
 """The Glitch tokens page: from a model's name to its ranked tokens, their charts and their CSV."""
 
-import tomllib
 from functools import partial
 
 from cachetools import TTLCache
 
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 from tokviz.errors import InputError, TokenizerError, TokvizError
 from tokviz.features.glitch import plots, tables
-from tokviz.features.glitch.model import CATEGORY_NAMES, SurveyedModel, matches, shipped, surveyed
+from tokviz.features.glitch.model import SurveyedModel, matches, shipped, surveyed
 from tokviz.features.glitch.options import Options
-from tokviz.features.glitch.questions import QUESTIONS
-from tokviz.features.glitch.survey import survey_with
+from tokviz.features.glitch.questions import LeastTrained
+from tokviz.features.glitch.survey import CATEGORY_NAMES, survey
 from tokviz.models.weights import BUILT_IN, Source, picker_rows, source_of
 from tokviz.render.panel import Panel
 from tokviz.runtime.embeddings import embeddings_of
@@ -19,11 +18,12 @@ from tokviz.runtime.failures import OfferError
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
 from tokviz.runtime.splitting import split_typed
-from tokviz.runtime.tokenizer_store import check_open_to_visitor
+from tokviz.runtime.tokenizer_store import check_open_to_visitor, with_engine
 from tokviz.runtime.uploads import KEPT_SECONDS
 from tokviz.tokenizers.split import Split
 
 _KEPT_MODELS = 8
+_EXAMPLES = read_toml("glitch/examples.toml")["example"]
 
 
 class _HubModels(TTLCache[str, SurveyedModel]):
@@ -35,7 +35,7 @@ async def _survey(source: Source, session: Session) -> SurveyedModel:
     embeddings = await embeddings_of(session, source, go=True)
     tokenizer = await session.tokenizer(source.key)
     with session.progress(f"Measuring {source.title}…"):
-        found = await session.run(survey_with, tokenizer.recipe, embeddings)
+        found = await session.run(with_engine, tokenizer, survey, embeddings)
     model = surveyed(source.title, tokenizer.engine, embeddings, found)
     session.shared(_HubModels)[source.key] = model
     return model
@@ -130,8 +130,6 @@ async def as_csv(options: Options, session: Session) -> str:
     return await session.in_thread(lambda: tables.records(model, tokens, options.ranking).csv())
 
 
-_EXAMPLES = tomllib.loads(read_asset("glitch/examples.toml"))["example"]
-
 page = Page(
     "glitch",
     label="Glitch tokens",
@@ -139,7 +137,7 @@ page = Page(
     options=Options,
     answer=answer,
     exports={"csv": as_csv},
-    questions=QUESTIONS,
+    questions=[LeastTrained],
     data=lambda: {"models": picker_rows(), "examples": _EXAMPLES},
     stock_texts=lambda: [example["text"] for example in _EXAMPLES],
 )

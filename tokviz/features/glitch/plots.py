@@ -10,17 +10,8 @@ from typing import Any, Literal
 import numpy as np
 
 from tokviz._wording import joined, plural
-from tokviz.features.glitch.categories import PADDING
-from tokviz.features.glitch.model import (
-    CANDIDATES,
-    CATEGORY_NAMES,
-    MEASURE_NAMES,
-    SurveyedModel,
-    figure,
-    plain,
-    weakness,
-)
-from tokviz.features.glitch.survey import Measure, Ranking
+from tokviz.features.glitch.model import MEASURE_NAMES, SurveyedModel, figure, plain, weakness
+from tokviz.features.glitch.survey import CANDIDATES, CATEGORY_NAMES, PADDING, Measure, Ranking
 from tokviz.render import charts
 from tokviz.render.invisibles import as_plain_text
 from tokviz.render.panel import Panel

@@ -38,6 +38,3 @@ class LeastTrained(Question):
 
     def view(self) -> Link:
         return link("glitch", model=self.model)
-
-
-QUESTIONS = (LeastTrained,)

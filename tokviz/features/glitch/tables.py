@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import string
 from collections.abc import Iterable, Sequence
 from html import escape
 from statistics import median
@@ -10,31 +11,30 @@ from typing import get_args
 import numpy as np
 
 from tokviz._wording import number_ranges, percent, plural
-from tokviz.features.glitch.categories import Category
-from tokviz.features.glitch.model import (
+from tokviz.features.glitch.model import FAMOUS, LISTED, SurveyedModel, figure, plain, weakness
+from tokviz.features.glitch.options import Options
+from tokviz.features.glitch.survey import (
     CANDIDATES,
     CATEGORY_NAMES,
-    FAMOUS,
-    LISTED,
-    SurveyedModel,
-    chip,
-    figure,
-    plain,
-    suspects,
-    weakness,
+    PADDING,
+    SPECIAL,
+    Category,
+    Measure,
+    Ranking,
 )
-from tokviz.features.glitch.options import Options
-from tokviz.features.glitch.survey import Measure, Ranking
 from tokviz.features.glitch.verification import FAILS_BELOW, Attempt, Trial
 from tokviz.render.document import view_html
 from tokviz.render.markup import line_html
 from tokviz.render.panel import Panel, terms_html
 from tokviz.render.tables import Cell, Markup, Records, Value, table_html
+from tokviz.tokenizers.spans import Integers, Mask
 from tokviz.tokenizers.split import Options as SplitOptions
 from tokviz.tokenizers.split import Split, split_text
 
 _TRIAL_FIELDS = ("answer", "probability", "control_id", "control_token", "control_probability")
 _DRAWN_BYTES = 5_000
+_CHIP_CHARS = 24
+_EVERYDAY = string.ascii_letters + string.digits + string.punctuation + " \n"
 _RANKED_BY = {"indicator": "the indicator", "norm": "norm", "centroid": "distance to the centroid"}
 _CELL = re.compile(r'<span class="(tv-t [^"]*)" data-t="(\d+)"(?: data-n="(\d+)")?')
 _UNUSED_TITLES = {"bytes": "Bytes 0xF5 to 0xFF", "slots": "Unused slots", "padding": "Padding"}
@@ -46,6 +46,15 @@ _INDICATORS = {
     "centroid": "None is available: it needs rows known to be unused. The distance to the mean of "
     "all tokens stands in, and many well-trained tokens lie near that too.",
 }
+
+
+def chip(model: SurveyedModel, token: int) -> str:
+    """A button that selects the token."""
+    text = model.text(token)
+    stand_in = f"id {token}" if text is None else "no token"
+    content = line_html(text, limit=_CHIP_CHARS) if text else f"<i>{stand_in}</i>"
+    about = f'data-token="{token}" title="Id {token}"'
+    return f'<button type="button" class="tv-token" {about}>{content}</button>'
 
 
 def list_html(model: SurveyedModel, ranking: Ranking, category: Category | None) -> str:
@@ -141,6 +150,11 @@ def miss_html(model: SurveyedModel, query: str) -> str:
     return "<p>No token holds that.</p>" + _token_row("It splits into", parts)
 
 
+def _answer(attempt: Attempt) -> Markup:
+    html = line_html(attempt.answer, limit=_CHIP_CHARS) or "<i>nothing</i>"
+    return Markup(f"<samp>{html}</samp>")
+
+
 def _chance(attempt: Attempt) -> Markup:
     chance = attempt.probability
     if chance >= 0.001:
@@ -199,9 +213,7 @@ def effect_panel(model: SurveyedModel, options: Options) -> Panel:
     rows = [
         [
             Markup(chip(model, trial.candidate.token)),
-            Markup(
-                f"<samp>{line_html(trial.candidate.answer, limit=24) or '<i>nothing</i>'}</samp>"
-            ),
+            _answer(trial.candidate),
             _chance(trial.candidate),
             Markup(chip(model, trial.control.token)),
             _chance(trial.control),
@@ -210,6 +222,22 @@ def effect_panel(model: SurveyedModel, options: Options) -> Panel:
     ]
     html = f'<div class="tv-trials">{table_html(headings, rows)}</div>'
     return Panel(finding, basis, html=html, caveats=weakness(model))
+
+
+def suspects(model: SurveyedModel, ids: Integers) -> Mask:
+    """Tokens that look as untrained as the top candidates do, single bytes included.
+
+    Only the indicator can say: in a tied model, the other measures are low for common words.
+    """
+    survey = model.survey
+    listed = survey.ranked()[:CANDIDATES]
+    if not len(listed):
+        return np.zeros(len(ids), bool)
+    values = survey.measures[survey.indicator]
+    is_suspect = (values <= values[listed[-1]]) & ~np.isin(survey.categories, (SPECIAL, PADDING))
+    # Full stops and line ends have short rows because they are so common.
+    is_suspect[[t for char in _EVERYDAY for t in model.ids_by_text.get(char, [])]] = False
+    return np.append(is_suspect, False).take(ids, mode="clip")
 
 
 def scan_panel(model: SurveyedModel, split: Split) -> Panel:

@@ -10,11 +10,10 @@ from operator import attrgetter
 from tokviz._wording import joined, percent, times
 from tokviz.errors import InputError, TokenizerError
 from tokviz.features.languages.bill import Pricing
-from tokviz.features.languages.measuring import measure, open_study
 from tokviz.features.languages.options import MONEY_VIEWS, Options, View
 from tokviz.features.languages.sentence_panel import sentence_panel
 from tokviz.features.languages.study import Premium, Selection
-from tokviz.features.languages.views import Views, method
+from tokviz.features.languages.views import Views, measure, method, open_study
 from tokviz.models.prices import price_source, tariff
 from tokviz.render.charts import in_pages
 from tokviz.render.panel import Panel

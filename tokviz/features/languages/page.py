@@ -8,13 +8,12 @@ from tokviz._limits import MAX_TYPED_BYTES
 from tokviz._wording import joined, listing, megabytes, plural
 from tokviz.errors import InputError, TokvizError
 from tokviz.features.languages import downloads
-from tokviz.features.languages.measuring import measure, open_study
 from tokviz.features.languages.options import MONEY_VIEWS, Options, View
 from tokviz.features.languages.premium_panels import facts_html
-from tokviz.features.languages.questions import QUESTIONS
+from tokviz.features.languages.questions import Premium
 from tokviz.features.languages.sentence_panel import sample_html, sentence_panel
 from tokviz.features.languages.tally import shipped_tallies, shipped_tokenizers
-from tokviz.features.languages.views import Views, download_bytes
+from tokviz.features.languages.views import Views, download_bytes, measure, open_study
 from tokviz.models.listing import default_model, models
 from tokviz.models.prices import price_source, tariff
 from tokviz.runtime.failures import OfferError
@@ -162,7 +161,7 @@ page = Page(
         "html": downloads.as_report,
     },
     uploads=[TRANSLATIONS],
-    questions=QUESTIONS,
+    questions=[Premium],
     data=lambda: {
         "languages": [*map(_chooser_row, known().values())],
         "widelySpoken": WIDELY_SPOKEN,

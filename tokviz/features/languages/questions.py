@@ -43,6 +43,3 @@ class Premium(Question):
     def view(self) -> Link:
         codes = ",".join(dict.fromkeys([*WIDELY_SPOKEN, self.language]))
         return link("languages", tokenizer=self.tokenizer, focus=self.language, languages=codes)
-
-
-QUESTIONS = (Premium,)

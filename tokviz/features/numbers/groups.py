@@ -48,17 +48,6 @@ def patterns(
     ]
 
 
-def with_other_tokens(
-    engine: Engine, numbers: Sequence[str], found: Sequence[Pattern], *, leading_space: bool
-) -> int:
-    """How many of the numbers also take a token that holds no digit."""
-    with splitting_errors(engine):
-        _, counts = engine.encode_many(
-            [f" {number}" if leading_space else number for number in numbers]
-        )
-    return sum(0 < len(pattern) < n for pattern, n in zip(found, counts.tolist(), strict=True))
-
-
 def _digits(raw: bytes) -> int:
     return len(raw) - len(raw.translate(None, _DIGITS))
 

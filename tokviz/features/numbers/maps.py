@@ -1,21 +1,32 @@
-"""From a range of integers to a heat map of how they split, and to its CSV."""
+"""From tokenizers to charts of how integers split: heat maps with their CSV, and a curve."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from tokviz._wording import percent, plural
-from tokviz.features.numbers.groups import Pattern, cut, patterns, with_other_tokens
+from tokviz._wording import joined, percent, plural, rounded
+from tokviz.features.numbers.groups import LONGEST, Pattern, behaviour, cut, patterns
 from tokviz.features.numbers.places import Column
 from tokviz.render import charts
 from tokviz.render.panel import Panel
 from tokviz.render.tables import Records
+from tokviz.tokenizers.engine import splitting_errors
 
 Colouring = Literal["count", "pattern"]
 YEARS = range(1900, 2101)
 _CALMEST_FIRST = (5, 1, 0, 3, 2, 4, 6, 7)
 _COLOURS = len(_CALMEST_FIRST)
 _BASIS = "Only tokens that hold digits count, and not a lone sign or space. Hover for the split."
+_QUOTED_DIGITS = 12
+# The shapes are open, so that equal curves can all be seen.
+_SYMBOLS = (
+    "circle",
+    "square-open",
+    "diamond-open",
+    "triangle-up-open",
+    "x-thin-open",
+    "hexagon-open",
+)
 
 
 def _patterns(column: Column, integers: range) -> list[Pattern]:
@@ -119,8 +130,10 @@ def map_panel(column: Column, integers: range, colouring: Colouring) -> Panel:
     whole = sum(len(pattern) == 1 for pattern in found)
     span = f"the integers {integers[0]:,} to {integers[-1]:,}"
     amount = "all" if whole == len(found) else f"{whole:,}" if whole else "none"
-    numbers, space = [*map(str, integers)], column.leading_space
-    others = with_other_tokens(column.engine, numbers, found, leading_space=space)
+    with splitting_errors(column.engine):
+        _, counts = column.engine.encode_many([f"{column.lead}{number}" for number in integers])
+    # These numbers also take a token that holds no digit.
+    others = sum(0 < len(pattern) < n for pattern, n in zip(found, counts.tolist(), strict=True))
     held = f"the digits of {amount} of {span} in" if others else f"{amount} of {span} as"
     finding = f"{column.title} holds {held} one token"
     first = next((n for n, pattern in zip(integers, found, strict=True) if len(pattern) > 1), None)
@@ -170,3 +183,42 @@ def splits_csv(columns: Sequence[Column], integers: range) -> str:
         for number, pattern in zip(integers, _patterns(column, integers), strict=True)
     ]
     return Records("Integers", ("tokenizer", "integer", "digit_tokens", "split"), rows).csv()
+
+
+def curve_panel(columns: Sequence[Column]) -> Panel:
+    curves = [behaviour(column.engine, column.leading_space).tokens_by_length for column in columns]
+    lengths, traces = range(1, LONGEST + 1), []
+    for n, (column, curve) in enumerate(zip(columns, curves, strict=True)):
+        colour, symbol = f"@series{n}", _SYMBOLS[n % len(_SYMBOLS)]
+        tips = [
+            charts.tip(column.title, f"{length} digits: {rounded(mean or 0, 1)} tokens")
+            for length, mean in zip(lengths, curve, strict=True)
+        ]
+        trace = charts.scatter(lengths, curve, "lines+markers", hovertext=tips)
+        trace["name"] = f"{column.title}: {column.policy}"
+        trace["line"] = {"color": colour, "width": 2, "dash": "solid" if n < 4 else "dot"}
+        trace["marker"] = {"color": colour, "symbol": symbol, "size": 6 if n == 0 else 9}
+        traces.append(trace)
+    chart = charts.figure(
+        traces,
+        showlegend=True,
+        legend={"orientation": "v", "x": 0.01, "xanchor": "left", "y": 0.99, "yanchor": "top"},
+        xaxis=charts.axis("Digits", dtick=3, range=[0, LONGEST + 0.5]),
+        yaxis=charts.axis("Tokens", rangemode="tozero"),
+    )
+    means = {
+        c.title: mean
+        for c, curve in zip(columns, curves, strict=True)
+        if (mean := curve[_QUOTED_DIGITS - 1])
+    }
+    ends = [
+        f"{float(rounded(end, 1)):g} under {joined([t for t in means if means[t] == end])}"
+        for end in sorted({min(means.values()), max(means.values())} if means else ())
+    ]
+    said = ", and ".join(ends) or "none can hold one"
+    finding = f"Tokens for a {_QUOTED_DIGITS}-digit number: {said}"
+    basis = (
+        "The mean over seeded random integers, which also reveal the policy. "
+        "A token for a space alone is not counted."
+    )
+    return Panel(finding, basis, chart)

@@ -7,10 +7,9 @@ from functools import partial
 from tokviz.errors import InputError, TokenizerError
 from tokviz.features.numbers import maps
 from tokviz.features.numbers.arithmetic import sum_panel
-from tokviz.features.numbers.curve import curve_panel
 from tokviz.features.numbers.options import Options
 from tokviz.features.numbers.places import Column
-from tokviz.features.numbers.questions import QUESTIONS
+from tokviz.features.numbers.questions import WholeNumbers
 from tokviz.features.numbers.tables import formats_panel, typed_panel
 from tokviz.render.panel import Panel
 from tokviz.runtime.page import Page, Reply
@@ -70,7 +69,7 @@ def _draw(columns: Sequence[Column], options: Options) -> Panel:
         case "years":
             return maps.years_panel(columns, options.colour)
         case "length":
-            return curve_panel(columns)
+            return maps.curve_panel(columns)
         case "arithmetic":
             return sum_panel(columns, *options.operands(), options.op, commas=options.commas)
         case "formats":
@@ -119,7 +118,7 @@ page = Page(
     options=Options,
     answer=answer,
     exports={"chart": as_chart, "csv": as_csv},
-    questions=QUESTIONS,
+    questions=[WholeNumbers],
     # A script called numbers.py would hide the standard library's module.
     script="digits",
 )

@@ -112,9 +112,12 @@ class Column:
     def policy(self) -> str:
         return behaviour(self.engine, self.leading_space).policy
 
+    @property
+    def lead(self) -> str:
+        return " " if self.leading_space else ""
+
     def place(self, number: str) -> Placed:
-        lead = " " if self.leading_space else ""
-        return placed(split_text(self.engine, lead + number, Options()), len(lead))
+        return placed(split_text(self.engine, self.lead + number, Options()), len(self.lead))
 
     @property
     def heading_html(self) -> str:

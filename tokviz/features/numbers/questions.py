@@ -21,6 +21,3 @@ class WholeNumbers(OneTokenizer):
     def view(self) -> Link:
         span = {"from": 0, "to": self.below - 1}
         return link("numbers", view="map", tokenizer=self.tokenizer, **span)
-
-
-QUESTIONS = (WholeNumbers,)

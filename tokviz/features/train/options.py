@@ -1,16 +1,15 @@
 """The settings of the Train page and of `tokviz train`."""
 
-import tomllib
 from typing import Annotated, Any, get_args
 
 from pydantic import WithJsonSchema, model_validator
 
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 from tokviz.features.train.corpus import Unit, WordRule
 from tokviz.features.train.training import Algorithm, Setup, Stop
 from tokviz.runtime.options import PageOptions, Place, Text, check_choice, checked_in_links, setting
 
-CORPORA = {each["key"]: each for each in tomllib.loads(read_asset("train/corpora.toml"))["corpus"]}
+CORPORA = {each["key"]: each for each in read_toml("train/corpora.toml")["corpus"]}
 _OPENING_CORPUS = next(iter(CORPORA))
 _BEATS = ("0", "1", "2", "3")
 

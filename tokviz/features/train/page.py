@@ -12,7 +12,7 @@ from tokviz._limits import MAX_ANIMATED_BYTES, MAX_ANIMATED_MERGES
 from tokviz._paths import read_asset
 from tokviz.errors import InputError
 from tokviz.features.train.options import CORPORA, Options
-from tokviz.features.train.questions import QUESTIONS
+from tokviz.features.train.questions import Merge
 from tokviz.features.train.script import script_for
 from tokviz.features.train.tokenizer_file import tokenizer_json
 from tokviz.features.train.training import Setup, train
@@ -95,7 +95,7 @@ page = Page(
     options=Options,
     answer=answer,
     exports={"json": partial(_run, _tokenizer_file), "html": as_offline_page},
-    questions=QUESTIONS,
+    questions=[Merge],
     data=lambda: {
         "corpora": [
             {"title": corpus["title"], "tip": corpus["tip"], "preset": _preset(corpus=key)}

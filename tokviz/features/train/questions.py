@@ -43,6 +43,3 @@ class Merge(Question):
     def view(self) -> Link:
         place = {"step": self.number - 1, "beat": 2, "merges": max(6, self.number + 2)}
         return link("train", text=self._table, algorithm=self.algorithm, **place)
-
-
-QUESTIONS = (Merge,)

@@ -5,7 +5,6 @@ Also from a typed or uploaded list to its terms.
 
 import random
 import re
-import tomllib
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +14,7 @@ from functools import cache
 import regex
 
 from tokviz._limits import MAX_DOMAIN_BYTES, MAX_TRANSLATION_BYTES, MB, check_size
-from tokviz._paths import read_asset
+from tokviz._paths import read_toml
 from tokviz._wording import listing, plural
 from tokviz.errors import InputError, brief
 from tokviz.files.bundles import File, clutter_notes, short_name, unpacked
@@ -171,7 +170,7 @@ def _texts(
 
 @cache
 def clinical_sample() -> Domain:
-    table = tomllib.loads(read_asset("vocabulary/clinical.toml"))
+    table = read_toml("vocabulary/clinical.toml")
     generator = random.Random(0)
 
     def slot(found: re.Match[str]) -> str:

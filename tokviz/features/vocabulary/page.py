@@ -25,7 +25,7 @@ from tokviz.features.vocabulary.extension import Candidates, Term
 from tokviz.features.vocabulary.extension_panel import extension_panel
 from tokviz.features.vocabulary.index import KINDS, SCRIPTS, Index, build_index
 from tokviz.features.vocabulary.options import LINK_PARAMETERS, LINKED_OPTIONS, Options
-from tokviz.features.vocabulary.questions import QUESTIONS
+from tokviz.features.vocabulary.questions import Parameters
 from tokviz.features.vocabulary.search import PAGE_ROWS, entry_records, listing_panel, search
 from tokviz.features.vocabulary.sizes import KNOWN_SHAPES, Shape
 from tokviz.features.vocabulary.trainers import ALGORITHMS, Score, Trained
@@ -40,7 +40,7 @@ from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.runs import Key
 from tokviz.runtime.session import Session
 from tokviz.runtime.splitting import split_typed
-from tokviz.runtime.tokenizer_store import LoadedTokenizer, check_open_to_visitor
+from tokviz.runtime.tokenizer_store import LoadedTokenizer, check_open_to_visitor, with_engine
 from tokviz.runtime.translations import TRANSLATIONS, flores_sentences
 
 _T = TypeVar("_T")
@@ -243,12 +243,7 @@ async def _mix(options: Options, session: Session) -> Result:
     return Result(panel, lambda: records)
 
 
-# Extend
-
-
-def _with_engine(tokenizer: LoadedTokenizer, work: Callable[..., _T], *arguments: object) -> _T:
-    """It is run in a worker, since building the extended tokenizer holds the GIL."""
-    return work(tokenizer.engine, *arguments)
+# Extend. It runs in a worker, since building the extended tokenizer holds the GIL.
 
 
 async def _terms(
@@ -260,7 +255,7 @@ async def _terms(
     own = await session.in_thread(read_terms, f"{options.terms}\n{domain.term_list or ''}")
     top = None if own else options.top_terms()
     find = extension.listed_terms if own else extension.ranked_terms
-    job = partial(session.run, _with_engine, base, find, own or domain.terms, domain.running_text)
+    job = partial(session.run, with_engine, base, find, own or domain.terms, domain.running_text)
     key = ("terms", options.corpus, base.recipe.key, sha256("\n".join(own).encode()).digest())
     with session.progress("Trying the terms…"):
         candidates = await session.once(key, job)
@@ -272,7 +267,7 @@ async def _extend(options: Options, session: Session) -> Result:
     base, domain = await session.tokenizer(options.base), await _corpus(options, session)
     width = options.new_row_width() or (base.entry.width if base.entry else None)
     candidates, chosen = await _terms(options, session, base, domain)
-    found = await session.run(_with_engine, base, extension.extend, chosen, domain.running_text)
+    found = await session.run(with_engine, base, extension.extend, chosen, domain.running_text)
     product = f"{base.title} + {len(chosen):,}" if chosen else ""
     panel = extension_panel(domain, base.title, candidates, found, width)
     return Result(panel, fields={"hasOwnTerms": candidates.is_own, "product": product})
@@ -282,7 +277,7 @@ async def _extended_files(options: Options, session: Session, *, zipped: bool) -
     base, domain = await session.tokenizer(options.base), await _corpus(options, session)
     _, chosen = await _terms(options, session, base, domain)
     write = partial(extension.extended_files, zipped=zipped)
-    return await session.run(_with_engine, base, write, chosen)
+    return await session.run(with_engine, base, write, chosen)
 
 
 # The answer and the downloads
@@ -343,7 +338,7 @@ page = Page(
         "txt": as_held_out_text,
     },
     uploads=(CORPUS, TRANSLATIONS),
-    questions=QUESTIONS,
+    questions=[Parameters],
     data=lambda: {
         "models": picker_rows(),
         "shapes": [*map(asdict, KNOWN_SHAPES)],

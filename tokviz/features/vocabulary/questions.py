@@ -27,6 +27,3 @@ class Parameters(Question):
         return link(
             "vocabulary", view="calculator", entries=self.entries, width=self.width, rest=""
         )
-
-
-QUESTIONS = (Parameters,)
