@@ -10,6 +10,7 @@ from benchmarks import (
     flores,
     keystrokes,
     languages,
+    load,
     opening,
     replays,
     room,
@@ -37,6 +38,7 @@ _IN_PYTHON = {
     "chunks": chunking.run,
     "room": room.run,
     "crowd": crowd.run,
+    "load": load.run,
     "domain": vocabulary.run_training,
 }
 
