@@ -34,6 +34,8 @@ _IN_WORKER = ("worker", "long worker")
 MEMORY_LIMIT_BYTES = 6 * 2**30
 _IDLE_SECONDS = 90.0
 _QUICK_SECONDS = 0.05
+# Quick jobs count as slow while the waiting ones of their kind add up to more than this.
+_BACKLOG_SECONDS = 0.5
 # A job that is larger or slower than this always runs in a worker, where it can be stopped.
 THREAD_CHARS = 100_000
 _THREAD_SECONDS = 2.0
@@ -72,12 +74,12 @@ class _Job:
         is_modest = is_small and self.cost <= _THREAD_SECONDS and not self.is_long
         return is_modest or self.seconds is None
 
-    def best_place(self, *, is_crowded: bool) -> _Place:
+    def best_place(self, waiting: int, of_its_kind: int) -> _Place:
         if not self.fits_thread:
             return "long worker" if self.is_long else "worker"
-        if self.cost <= _QUICK_SECONDS:
+        if self.cost <= _QUICK_SECONDS and self.cost * of_its_kind <= _BACKLOG_SECONDS:
             return "quick thread"
-        return "worker" if is_crowded and self.seconds is not None else "slow thread"
+        return "worker" if waiting > _FEW_JOBS and self.seconds is not None else "slow thread"
 
     def is_same_as(self, other: "_Job") -> bool:
         terms = [(job.kind, job.for_guest, job.seconds, job.function) for job in (self, other)]
@@ -182,8 +184,9 @@ class JobRunner:
         waiting = [job for job in self._jobs if not job.begun.is_set()]
         waiting.sort(key=lambda job: job.asked_at + _PATIENCE * min(1, job.cost))
         ahead = Counter(job.place for job in self._jobs)
+        by_kind = Counter(job.kind for job in waiting)
         for job in waiting:
-            place = job.best_place(is_crowded=len(waiting) > _FEW_JOBS)
+            place = job.best_place(len(waiting), by_kind[job.kind])
             if ahead[place] < (self.workers if place == "worker" else 1):
                 job.place = place
                 job.begun.set()
