@@ -1,5 +1,6 @@
 """Requests for Streamlit's own routes go in. Its index page is amended, and unused ones closed."""
 
+import asyncio
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -11,6 +12,8 @@ from starlette.websockets import WebSocketClose
 from tokviz.features import NAMES
 
 _UNUSED_ROUTES = ("/_stcore/upload_file", "/_stcore/metrics", "/_stcore/agent")
+# Opening a page takes the event loop 3 ms. Pages are let in this far apart, so keys pass between.
+_OPENING_SECONDS = 0.004
 # Left to guess its root, Streamlit tries a deep link first, and logs two failed requests.
 # The address is relative, so it holds behind a proxy that strips a prefix too.
 _SCRIPT = """<script>
@@ -30,6 +33,7 @@ class StreamlitMiddleware:
     def __init__(self, app: ASGIApp, base_path: str) -> None:
         self._app = app
         self._page_paths = {f"{base_path}/{name}" for name in ("", *NAMES)}
+        self._opening = asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path, answer = scope.get("path", ""), self._app
@@ -37,4 +41,7 @@ class StreamlitMiddleware:
             answer = WebSocketClose(1008) if scope["type"] == "websocket" else Response(None, 404)
         elif scope.get("method") == "GET" and path in self._page_paths:
             answer = HTMLResponse(_index_page(), headers={"Cache-Control": "no-cache"})
+        elif path.endswith("/_stcore/stream"):
+            async with self._opening:
+                await asyncio.sleep(_OPENING_SECONDS)
         await answer(scope, receive, send)
