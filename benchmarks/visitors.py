@@ -71,7 +71,8 @@ async def ask_once(server: Server, asked: dict[str, Any]) -> float:
     async with live_socket(server) as socket:
         began = time.perf_counter()
         answer = await answer_to(socket, asked)
-        return math.inf if "error" in answer else time.perf_counter() - began
+        has_failed = any("error" in part for part in (answer, *answer.get("columns", ())))
+        return math.inf if has_failed else time.perf_counter() - began
 
 
 async def type_on(server: Server, tokenizer: str, seat: int, seconds: int, tally: Tally) -> None:

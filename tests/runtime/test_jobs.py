@@ -277,6 +277,14 @@ def test_slow_jobs_stay_in_the_server_alone_and_leave_it_in_a_crowd():
     in_loop(scenario)
 
 
+def test_many_quick_jobs_of_one_kind_leave_the_server():
+    async def scenario(runner):
+        pids = await asyncio.gather(*(runner.run(compute, 0.01, n, size=6_000) for n in range(100)))
+        assert set(pids) - {os.getpid()}
+
+    in_loop(scenario)
+
+
 def test_a_job_that_only_waits_holds_nobody_up():
     async def scenario(runner):
         gate = threading.Event()
