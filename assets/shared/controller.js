@@ -98,7 +98,9 @@ export class Controller {
     const entered = Object.keys(mapFields(this.config.options, (f) => f.isEntered || undefined));
     entered.push(...(view.entered ?? []));
     this.#displays.push(
-      bindControls(this.root, (changes, isTyped) => this.change(changes, {}, !isTyped)),
+      bindControls(this.root, this.config.options, (changes, isTyped) =>
+        this.change(changes, {}, !isTyped),
+      ),
       restoreOffer(this.notices, entered, (changes) => this.change(changes)),
     );
     if (this.root.querySelector("[data-ref=downloadMenu]")) {
@@ -171,7 +173,7 @@ export class Controller {
   }
 
   /**
-   * The editor card in the element `refName`, for a text that is `stored_as` a name.
+   * The editor card in the element `refName`, for a `Text` option.
    * @param {string} refName
    * @param {string} option
    * @param {{onEdit?: () => void, isCounted?: boolean, notices?: Notices}} [kind] See `TextInput`.
@@ -179,7 +181,8 @@ export class Controller {
   editor(refName, option, kind = {}) {
     const { root, config, store } = this;
     const { onEdit = () => this.change({}, {}, false), isCounted, notices = this.notices } = kind;
-    const field = config.options[option].storedAs ?? "";
+    // An editor keeps its text at the top of the store, where its history is too.
+    const field = (config.options[option].storedAs ??= `${config.name} ${option}`);
     this.keep({ [option]: this.options[option] });
     const editor = new TextInput(
       ref(root, refName),

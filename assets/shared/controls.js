@@ -8,14 +8,18 @@ import { tabs } from "./dom.js";
 const all = (root, selector) => /** @type {any[]} */ ([...root.querySelectorAll(selector)]);
 
 /**
+ * A field marked `data-unhurried` waits for the last answer, where each key would restart a job.
  * Returns the function that shows the options, and the parts whose `data-views` has their view.
  * @param {HTMLElement} root
+ * @param {Record<string, import("./protocol").Field>} declared
  * @param {(changes: Options, isTyped: boolean) => void} onChange
  */
-export function bindControls(root, onChange) {
+export function bindControls(root, declared, onChange) {
   /** @type {HTMLInputElement[]} */
   const fields = all(root, "[data-field]");
   for (const field of fields) {
+    if (declared[field.dataset.field ?? ""]?.type === "integer")
+      throw new Error(`Declare ${field.dataset.field} as Short, so that it holds what is typed.`);
     const read = () => (field.type === "checkbox" ? field.checked : field.value.toWellFormed());
     field.oninput = () =>
       onChange({ [field.dataset.field ?? ""]: read() }, "unhurried" in field.dataset);

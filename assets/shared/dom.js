@@ -40,7 +40,8 @@ export const isRepeat = (event) =>
  */
 export function ref(root, name, type) {
   const found = root.querySelector(`[data-ref="${name}"]`);
-  if (!(found instanceof (type ?? HTMLElement))) throw new Error(`The page lacks "${name}".`);
+  if (!(found instanceof (type ?? HTMLElement)))
+    throw new Error(`The page's HTML has no data-ref="${name}".`);
   return /** @type {T} */ (found);
 }
 

@@ -40,10 +40,14 @@ export default function ({ data: given, parentElement }) {
       load("shared/chart")
         .then((chart) => chart.loadPlotly(data.base, data.plotly))
         .catch(() => {});
-    load(`${data.name}/page`).then(
-      (module) => signal.aborted || module.mount(root, data, signal),
-      () => root.replaceChildren("The page could not be loaded. Is the server running? Reload."),
-    );
+    load(`${data.name}/page`)
+      .then((module) => signal.aborted || module.mount(root, data, signal))
+      .catch((error) => {
+        console.error(error);
+        root.replaceChildren(
+          `The page could not be loaded (${error}). Is the server running? Reload.`,
+        );
+      });
   }
   return () => mounted.get(root)?.abort();
 }

@@ -55,7 +55,7 @@ page = Page(
   <div data-tabs="want">
     <button data-value="longest">Long</button><button data-value="shortest">Short</button>
   </div>
-  <input data-field="text" aria-label="Text">
+  <section data-ref="input">{{ parts.editor_buttons() }}{{ parts.editor("Text") }}</section>
   {% call parts.actions(none) %}<button data-format="txt">Text</button>{% endcall %}
   <div data-ref="inputNotices"></div>
   <section data-ref="results" aria-busy="true">{% call parts.panel() %}{% endcall %}</section>
@@ -68,6 +68,7 @@ import { mounting } from "../shared/controller.js";
 class Longest {
   constructor(page) {
     page.picker("picker", "tokenizer");
+    page.editor("input", "text");
   }
   draw() {}
 }

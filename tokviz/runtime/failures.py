@@ -1,6 +1,7 @@
 """What a page is told in place of a reply: a failure, or an offer of work to agree to."""
 
 import logging
+import traceback
 
 from tokviz.errors import TokvizError
 
@@ -22,8 +23,9 @@ def stopped_offer(*, agrees: bool = True) -> OfferError:
 def message_for(error: Exception) -> str:
     if isinstance(error, TokvizError):
         return str(error)
-    # Only the type is logged, since the error's own words may quote the user's text.
-    _log.error("A request failed with %s", type(error).__name__)
+    # Only the type and the place are logged, since the error's own words may quote a user's text.
+    place = "".join(traceback.format_tb(error.__traceback__))
+    _log.error("A request failed with %s\n%s", type(error).__name__, place)
     return f"tokviz failed on this input ({type(error).__name__})."
 
 

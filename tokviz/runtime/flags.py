@@ -20,7 +20,7 @@ def add_flag(
     field = options.described()[name]
     settings = {"dest": name, "default": field["default"], "help": field.get("description", "")}
     if field["type"] == "boolean":
-        settings["action"] = "store_true"
+        settings["action"] = argparse.BooleanOptionalAction if field["default"] else "store_true"
     elif field["type"] == "integer":
         settings["type"] = int
     elif "enum" in field:

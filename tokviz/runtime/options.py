@@ -46,6 +46,7 @@ def setting(
 ) -> Any:
     """Declare a field that needs more than a default. The rest goes to pydantic's `Field`.
 
+    `in_link` is False for what is no link parameter.
     `stored_as` is a name in the browser's store that other pages may use too.
     `is_entered` values take work to type, so a link replaces one only with a way back.
     A lesson whose widget has a wrong value for an `is_essential` one does not open.
@@ -116,6 +117,7 @@ TokenizerName = Annotated[
 ModelName = Annotated[Short, Field(min_length=1), checked_in_links(_known_model)]
 """A model with open weights."""
 Place = Annotated[int, Field(ge=0)]
+"""A count or an index that a script sets. A number that the user types is `Short`."""
 
 
 def shared_tokenizer() -> Any:
@@ -140,6 +142,8 @@ class PageOptions(BaseModel):
     @cache
     def described(cls) -> dict[str, dict[str, Any]]:
         """Each field's JSON schema, by its name in messages. The browser is given the same."""
+        if lacking := [name for name, field in cls.model_fields.items() if field.is_required()]:
+            raise TypeError(f"Every option needs a default, and {joined(lacking)} has none.")
         schema = cls.model_json_schema()["properties"]
         defaults = cls().model_dump(mode="json", by_alias=True)
         described = {}

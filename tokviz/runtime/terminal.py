@@ -22,13 +22,17 @@ _STDIN, _STDOUT = 0, 1
 _CLEAR_LINE = "\r\x1b[K"
 
 
-def add_tokenizer_argument(parser: argparse.ArgumentParser, default: str = DEFAULT) -> None:
+def add_tokenizer_argument(
+    parser: argparse.ArgumentParser, default: str | None = DEFAULT, *, instead: str = ""
+) -> None:
+    """Where there is no `default`, the help says what is used `instead`."""
+    usual = default or instead
     parser.add_argument(
         "-t",
         "--tokenizer",
-        default=DEFAULT,
+        default=default,
         metavar="NAME",
-        help=f"a name from `tokviz list`, a model, a Hub owner/name or a path (default {default})",
+        help=f"a name from `tokviz list`, a model, a Hub owner/name or a path (default {usual})",
     )
 
 
