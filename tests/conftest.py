@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from devtools.harness import running_server
+from tests.sessions import services
 from tests.support import SHARED, hub_headers
 
 _DATA_DIR = Path(os.environ.get("TOKVIZ_DATA_DIR") or SHARED / "data").resolve()
@@ -56,7 +57,10 @@ def empty_machine(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("TOKVIZ_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub-client"))
-    return tmp_path / "cache"
+    # A warm worker would keep the variables that it was started with.
+    services().jobs.close()
+    yield tmp_path / "cache"
+    services().jobs.close()
 
 
 class _Handler(BaseHTTPRequestHandler):

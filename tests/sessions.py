@@ -31,7 +31,7 @@ def run(coroutine):
 def answer(page, *, orders=None, memory=None, **options):
     declared = pages()[page]
     session = Session(services(), Orders(**orders or {}), memory)
-    return run(declared.answer(declared.options(**options), session))
+    return session.completed(run(declared.answer(declared.options(**options), session)))
 
 
 def export(page, format, **options):

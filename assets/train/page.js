@@ -257,6 +257,8 @@ class Train {
     const corpus = this.#corpus ? `“${this.#corpus.title}”` : "your corpus";
     const name = `${this.#script?.title ?? "Trained"} on ${corpus}`;
     const info = await addOwn(config, store, new File([content], name));
+    // Someone who has gone to another page finds it in the picker, and is not pulled away.
+    if (this.#page.signal.aborted) return;
     // A toy vocabulary knows little of Explore's opening text.
     const { word } = this.#page.options;
     const text = word && config.stockTexts.includes(store.state.text) ? word : store.state.text;

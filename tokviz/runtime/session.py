@@ -19,9 +19,8 @@ from tokviz.runtime.jobs import JobRunner
 from tokviz.runtime.options import Short
 from tokviz.runtime.results import Results
 from tokviz.runtime.runs import Key, Runs
-from tokviz.runtime.tokenizer_store import LoadedTokenizer, TokenizerStore
+from tokviz.runtime.tokenizer_store import LoadedTokenizer, TokenizerStore, title_before_loading
 from tokviz.runtime.uploads import UPLOAD_PREFIX, Upload, UploadKind, UploadStore
-from tokviz.tokenizers import catalogue
 
 _T = TypeVar("_T")
 _PROGRESS_SECONDS = 0.15
@@ -121,7 +120,7 @@ class Session:
         return self.memory(_FailedTokenizers).get(name)
 
     def loading_progress(self, name: str) -> Progress:
-        title = catalogue.title_of(name)
+        title = title_before_loading(name)
         done, total = self._services.tokenizers.progress(name) or (None, None)
         if done is None or done == total:
             return {"label": f"Loading {title}…", "share": None}

@@ -165,6 +165,11 @@ def store_key(name: str) -> str:
     return entry.name if entry else name
 
 
+def title_before_loading(name: str) -> str:
+    """An upload's handle is a secret, and means nothing to a reader."""
+    return "Upload" if name.startswith(UPLOAD_PREFIX) else catalogue.title_of(name)
+
+
 def check_open_to_visitor(name: str) -> None:
     """Call this before a Hub name is looked up in anything that the server holds in memory."""
     if HUB_REPO.fullmatch(name) and not guests.may_use(name):

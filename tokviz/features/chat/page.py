@@ -15,7 +15,7 @@ from tokviz.models.chat.template import TemplateLimitError
 from tokviz.runtime.jobs import THREAD_CHARS
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
-from tokviz.runtime.tokenizer_store import LoadedTokenizer
+from tokviz.runtime.tokenizer_store import LoadedTokenizer, title_before_loading
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.model_names import closed_maker
 
@@ -50,7 +50,7 @@ async def answer(options: Options, session: Session) -> Reply:
     runs.failures = {key: error for key, error in runs.failures.items() if key in kept}
     columns = []
     for place, name in enumerate(options.tokenizer):
-        column: dict[str, Any] = {"name": name, "title": catalogue.title_of(name)}
+        column: dict[str, Any] = {"name": name, "title": title_before_loading(name)}
         try:
             tokenizer = await session.tokenizer(name)
             column["title"] = tokenizer.title

@@ -18,6 +18,7 @@ from tokviz.features.languages.tally import (
     shipped_tallies,
     shipped_tokenizers,
 )
+from tokviz.runtime.uploads import UPLOAD_PREFIX
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.spans import Integers
 from tokviz.tokenizers.summary import UNKNOWN_SHARE_FLAGGED
@@ -205,8 +206,9 @@ class Study:
 
     def title_of(self, tokenizer: str) -> str:
         entry = catalogue.entries().get(tokenizer)
+        unmeasured = "your upload" if tokenizer.startswith(UPLOAD_PREFIX) else tokenizer
         with self._lock:
-            return entry.title if entry else self._measured.get(tokenizer, (tokenizer,))[0]
+            return entry.title if entry else self._measured.get(tokenizer, (unmeasured,))[0]
 
     def premiums(
         self, tokenizer: str, reference: str, *, intervals: bool = False

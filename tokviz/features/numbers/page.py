@@ -14,7 +14,7 @@ from tokviz.features.numbers.tables import formats_panel, typed_panel
 from tokviz.render.panel import Panel
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
-from tokviz.tokenizers.catalogue import title_of
+from tokviz.runtime.tokenizer_store import title_before_loading
 
 # A tokenizer that loads within this time causes no early drawing without it.
 _PATIENCE_SECONDS = 0.15
@@ -43,9 +43,8 @@ class _Lineup:
                 columns.append(Column(name, loaded.title, loaded.engine, self._options.space))
                 rows.append({"name": name, "title": loaded.title, "isLoaded": True})
             else:
-                rows.append(
-                    {"name": name, "title": title_of(name), "error": self._errors.get(name)}
-                )
+                title = title_before_loading(name)
+                rows.append({"name": name, "title": title, "error": self._errors.get(name)})
         self._session.include(rows=rows)
         return columns
 
