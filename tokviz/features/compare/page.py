@@ -18,8 +18,7 @@ from tokviz.runtime.failures import message_for
 from tokviz.runtime.page import LookUp, Page, Reply
 from tokviz.runtime.session import Message, Session
 from tokviz.runtime.splitting import for_keystroke, split_typed
-from tokviz.runtime.tokenizer_store import LoadedTokenizer
-from tokviz.runtime.uploads import UPLOAD_PREFIX
+from tokviz.runtime.tokenizer_store import LoadedTokenizer, title_before_loading
 from tokviz.runtime.windows import Window, byte_offset, fill_window
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.split import Split, to_utf8
@@ -68,7 +67,7 @@ class _RowWork:
             return self.tokenizer.engine.name, self.tokenizer.title
         if entry := catalogue.find(self.name):
             return entry.name, entry.title
-        name = "Upload" if self.name.startswith(UPLOAD_PREFIX) else brief(self.name)
+        name = brief(title_before_loading(self.name))
         return name, name
 
     async def _run(self, options: Options, session: Session) -> Row:
