@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from devtools.harness import running_server
+from devtools.harness import running_server, settle
 from tests import checkpoints as toy
 from tests.browser.keys import pick_option
 from tests.browser.panel_page import PanelPage
@@ -28,6 +28,7 @@ def hover_middle(app):
 def test_typed_numbers_line_up_by_place_value(visit, new_tab):
     app = visit("numbers", tokenizer=["gpt2", "gpt-4"])
     app.fill(Numbers="1234567\n12,345.5\n7")
+    settle(app.page)  # The answer to an earlier key has the same finding and first row.
     app.expect_finding("a token of 1234567 cuts across")
     first = app.figures.locator("tbody tr").first
     expect(first.locator(".tv-t")).to_have_text(["123", "45", "67", "123", "456", "7"])
