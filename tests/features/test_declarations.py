@@ -69,3 +69,10 @@ def test_imports_run_down_the_layers():
     lint = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
     done = subprocess.run(lint, cwd=REPOSITORY, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout
+
+
+def test_a_new_worker_reads_an_upload_or_trains_without_importing_the_pages():
+    readers = {kind.read.__module__ for page in pages().values() for kind in page.uploads}
+    modules = ", ".join([*readers, "tokviz.runtime.jobs", "tokviz.features.train.jobs"])
+    script = f"import sys, {modules}; sys.exit('pydantic' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

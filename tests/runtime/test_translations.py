@@ -5,8 +5,9 @@ from tests.support import flores_archive
 from tokviz.files import flores
 from tokviz.files.bundles import File
 from tokviz.runtime.failures import OfferError
+from tokviz.runtime.flores import flores_sentences
 from tokviz.runtime.session import Orders, Services, Session
-from tokviz.runtime.translations import TRANSLATIONS, flores_sentences
+from tokviz.runtime.translations import TRANSLATIONS
 
 
 def test_an_upload_is_named_after_its_files():

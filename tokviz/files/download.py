@@ -34,12 +34,12 @@ _CERTIFICATE_ADVICE = "If this network has a certificate of its own, name it in 
 
 
 class RefusedError(TokenizerError):
-    """The server answered with an error status. `code` is the Hub's name for the cause."""
+    """The server answered with an error status. `hub_code` is the Hub's name for the cause."""
 
-    def __init__(self, message: str, status: int = 0, code: str = "") -> None:
+    def __init__(self, message: str, status: int = 0, hub_code: str = "") -> None:
         super().__init__(message)
         self.status = status
-        self.code = code
+        self.hub_code = hub_code
 
 
 def no_progress(name: str, done: int, total: int | None) -> None:

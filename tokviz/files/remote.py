@@ -152,12 +152,12 @@ def atomic_write(
 
 
 def _explain_hub_refusal(repo: str, error: RefusedError) -> TokenizerError:
-    if error.code == "GatedRepo":
+    if error.hub_code == "GatedRepo":
         return TokenizerError(
             f"The repository is gated. Accept its terms at huggingface.co/{repo}, "
             "then set HF_TOKEN to a token of that account."
         )
-    if error.code == "RepoNotFound" or error.status == 401:
+    if error.hub_code == "RepoNotFound" or error.status == 401:
         return TokenizerError(
             "The Hub has no such repository, or it is private. "
             "Check the spelling, or set HF_TOKEN to a valid token that can read it."

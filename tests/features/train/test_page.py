@@ -6,6 +6,7 @@ import pytest
 from tests.sessions import answer, export, run, services
 from tests.support import tokviz
 from tokviz import InputError
+from tokviz.features.train import jobs
 from tokviz.features.train import page as train
 from tokviz.features.train.options import CORPORA, Options
 from tokviz.runtime.session import Session
@@ -74,7 +75,7 @@ def test_only_a_markers_fault_has_the_markers_code():
 
 def test_a_class_at_different_steps_shares_one_run(monkeypatch):
     runs = []
-    monkeypatch.setattr(train, "script_for", lambda text, setup: runs.append(text))
+    monkeypatch.setattr(jobs, "script_for", lambda text, setup: runs.append(text))
 
     async def ask_together():
         asking = (train.answer(Options(step=step), Session(services())) for step in range(5))

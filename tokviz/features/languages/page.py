@@ -17,9 +17,10 @@ from tokviz.features.languages.views import Views, download_bytes, measure, open
 from tokviz.models.listing import default_model, models
 from tokviz.models.prices import price_source, tariff
 from tokviz.runtime.failures import OfferError
+from tokviz.runtime.flores import check_flores, flores_sentences
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
-from tokviz.runtime.translations import TRANSLATIONS, check_flores, flores_sentences
+from tokviz.runtime.translations import TRANSLATIONS
 from tokviz.tokenizers import catalogue
 from tokviz.translations.parallel import phrasebook
 from tokviz.translations.registry import WIDELY_SPOKEN, Language, known

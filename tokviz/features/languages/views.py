@@ -17,9 +17,10 @@ from tokviz.features.languages.tally import Measurement, provenance, shipped_tok
 from tokviz.features.languages.tokenizer_panels import generations_panel, heat_panel
 from tokviz.models.prices import price_source
 from tokviz.render.panel import Panel, terms_html
+from tokviz.runtime.flores import fetch_flores
 from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import store_key
-from tokviz.runtime.translations import TRANSLATIONS, fetch_flores
+from tokviz.runtime.translations import TRANSLATIONS
 from tokviz.runtime.uploads import Upload
 from tokviz.tokenizers import catalogue
 from tokviz.translations.own_text import from_typed

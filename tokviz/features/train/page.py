@@ -1,30 +1,20 @@
 """The Train page: from a corpus to its animation's script, an offline copy, or the tokenizer."""
 
-import json
-import posixpath
-import re
-from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from tokviz._limits import MAX_ANIMATED_BYTES, MAX_ANIMATED_MERGES
-from tokviz._paths import read_asset
+from tokviz._limits import MAX_ANIMATED_BYTES
 from tokviz.errors import InputError
+from tokviz.features.train import jobs
 from tokviz.features.train.options import CORPORA, Options
 from tokviz.features.train.questions import Merge
-from tokviz.features.train.script import script_for
-from tokviz.features.train.tokenizer_file import tokenizer_json
-from tokviz.features.train.training import Setup, train
-from tokviz.render.templates import fill_template
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
 from tokviz.tokenizers.split import to_utf8
 
 # Training on a character weighs as much as splitting this many, so only toy corpora get a thread.
 _WEIGHT_OF_A_CHAR = 25
-_ENTRY = "train/standalone.js"
-_IMPORT = re.compile(r'^(import [^;]*? from )"(\.[^"]+)";', re.MULTILINE)
 
 
 async def _run(job: Callable[..., str], options: Options, session: Session, *more: object) -> str:
@@ -39,48 +29,12 @@ async def _run(job: Callable[..., str], options: Options, session: Session, *mor
         return await session.run(job, options.text, options.setup(), *more, size=size)
 
 
-def _script_json(text: str, setup: Setup) -> str:
-    """As one string, a large script costs the event loop little to send."""
-    return json.dumps(script_for(text, setup), separators=(",", ":"))
-
-
-def _tokenizer_file(text: str, setup: Setup) -> str:
-    return tokenizer_json(train(text, setup, MAX_ANIMATED_MERGES))
-
-
-def _offline_page(text: str, setup: Setup, word: str, quiz: bool) -> str:
-    script = script_for(text, setup)
-    return fill_template(
-        "train/standalone", script=script, trial=word, quiz=quiz, entry=_ENTRY, modules=_modules()
-    )
-
-
-def _modules() -> dict[str, str]:
-    """Maps modules to data: addresses, and renames their relative imports, which fail in those."""
-    found: dict[str, str] = {}
-    waiting = [_ENTRY]
-    while waiting:
-        path = waiting.pop()
-        if f"tokviz/{path}" in found:
-            continue
-        source = read_asset(path)
-        for statement in _IMPORT.finditer(source):
-            waiting.append(
-                posixpath.normpath(posixpath.join(posixpath.dirname(path), statement[2]))
-            )
-            source = source.replace(statement[0], f'{statement[1]}"tokviz/{waiting[-1]}";')
-        found[f"tokviz/{path}"] = (
-            "data:text/javascript;base64," + b64encode(source.encode()).decode()
-        )
-    return found
-
-
 async def answer(options: Options, session: Session) -> Reply:
-    return Reply(script=await _run(_script_json, options, session))
+    return Reply(script=await _run(jobs.script_json, options, session))
 
 
 async def as_offline_page(options: Options, session: Session) -> str:
-    return await _run(_offline_page, options, session, options.word, options.quiz)
+    return await _run(jobs.offline_page, options, session, options.word, options.quiz)
 
 
 def _preset(**given: Any) -> dict[str, Any]:
@@ -94,7 +48,7 @@ page = Page(
     title="How does a tokenizer learn its vocabulary?",
     options=Options,
     answer=answer,
-    exports={"json": partial(_run, _tokenizer_file), "html": as_offline_page},
+    exports={"json": partial(_run, jobs.tokenizer_file), "html": as_offline_page},
     questions=[Merge],
     data=lambda: {
         "corpora": [

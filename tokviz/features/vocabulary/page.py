@@ -36,12 +36,13 @@ from tokviz.render.panel import Panel
 from tokviz.render.tables import Records
 from tokviz.runtime.embeddings import embeddings_of
 from tokviz.runtime.failures import OfferError, stopped_offer
+from tokviz.runtime.flores import flores_sentences
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.runs import Key
 from tokviz.runtime.session import Session
 from tokviz.runtime.splitting import split_typed
 from tokviz.runtime.tokenizer_store import LoadedTokenizer, check_open_to_visitor, with_engine
-from tokviz.runtime.translations import TRANSLATIONS, flores_sentences
+from tokviz.runtime.translations import TRANSLATIONS
 
 _T = TypeVar("_T")
 _STOCK = ("cl100k_base", "gpt2", "o200k_base", "mistral-v1", "bert-base-uncased")
