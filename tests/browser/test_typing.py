@@ -228,7 +228,9 @@ def test_a_long_text_is_drawn_only_where_it_is_scrolled_to(explore, view):
 
 def test_panes_and_views_stay_at_the_place_scrolled_to(explore):
     app = explore()
-    app.upload("long.txt", ("word " * 30 + "\n").encode() * 300 + b"the purple end")
+    text = ("word " * 30 + "\n") * 300 + "the purple end"
+    app.upload("long.txt", text.encode())
+    app.expect_count(len(ids(text)))
     app.main.locator('[data-t="1"]').click()
     app.page.mouse.wheel(0, 1_000_000)
     expect(app.main.get_by_text("purple")).to_be_in_viewport()
