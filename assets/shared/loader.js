@@ -21,8 +21,16 @@ function keepStreamlitOut(root, signal) {
   signal.addEventListener("abort", () => clearInterval(timer));
 }
 
-/** @param {{data: import("./protocol").Config, parentElement: HTMLElement}} component */
-export default function ({ data: given, parentElement }) {
+/** @param {{data: Uint8Array, parentElement: HTMLElement}} component */
+export default function ({ data, parentElement }) {
+  return loadPage(JSON.parse(new TextDecoder().decode(data)), parentElement);
+}
+
+/**
+ * @param {import("./protocol").Config} given
+ * @param {HTMLElement} parentElement
+ */
+export function loadPage(given, parentElement) {
   // Behind a proxy that strips a prefix, only the browser knows the whole path.
   const { tokvizRoot } = /** @type {{tokvizRoot?: string}} */ (window);
   const data = tokvizRoot ? { ...given, base: `${tokvizRoot}_tokviz` } : given;

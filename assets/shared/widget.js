@@ -1,6 +1,6 @@
 // A page inside a lesson's frame. It takes its look from the page around it.
 
-import load from "./loader.js";
+import { loadPage } from "./loader.js";
 
 const THEME =
   "background-color secondary-background-color text-color primary-color border-color font code-font";
@@ -50,7 +50,4 @@ if (frameElement) {
   addEventListener("keydown", forward, true);
 }
 const data = JSON.parse(document.getElementById("config")?.textContent ?? "{}");
-load({
-  data: { ...data, base: new URL("..", location.href).pathname.slice(0, -1) },
-  parentElement: document.body,
-});
+loadPage({ ...data, base: new URL("..", location.href).pathname.slice(0, -1) }, document.body);

@@ -1,5 +1,8 @@
 """A page as one Streamlit component, for its script in pages/ to place."""
 
+import json
+from functools import cache
+
 import streamlit as st
 
 from tokviz._paths import read_asset
@@ -7,6 +10,12 @@ from tokviz.features import pages
 from tokviz.hosts.streamlit.server import base_path
 from tokviz.hosts.web.page_parts import page_parts
 from tokviz.hosts.web.routes import PREFIX
+
+
+@cache
+def _encoded_config(name: str, base: str) -> bytes:
+    # Streamlit passes bytes on as they are, but searches and serialises a dict at every opening.
+    return json.dumps({**page_parts(name).config, "base": base}).encode()
 
 
 def place(name: str) -> None:
@@ -20,4 +29,4 @@ def place(name: str) -> None:
         # There is no shadow root, since controls.css sets Streamlit's margins too.
         isolate_styles=False,
     )
-    component(key=name, data={**parts.config, "base": base_path() + PREFIX})
+    component(key=name, data=_encoded_config(name, base_path() + PREFIX))
