@@ -12,8 +12,8 @@ from starlette.websockets import WebSocketClose
 from tokviz.features import NAMES
 
 _UNUSED_ROUTES = ("/_stcore/upload_file", "/_stcore/metrics", "/_stcore/agent")
-# Opening a page takes the event loop 3 ms. Pages are let in this far apart, so keys pass between.
-_OPENING_SECONDS = 0.004
+# Opening a page takes the event loop 3 ms. Pages are let in a few at a time, so keys pass between.
+_OPENING_TOGETHER, _OPENING_SECONDS = 2, 0.004
 # Left to guess its root, Streamlit tries a deep link first, and logs two failed requests.
 # The address is relative, so it holds behind a proxy that strips a prefix too.
 _SCRIPT = """<script>
@@ -33,7 +33,7 @@ class StreamlitMiddleware:
     def __init__(self, app: ASGIApp, base_path: str) -> None:
         self._app = app
         self._page_paths = {f"{base_path}/{name}" for name in ("", *NAMES)}
-        self._opening = asyncio.Lock()
+        self._opening = asyncio.Semaphore(_OPENING_TOGETHER)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path, answer = scope.get("path", ""), self._app
