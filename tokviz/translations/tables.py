@@ -82,7 +82,9 @@ def workbook_readings(content: bytes) -> dict[str, Reading]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         return {
-            sheet.name: partial(_sheet, workbook.get_sheet_by_name(sheet.name))
+            sheet.name: partial(
+                _sheet, workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            )
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
