@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import IO, Any, TypeVar, cast
 
 import psutil
@@ -71,7 +72,7 @@ class Sandbox:
         stop: threading.Event | None = None,
     ) -> _T:
         """Another thread can set `stop` to kill the call."""
-        call = pickle.dumps((function, arguments))
+        call = _pickled(function, arguments)
         with self._slots:
             worker = self._take_idle() or self._start()
             try:
@@ -99,7 +100,7 @@ class Sandbox:
     def _start(self) -> "_Worker":
         worker = _Worker(self._memory_bytes)
         if self._prepare:
-            worker.call(pickle.dumps((self._prepare, ())), TIME_LIMIT_SECONDS, None, None)
+            worker.call(_pickled(self._prepare, ()), TIME_LIMIT_SECONDS, None, None)
         return worker
 
 
@@ -128,7 +129,7 @@ class _Worker:
 
     def call(
         self,
-        call: bytes,
+        call: list[bytes],
         seconds: float,
         on_status: Callable[[Status], object] | None,
         stop: threading.Event | None,
@@ -140,7 +141,9 @@ class _Worker:
         watcher.start()
         is_taken = False
         try:
-            _send(self._calls, (call, seconds, guests.serving.get()))
+            pickle.dump((sum(map(len, call)), seconds, guests.serving.get()), self._calls)
+            self._calls.writelines(call)
+            self._calls.flush()
             # On Windows, the process that was started may be only a launcher of the real one.
             self._pid, is_taken = pickle.load(self._results), True
             while (reply := pickle.load(self._results))[0] is None:
@@ -184,6 +187,13 @@ class _Worker:
                 pipe.close()
 
 
+def _pickled(function: Callable[..., object], arguments: tuple[object, ...]) -> list[bytes]:
+    """The parts hold large bytes uncopied. Copying an upload would keep the GIL from every key."""
+    parts: list[bytes] = []
+    pickle.dump((function, arguments), SimpleNamespace(write=parts.append))
+    return parts
+
+
 def _send(pipe: IO[bytes], message: object) -> None:
     pickle.dump(message, pipe)
     pipe.flush()
@@ -210,7 +220,8 @@ def serve(memory_bytes: int) -> None:
     os.dup2(2, 1)  # A library that prints must not write into the replies.
     with suppress(EOFError):
         while True:
-            call, seconds, for_guest = pickle.load(sys.stdin.buffer)
+            size, seconds, for_guest = pickle.load(sys.stdin.buffer)
+            call = sys.stdin.buffer.read(size)
             _send(replies, os.getpid())
             guests.serving.set(for_guest)
             alarm(int(seconds) + _GRACE_SECONDS)

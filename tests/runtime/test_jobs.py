@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+import tracemalloc
 from functools import partial
 
 import psutil
@@ -157,6 +158,21 @@ def test_a_worker_gives_its_memory_back_after_a_large_job(monkeypatch):
         await runner.run(exec, "import sys; sys.held = b'a' * (100 * 2**20)")
         await until(lambda: not psutil.pid_exists(pid))
         assert await runner.run(os.getpid) != pid
+
+    with_runner(scenario)
+
+
+def test_a_large_argument_reaches_a_worker_without_a_copy_in_the_server():
+    """A copy would keep the GIL, and so hold up every visitor's keys."""
+    content = b"a" * 50_000_000
+
+    async def scenario(runner, pid):
+        tracemalloc.start()
+        try:
+            assert await runner.run(len, content) == len(content)
+            assert tracemalloc.get_traced_memory()[1] < len(content) / 10
+        finally:
+            tracemalloc.stop()
 
     with_runner(scenario)
 

@@ -1,5 +1,6 @@
 """The one store of uploads. Each is kept under an unguessable handle, in its visitor's share."""
 
+import io
 import secrets
 import time
 from collections import Counter
@@ -46,6 +47,15 @@ class UploadKind(Generic[_T]):
     """From the files and their encoding, if the user named one. It runs in a worker process."""
     if_expired: str
     """What the user is told. The store's rule takes the place of `{rule}`."""
+
+
+def read_files(
+    kind: UploadKind[_T], body: bytes, manifest: list[tuple[str, int]], encoding: str | None
+) -> Upload[_T]:
+    """The files follow the body's first line. A worker copies them out, so that no key waits."""
+    stream = io.BytesIO(body)
+    stream.readline()
+    return kind.read([File(name, stream.read(size)) for name, size in manifest], encoding)
 
 
 EXPIRY_RULE = "uploads last 12 hours at most, and end when the server stops or needs the room"

@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import io
 import json
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import nullcontext
@@ -32,7 +33,6 @@ from tokviz._threads import in_waiting_thread
 from tokviz.errors import InputError, TokvizError, brief
 from tokviz.features import NAMES, pages
 from tokviz.files import guests, settings
-from tokviz.files.bundles import File
 from tokviz.files.text import decode_text
 from tokviz.hosts.web.live import LiveConnection, PageRequest, unexpected_request
 from tokviz.hosts.web.page_parts import catalogue_rows, widget_page
@@ -41,7 +41,7 @@ from tokviz.runtime.failures import OfferError, failure_for
 from tokviz.runtime.hosting import HostingConfig
 from tokviz.runtime.options import Place
 from tokviz.runtime.session import Services, Session
-from tokviz.runtime.uploads import UPLOAD_PREFIX, Visitor
+from tokviz.runtime.uploads import UPLOAD_PREFIX, Visitor, read_files
 
 PREFIX = "/_tokviz"
 
@@ -137,17 +137,16 @@ async def _body(request: Request, limit: int, name: str, *, wrapping: int = 0) -
     """`wrapping` is room for what surrounds the content. The caller then checks the content."""
     declared = request.headers.get("content-length", "")
     check_size(int(declared) - wrapping if declared.isdecimal() else 0, limit, brief(name))
-    chunks, size = [], 0
+    body = io.BytesIO()  # Joining the chunks at the end would hold up everyone's keys.
     try:
         async with asyncio.timeout(_SILENCE_SECONDS) as patience:
             async for chunk in request.stream():
-                chunks.append(chunk)
-                size += len(chunk)
-                check_size(size - wrapping, limit, brief(name))
+                body.write(chunk)
+                check_size(body.tell() - wrapping, limit, brief(name))
                 patience.reschedule(asyncio.get_running_loop().time() + _SILENCE_SECONDS)
     except TimeoutError:
         raise InputError(f"{brief(name)} stopped arriving. Try again.") from None
-    return b"".join(chunks)
+    return body.getvalue()
 
 
 def _parsed(shape: TypeAdapter[_T], raw: bytes) -> _T:
@@ -187,9 +186,8 @@ async def _is_held(request: Request, services: Services) -> Response:
     )
 
 
-async def _files(request: Request, limit: int) -> list[File]:
+def _manifest(body: bytes, limit: int) -> list[tuple[str, int]]:
     """The body is a line of JSON with each file's name and size, and then the files."""
-    body = await _body(request, limit, "The upload", wrapping=_MANIFEST_BYTES)
     position = body.find(b"\n") + 1
     check_size(len(body) - position, limit, "The upload")
     if position > _MANIFEST_BYTES:
@@ -197,11 +195,7 @@ async def _files(request: Request, limit: int) -> list[File]:
     manifest = _parsed(_MANIFEST, body[:position])
     if sum(size for _, size in manifest) != len(body) - position:
         raise InputError("The upload did not arrive whole. Choose the files again.")
-    files = []
-    for name, size in manifest:
-        files.append(File(name, body[position : position + size]))
-        position += size
-    return files
+    return manifest
 
 
 def _visitor(request: Request) -> Visitor:
@@ -213,8 +207,9 @@ async def _add_upload(request: Request, services: Services) -> Response:
     kinds = {kind.name: kind for page in pages().values() for kind in page.uploads}
     if (kind := kinds.get(request.path_params["kind"])) is None:
         return Response(status_code=404)
-    files, encoding = await _files(request, kind.limit), request.query_params.get("encoding")
-    upload = await services.jobs.run(kind.read, files, encoding)
+    body = await _body(request, kind.limit, "The upload", wrapping=_MANIFEST_BYTES)
+    manifest, encoding = _manifest(body, kind.limit), request.query_params.get("encoding")
+    upload = await services.jobs.run(read_files, kind, body, manifest, encoding)
     key = services.uploads.add(kind.name, upload, _visitor(request))
     return JSONResponse({"key": key, "title": upload.title, "guessed": upload.is_encoding_guessed})
 
