@@ -37,6 +37,16 @@ def percent(share: float) -> str:
     return rounded(Decimal(str(share)) * 100, int(has_decimal)) + "%"
 
 
+def signed_percent(share: float) -> str:
+    return ("−" if share < 0 else "+") + percent(abs(share))
+
+
+def more_or_fewer(count: int, before: int) -> str:
+    """Writes a change in the form `12% fewer`."""
+    share = percent(abs(count - before) / max(1, before))
+    return f"{share} more" if count > before else f"{share} fewer"
+
+
 def times(ratio: float, places: int = 2) -> str:
     return f"{rounded(ratio, places)}×"
 

@@ -26,14 +26,7 @@ from tokviz.tokenizers.summary import summarize
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_file_arguments(parser)
-    parser.add_argument(
-        "-t",
-        "--tokenizer",
-        action="append",
-        metavar="NAME",
-        help=f"a name from `tokviz list`, a model, a Hub owner/name or a path (default {DEFAULT}). "
-        "Repeat it to compare tokenizers against the first",
-    )
+    terminal.add_tokenizer_argument(parser, repeated="Repeat it to compare with the first")
     parser.add_argument("--json", action="store_true", help="print ids, pieces and spans as JSON")
     add_flag(parser, SpecialTokenOptions, "add_special")
     add_flag(parser, SpecialTokenOptions, "parse_special")

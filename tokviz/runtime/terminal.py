@@ -23,16 +23,17 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 def add_tokenizer_argument(
-    parser: argparse.ArgumentParser, default: str | None = DEFAULT, *, instead: str = ""
+    parser: argparse.ArgumentParser, *, instead: str = "", repeated: str = ""
 ) -> None:
-    """Where there is no `default`, the help says what is used `instead`."""
-    usual = default or instead
+    """It is None when left out if something is used `instead`, or if it may be `repeated`."""
+    kinds = "a name from `tokviz list`, a model, a Hub owner/name or a path"
     parser.add_argument(
         "-t",
         "--tokenizer",
-        default=default,
+        action="append" if repeated else "store",
+        default=None if instead or repeated else DEFAULT,
         metavar="NAME",
-        help=f"a name from `tokviz list`, a model, a Hub owner/name or a path (default {usual})",
+        help=f"{kinds} (default {instead or DEFAULT}){repeated and f'. {repeated}'}",
     )
 
 

@@ -1,5 +1,10 @@
 """Converts bytes to and from GPT-2's printable spelling of them, in which b" the" is "Ġthe"."""
 
+import re
+
+BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
+"""A vocabulary that is not byte-level spells a lone byte this way."""
+
 MARKERS = ("Ġ", "Ċ", "ĉ", "č")
 """These spell a space, a line feed, a tab and a carriage return."""
 

@@ -1,7 +1,6 @@
 """The tokenizers on offer, read from assets/catalogue.toml, and the names that lead to them."""
 
 import importlib.util
-import re
 import tomllib
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -15,7 +14,7 @@ from tokviz._paths import read_asset
 from tokviz.errors import TokenizerError
 from tokviz.files import guests
 from tokviz.files.remote import RemoteFile
-from tokviz.tokenizers.model_names import base_model, encoding_of
+from tokviz.tokenizers.model_names import base_model, encoding_of, fold_name
 
 DEFAULT = "cl100k_base"
 
@@ -92,7 +91,7 @@ def template_lenders() -> list[Entry]:
 def find(name: str) -> Entry | None:
     """The entry for a tokenizer's name, a model's name, or the entry's own Hub repository."""
     name = base_model(name)
-    known = _known_names().get(_folded(name))
+    known = _known_names().get(fold_name(name))
     if not known and "/" not in name:
         known = encoding_of(name)
     return entries().get(known) if known else None
@@ -105,8 +104,8 @@ def title_of(name: str) -> str:
 
 def nearest(name: str) -> str | None:
     """A known name that `name` may be a misspelling of."""
-    names = {**{_folded(model): model for model in MODEL_TO_ENCODING}, **_known_names()}
-    folded = _folded(base_model(name)[:100])
+    names = {**{fold_name(model): model for model in MODEL_TO_ENCODING}, **_known_names()}
+    folded = fold_name(base_model(name)[:100])
     close = get_close_matches(folded, names, n=1, cutoff=0.85 if "/" in name else 0.7)
     close = close or [known for known in names if len(folded) > 2 and known.startswith(folded)]
     if not close and "/" not in name:
@@ -118,13 +117,8 @@ def nearest(name: str) -> str | None:
 @cache
 def _known_names() -> dict[str, str]:
     aliases = {
-        _folded(alias): entry.name
+        fold_name(alias): entry.name
         for entry in reversed(listed())
         for alias in (entry.title, *entry.models, *([entry.repo] if entry.repo else []))
     }
-    return aliases | {_folded(name): name for name in entries()}
-
-
-def _folded(name: str) -> str:
-    # On the Hub, punctuation tells one repository from another.
-    return name.lower() if "/" in name else re.sub(r"[\s_-]", "", name.lower())
+    return aliases | {fold_name(name): name for name in entries()}

@@ -18,14 +18,13 @@ from tokviz.tokenizers.alignment import (
     from_offsets,
     undo_leading_slip,
 )
-from tokviz.tokenizers.byte_spelling import MARKERS, spell, unspell
+from tokviz.tokenizers.byte_spelling import BYTE_PIECE, MARKERS, spell, unspell
 from tokviz.tokenizers.engine import Engine, ModelInput, flattened
 from tokviz.tokenizers.huggingface_workings import HuggingFaceWorkings, normalized, settings_of
 from tokviz.tokenizers.spans import SPECIAL, UNKNOWN, Integers, Spans, char_offsets, end_to_end
 from tokviz.tokenizers.workings import Workings
 
 _SHORT_TEXT_BYTES = 2_500
-_BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 class HuggingFaceEngine(Engine):
@@ -215,7 +214,7 @@ class HuggingFaceEngine(Engine):
         if token_id in self._added:
             return str(self._added[token_id].content).encode()
         piece = self.piece(token_id) or ""
-        if self._byte_fallback and (found := _BYTE_PIECE.fullmatch(piece)):
+        if self._byte_fallback and (found := BYTE_PIECE.fullmatch(piece)):
             return bytes.fromhex(found[1])
         piece = piece.removeprefix(self._prefix).removesuffix(self._suffix) or piece
         return unspell(piece) if self._byte_level else piece.replace(self._word_start, " ").encode()

@@ -14,6 +14,11 @@ _FINE_TUNE = re.compile(r"ft:([^:/]+)(?::.*)?|([^:/]+)[:.]ft-[^/]*", re.IGNORECA
 _DATE = re.compile(r"-([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{4})$")
 
 
+def fold_name(name: str) -> str:
+    # On the Hub, punctuation tells one repository from another.
+    return name.lower() if "/" in name else re.sub(r"[\s_-]", "", name.lower())
+
+
 def base_model(name: str) -> str:
     """Returns the model that a fine-tune was made from. Any other name is given back."""
     found = _FINE_TUNE.fullmatch(name)
@@ -60,11 +65,6 @@ def makers() -> dict[str, Maker]:
 
 def closed_maker(name: str) -> Maker | None:
     """Returns the maker that a model's name points to, if its tokenizer is not public."""
-
-    def folded(text: str) -> str:
-        return re.sub(r"[\s_-]", "", text.lower())
-
-    matching = (
-        m for m in makers().values() if folded(name).startswith(tuple(map(folded, m.names)))
-    )
+    folded = fold_name(name)
+    matching = (m for m in makers().values() if folded.startswith(tuple(map(fold_name, m.names))))
     return next(matching, None)

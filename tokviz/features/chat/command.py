@@ -19,7 +19,7 @@ from tokviz.tokenizers.loading import as_path
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_file_arguments(parser, "an OpenAI-style request as JSON")
-    terminal.add_tokenizer_argument(parser, None, instead="the request's model")
+    terminal.add_tokenizer_argument(parser, instead="the request's model")
     parser.add_argument(
         "--json", action="store_true", help="print the tokens and the prompt as JSON"
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tokviz._wording import joined, percent, rounded, signed
+from tokviz._wording import joined, more_or_fewer, percent, rounded, signed, signed_percent
 from tokviz.render.records import csv_text
 from tokviz.tokenizers.engine import splitting_errors
 from tokviz.tokenizers.spans import UNKNOWN, char_start
@@ -147,8 +147,7 @@ def finding(rows: Sequence[Row], baseline: Row) -> str | None:
         return f"{subject} as many tokens as {baseline.title}"
     if count >= 2 * base:
         return f"{row.title} takes {rounded(count / base, 1)}× the tokens of {baseline.title}"
-    amount = f"{percent(abs(count - base) / base)} {'more' if count > base else 'fewer'}"
-    return f"{row.title} takes {amount} tokens than {baseline.title}"
+    return f"{row.title} takes {more_or_fewer(count, base)} tokens than {baseline.title}"
 
 
 def heading(rows: Sequence[Row], baseline: Row) -> str:
@@ -192,7 +191,7 @@ def _difference(row: Row, baseline: Row) -> str:
         case None:
             return "–"
         case (extra, share) if extra and share:
-            return f"{signed(extra)} ({'+' if extra > 0 else '−'}{percent(abs(share))})"
+            return f"{signed(extra)} ({signed_percent(share)})"
         case (extra, _):
             return signed(extra)
 

@@ -13,6 +13,7 @@ import numpy as np
 from tokviz.errors import InputError
 from tokviz.files.checkpoints import Embeddings
 from tokviz.files.tensors import Floats, Matrix
+from tokviz.tokenizers.byte_spelling import BYTE_PIECE
 from tokviz.tokenizers.engine import Engine, splitting_errors
 from tokviz.tokenizers.spans import Integers, Mask
 
@@ -32,7 +33,6 @@ _SPARE_SLOT = re.compile(
     r"[<\[]\|?(unused|reserved[_a-z]*|special|control|pad|extra|dummy)_?\d+\|?[>\]]|madeupword\d+",
     re.IGNORECASE,
 )
-_BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 # This byte and all higher ones never occur in UTF-8.
 _FIRST_IMPOSSIBLE_BYTE = 0xF5
 # A piece that continues a word needs something in front that it does not merge with.
@@ -62,7 +62,7 @@ def classify(engine: Engine, rows: int) -> tuple[Integers, dict[str, list[int]]]
             kinds[row] = SPECIAL
             if is_spare:
                 unused["slots"].append(row)
-        elif len(raw := engine.surface(row)) == 1 and (is_byte_level or _BYTE_PIECE.match(piece)):
+        elif len(raw := engine.surface(row)) == 1 and (is_byte_level or BYTE_PIECE.match(piece)):
             kinds[row] = BYTE
             if raw[0] >= _FIRST_IMPOSSIBLE_BYTE:
                 unused["bytes"].append(row)

@@ -5,7 +5,16 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TypeVar
 
-from tokviz._wording import dollars, joined, listing, percent, plural, rounded, times
+from tokviz._wording import (
+    dollars,
+    joined,
+    listing,
+    percent,
+    plural,
+    rounded,
+    signed_percent,
+    times,
+)
 from tokviz.features.languages.bill import Line, Pricing, Quote
 from tokviz.features.languages.options import Workload
 from tokviz.features.languages.study import Selection
@@ -248,8 +257,7 @@ def _surcharge(quote: Quote) -> str:
 def _surcharge_share(quote: Quote) -> str:
     if not quote.bills[0].baseline:
         return "–"
-    shares = (float(bill.total / bill.baseline - 1) for bill in quote.bills)
-    return _span(shares, lambda share: ("+" if share >= 0 else "−") + percent(abs(share)))
+    return _span((float(bill.total / bill.baseline - 1) for bill in quote.bills), signed_percent)
 
 
 def _proxy_note(selection: Selection, quotes: Sequence[Quote]) -> str:

@@ -19,6 +19,7 @@ from tokviz.render.tables import Records
 from tokviz.runtime.flags import add_flag
 from tokviz.runtime.jobs import JobRunner
 from tokviz.runtime.terminal import (
+    add_tokenizer_argument,
     aligned_lines,
     check_not_printed_to,
     download_progress,
@@ -36,13 +37,7 @@ from tokviz.translations.registry import ENGLISH
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-t",
-        "--tokenizer",
-        action="append",
-        metavar="NAME",
-        help=f"as for `tokviz encode` (default {catalogue.DEFAULT}). It may be repeated",
-    )
+    add_tokenizer_argument(parser, repeated="It may be repeated")
     parser.add_argument(
         "--corpus",
         action="extend",

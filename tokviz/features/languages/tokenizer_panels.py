@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from tokviz._wording import joined, listing, percent, plural, rounded, times
+from tokviz._wording import joined, listing, more_or_fewer, plural, rounded, times
 from tokviz.features.languages.study import Premium, Selection, spoken_times
 from tokviz.render import charts
 from tokviz.render.panel import Panel
@@ -142,10 +142,8 @@ def _wrapped(title: str) -> str:
 
 
 def _token_change(old: Premium, new: Premium) -> str:
-    change = new.tokens / old.tokens - 1
-    if not change:
-        return "the same tokens"
-    return f"{percent(abs(change))} {'more' if change > 0 else 'fewer'} tokens"
+    is_same = new.tokens == old.tokens
+    return "the same tokens" if is_same else f"{more_or_fewer(new.tokens, old.tokens)} tokens"
 
 
 def generations_panel(selection: Selection, before: str, after: str) -> Panel:

@@ -15,6 +15,7 @@ from tokviz._limits import MAX_BROWSED_ENTRIES
 from tokviz.errors import InputError
 from tokviz.render.markup import line_html
 from tokviz.runtime.uploads import KEPT_SECONDS
+from tokviz.tokenizers.byte_spelling import BYTE_PIECE
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import Integers
 
@@ -43,7 +44,6 @@ _SCRIPT = regex.compile(
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 _CODE = re.compile(r"[_(){}\[\]<>=;\\/#$@&|*]|::|^\.[A-Za-z]|[a-z][A-Z]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 _SPARE_SLOT = re.compile(r"\[unused\d+\]|\[REFERENCE_DOC_\d+\]")
 
 
@@ -128,7 +128,7 @@ def build_index(engine: Engine, key: str, title: str) -> Index:
         length = len(text)
         if token in specials or _SPARE_SLOT.fullmatch(piece):
             kind, script = SPECIAL, 0
-        elif _STRAY_BYTE.search(text) or (len(raw) == 1 and _BYTE_PIECE.fullmatch(piece)):
+        elif _STRAY_BYTE.search(text) or (len(raw) == 1 and BYTE_PIECE.fullmatch(piece)):
             kind, script, length = FRAGMENT, 0, len(raw)
         else:
             kind, script = _kind_and_script(text)

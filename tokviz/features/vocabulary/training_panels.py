@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from html import escape
 
-from tokviz._wording import megabytes, percent, plural, rounded, times
+from tokviz._wording import (
+    megabytes,
+    more_or_fewer,
+    percent,
+    plural,
+    rounded,
+    signed_percent,
+    times,
+)
 from tokviz.features.vocabulary.domain import Domain
 from tokviz.features.vocabulary.trainers import Bitext, Gain, Mix, Pieces, Score
 from tokviz.render import charts
@@ -37,8 +45,7 @@ def _size_caveats(reached: int, asked: int) -> list[str]:
 def _against(tokens: int, before: int) -> str:
     if tokens == before:
         return "as many tokens as"
-    change = percent(abs(tokens - before) / max(1, before))
-    return f"{change} {'fewer' if tokens < before else 'more'} tokens than"
+    return f"{more_or_fewer(tokens, before)} tokens than"
 
 
 def trained_view(
@@ -152,8 +159,7 @@ def mix_view(
     )
 
     def with_change(tokens: int, before: int) -> str:
-        sign = "+" if tokens > before else "−"
-        change = f" ({sign}{percent(abs(tokens - before) / before)})" if tokens != before else ""
+        change = f" ({signed_percent((tokens - before) / before)})" if tokens != before else ""
         return f"{tokens:,}{change}"
 
     tiles = {
