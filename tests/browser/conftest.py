@@ -1,8 +1,9 @@
 import threading
+from contextlib import ExitStack, suppress
 from urllib.parse import urlencode, urlsplit
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from devtools.harness import VIEWPORT, find_chromium, open_profile, running_chromium
 from tests.browser.compare_page import ComparePage
@@ -32,36 +33,68 @@ def profile(browser, tmp_path_factory):
     context.close()
 
 
+@pytest.fixture(scope="module")
+def spare_tabs(profile):
+    """A page opens twice as fast in a tab that has shown one, since it keeps its compiled code."""
+    return []
+
+
+def clear_tab(page, origin):
+    """Leave it as a new tab is, on a blank page that keeps the same process."""
+    page.unroute_all()
+    page.goto(f"{origin}/_stcore/health")
+    page.evaluate("sessionStorage.clear()")
+    page.set_viewport_size(VIEWPORT)
+    page.emulate_media(media="null", color_scheme="light", reduced_motion="no-preference")
+    page.mouse.move(0, 0)
+    page.context.new_cdp_session(page).send("Page.resetNavigationHistory")
+
+
 @pytest.fixture
-def new_tab(browser, profile):
+def new_tab(browser, profile, spare_tabs):
     """Tabs that share no state. A script error or a request to another host fails the test."""
-    opened, problems = [], []
+    problems, origins = [], {}
 
     def note(error):
         problems.append(error)
 
-    def watch(request):
+    def watch(page, request):
         address = urlsplit(request.url)
-        if address.scheme.startswith("http") and address.hostname not in LOOPBACK:
-            problems.append(request.url)
+        if address.scheme.startswith("http"):
+            origins[page].add(f"{address.scheme}://{address.netloc}")
+            if address.hostname not in LOOPBACK:
+                problems.append(request.url)
 
     def open_tab(kind=ExplorePage, **options):
         context = browser.new_context(**{"viewport": VIEWPORT, **options}) if options else profile
         context.grant_permissions(["clipboard-read", "clipboard-write"])
-        page = context.new_page()
-        opened.append(context if options else page)
-        page.on("request", watch)
-        page.on("pageerror", note)
-        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        page = spare_tabs.pop() if spare_tabs and not options else context.new_page()
+        origins[page] = set()
+        listeners = {
+            "request": lambda request: watch(page, request),
+            "pageerror": note,
+            "dialog": lambda dialog: (problems.append(dialog.message), dialog.dismiss()),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            listening.callback(page.remove_listener, event, listener)
         return kind(page)
 
-    yield open_tab
-    for each in opened:
-        if each in profile.pages and each.url.startswith("http"):
-            # The browser keeps a user's own tokenizers for all of its tabs.
-            place = {"origin": "://".join(urlsplit(each.url)[:2]), "storageTypes": "indexeddb"}
-            profile.new_cdp_session(each).send("Storage.clearDataForOrigin", place)
-        each.close()
+    with ExitStack() as listening:
+        yield open_tab
+    for page, visited in origins.items():
+        if page.context != profile:
+            page.context.close()
+        elif not page.is_closed():
+            for origin in visited:  # The browser keeps a user's own tokenizers for all of its tabs.
+                place = {"origin": origin, "storageTypes": "indexeddb"}
+                profile.new_cdp_session(page).send("Storage.clearDataForOrigin", place)
+            if len(visited) == 1 and not spare_tabs:
+                with suppress(Error):  # A test's own server has stopped by now.
+                    clear_tab(page, *visited)
+                    spare_tabs.append(page)
+            if page not in spare_tabs:
+                page.close()
     profile.clear_cookies()
     assert problems == []
 
