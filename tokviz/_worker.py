@@ -190,7 +190,8 @@ class _Worker:
 def _pickled(function: Callable[..., object], arguments: tuple[object, ...]) -> list[bytes]:
     """The parts hold large bytes uncopied. Copying an upload would keep the GIL from every key."""
     parts: list[bytes] = []
-    pickle.dump((function, arguments), SimpleNamespace(write=parts.append))
+    # Protocol 5, the default from Python 3.14, would write arrays as buffers that have no length.
+    pickle.dump((function, arguments), SimpleNamespace(write=parts.append), protocol=4)
     return parts
 
 

@@ -2,6 +2,7 @@ import asyncio
 import gc
 import operator
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -9,6 +10,7 @@ import time
 import tracemalloc
 from functools import partial
 
+import numpy as np
 import psutil
 import pytest
 
@@ -173,6 +175,15 @@ def test_a_large_argument_reaches_a_worker_without_a_copy_in_the_server():
             assert tracemalloc.get_traced_memory()[1] < len(content) / 10
         finally:
             tracemalloc.stop()
+
+    with_runner(scenario)
+
+
+def test_a_large_array_reaches_a_worker_under_the_pickle_default_of_python_3_14(monkeypatch):
+    monkeypatch.setattr(pickle, "dump", partial(pickle.dump, protocol=5))
+
+    async def scenario(runner, pid):
+        assert await runner.run(len, np.zeros(100_000)) == 100_000
 
     with_runner(scenario)
 
