@@ -34,6 +34,8 @@ class Entry:
     packaged_lines: int | None = None
     separable: bool = False
     listed: bool = True
+    has_ids: bool = True
+    caveat: str = ""
     width: int | None = None
     window: int | None = None
     chat: str | None = None

@@ -31,6 +31,8 @@ class Engine(ABC):
     piece_markers: tuple[str, ...] = ()
     """These have a meaning of their own in a piece, as `##` does. "<0x..>" is any byte token."""
     unknown_id: int | None = None
+    has_ids = True
+    """If false, the ids are our own numbering of a reconstruction, and are never shown."""
     is_portable = False
     """If true, the engine is a tokenizer.json, which `to_json` returns."""
 

@@ -11,7 +11,7 @@ from tokviz.files.download import Progress, no_progress
 from tokviz.files.paths import typed_path
 from tokviz.files.remote import HUB_REPO, MissingFileError, RemoteFile, atomic_write
 from tokviz.files.text import read_bytes
-from tokviz.tokenizers import baselines, catalogue, conversion, vendors
+from tokviz.tokenizers import baselines, catalogue, claude_engine, conversion, vendors
 from tokviz.tokenizers.catalogue import Entry
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.model_names import base_model, closed_maker
@@ -100,6 +100,8 @@ def _read(path: Path) -> bytes:
 def _from_entry(entry: Entry, progress: Progress) -> Engine:
     if entry.loader in _BASELINES:
         return _BASELINES[entry.loader](entry.name)
+    if entry.loader == "claude":
+        return claude_engine.load(entry)
     path = entry.packaged_path() if entry.packaged else entry.files[0].fetch(progress)
     if entry.loader == "openai":
         engine = vendors.openai(entry, path)
