@@ -35,6 +35,8 @@ class ChatSettings:
     """The keys are the names that templates use, such as `bos_token`."""
     window: int | None = None
     sanitizes: bool = False
+    added: tuple[str, ...] = ()
+    """Each is the JSON of a token that transformers adds to the vocabulary, in the order of ids."""
 
 
 def on_the_hub(config: RemoteFile, *, ask_again: bool = False) -> ChatSettings:
@@ -100,6 +102,7 @@ def _gathered(path_of: Callable[[str], Path | None]) -> ChatSettings:
         _named_tokens(config),
         window if isinstance(window, int) and 0 < window <= _LONGEST_WINDOW else None,
         config.get("sanitize_control_tokens") is True,
+        _added_tokens(config),
     )
 
 
@@ -123,3 +126,18 @@ def _named_tokens(config: Mapping[str, Any]) -> dict[str, str]:
     named = {**(extra if isinstance(extra, dict) else {}), **config}
     texts = {k: v.get("content") if isinstance(v, dict) else v for k, v in named.items()}
     return {k: text for k, text in texts.items() if k.endswith("_token") and isinstance(text, str)}
+
+
+def _added_tokens(config: Mapping[str, Any]) -> tuple[str, ...]:
+    declared = config.get("added_tokens_decoder")
+    by_id = declared.items() if isinstance(declared, dict) else ()
+    tokens = [token for _, token in sorted(by_id, key=lambda item: (len(item[0]), item[0]))]
+    tokens += _named_tokens(config).values()
+    for key in ("additional_special_tokens", "extra_special_tokens"):
+        tokens += config[key] if isinstance(config.get(key), list) else []
+    described = (t if isinstance(t, dict) else {"content": t, "special": True} for t in tokens)
+    found: dict[str, str] = {}
+    for token in described:
+        if token.get("content") and isinstance(token["content"], str):
+            found.setdefault(token["content"], json.dumps(token))
+    return tuple(found.values())

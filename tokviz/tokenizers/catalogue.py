@@ -5,6 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,10 @@ from tokviz._paths import read_asset
 from tokviz.errors import TokenizerError
 from tokviz.files import guests
 from tokviz.files.remote import RemoteFile
-from tokviz.tokenizers.model_names import base_model, encoding_of, fold_name
+from tokviz.tokenizers.model_names import base_model, encoding_of, fold_name, identify, names_of, rows
 
 DEFAULT = "cl100k_base"
+PRIVATE_FORMATS = ("openai", "anthropic", "gemini")
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,10 @@ class Entry:
             return path
         raise TokenizerError(f"The installed packages lack {self.packaged}. Reinstall tokviz.")
 
-    def openai_models(self) -> list[str]:
-        return [model for model, name in MODEL_TO_ENCODING.items() if name == self.name]
+    def model_names(self) -> list[str]:
+        own = (key for key, row in rows().items() if row["tokenizer"] == self.name)
+        older = (model for model, name in MODEL_TO_ENCODING.items() if name == self.name)
+        return list(dict.fromkeys([*chain.from_iterable(map(names_of, own)), *older]))
 
 
 @cache
@@ -87,14 +91,15 @@ def listed() -> list[Entry]:
 
 def template_lenders() -> list[Entry]:
     """Those whose chat template another tokenizer can be counted with."""
-    return [entry for entry in listed() if entry.chat not in (None, "openai")]
+    return [entry for entry in listed() if entry.chat not in (None, *PRIVATE_FORMATS)]
 
 
 def find(name: str) -> Entry | None:
     """The entry for a tokenizer's name, a model's name, or the entry's own Hub repository."""
-    name = base_model(name)
-    known = _known_names().get(fold_name(name))
-    if not known and "/" not in name:
+    known = _known_names().get(fold_name(base_model(name)))
+    if not known and (named := identify(name)):
+        known = rows()[named.key]["tokenizer"]
+    elif not known and "/" not in base_model(name):
         known = encoding_of(name)
     return entries().get(known) if known else None
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tokviz._limits import MAX_TOKENIZER_BYTES
+from tokviz._wording import joined
 from tokviz.errors import TokenizerError, TokvizError, brief
 from tokviz.files.download import Progress, no_progress
 from tokviz.files.paths import typed_path
@@ -14,8 +15,8 @@ from tokviz.files.text import read_bytes
 from tokviz.tokenizers import baselines, catalogue, claude_engine, conversion, vendors
 from tokviz.tokenizers.catalogue import Entry
 from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.model_names import base_model, closed_maker
-from tokviz.tokenizers.tokenizer_files import from_bytes
+from tokviz.tokenizers.model_names import base_model, closed_maker, identify, near_models
+from tokviz.tokenizers.tokenizer_files import check_opening, from_bytes
 
 Convert = Callable[[Mapping[str, bytes]], bytes]
 
@@ -36,15 +37,15 @@ def load_named(
 ) -> Engine:
     """A catalogue tokenizer, a model's, or a Hub repository's. Never a path: pages call this."""
     entry = catalogue.find(name)
-    if not entry and "/" not in name and (maker := closed_maker(base_model(name))):
+    if not entry and ("/" not in name or identify(name)) and (maker := closed_maker(name)):
         raise TokenizerError(
             f"No exact count exists for {brief(name, 60)}. {maker.reason} "
-            "For an estimate, see the Bill tab of the Languages page."
+            "For an estimate, count a request on Chat or with `tokviz chat`."
         )
     if not entry and not HUB_REPO.fullmatch(name):
         raise TokenizerError(
             f"There is no tokenizer called “{brief(name, 60)}”.{_suggestion(name)} "
-            "Use a name from the catalogue, an OpenAI model or a Hub owner/name."
+            "Use a name from the catalogue, a model’s name or a Hub owner/name."
         )
     try:
         return _from_entry(entry, progress) if entry else _from_hub(name, progress, convert)
@@ -61,7 +62,8 @@ def as_path(name: str | Path) -> Path | None:
     if isinstance(name, Path) or name.startswith((".", "/", "~")):
         return path
     if not exists:
-        has_folder = "/" in name and not (HUB_REPO.fullmatch(name) or base_model(name) != name)
+        is_name = HUB_REPO.fullmatch(name) or base_model(name) != name or identify(name)
+        has_folder = "/" in name and not is_name
         return path if has_folder or name.endswith((".json", ".model", ".txt")) else None
     # A folder that only shares a tokenizer's name, such as one of results, must not hide it.
     is_namesake = path.is_dir() and catalogue.find(name) and not _holds_tokenizer(path)
@@ -90,10 +92,17 @@ def _holds_tokenizer(folder: Path) -> bool:
 
 def _suggestion(name: str) -> str:
     nearest = catalogue.nearest(name)
-    return f" Did you mean {nearest}?" if nearest else ""
+    near = [nearest] if nearest else []
+    if "/" not in name and nearest not in near_models(name):
+        near = [*near_models(name, 2), *near]
+    return f" Did you mean {joined(near, 'or')}?" if near else ""
 
 
 def _read(path: Path) -> bytes:
+    # A model's weights are far over the limit, and its size is not what is wrong with such a file.
+    with suppress(OSError), path.open("rb") as stream:
+        if stream.seekable():
+            check_opening(path.name, stream.read(64))
     return read_bytes(path, MAX_TOKENIZER_BYTES)
 
 

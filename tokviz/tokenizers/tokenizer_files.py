@@ -13,6 +13,8 @@ _EXPECTED = "Use a tokenizer.json, a SentencePiece .model file or a BERT vocab.t
 _UNUSABLE = {
     (b"\x80", b"PK\x03\x04"): "is a pickle or an archive, which is never loaded",
     (b"version https://git-lfs",): "is a Git LFS pointer: `git lfs pull` gets the file itself",
+    (b"GGUF",): "is a GGUF file of llama.cpp, with a model’s weights. Give the name of the "
+    "model that it was made from, or that model’s Hub owner/name",
 }
 _RANKS = re.compile(rb"[A-Za-z0-9+/]+=* 0\r?\n")
 # This finds [UNK] alone on a line. With the word first, the search is twenty times as fast.
@@ -25,9 +27,7 @@ def from_bytes(name: str, content: bytes) -> Engine:
     name = brief(name)
     if not content.strip():
         raise TokenizerError(f"{name} is empty. {_EXPECTED}")
-    for openings, problem in _UNUSABLE.items():
-        if content.startswith(openings):
-            raise TokenizerError(f"{name} {problem}. {_EXPECTED}")
+    check_opening(name, content)
     if is_rank_file(content):
         return _from_ranks(name, content)
     encoding = json.detect_encoding(content)
@@ -38,6 +38,13 @@ def from_bytes(name: str, content: bytes) -> Engine:
 
     with library_errors(TokenizerError, f"{name} is damaged or is not a tokenizer. {_EXPECTED}"):
         return _non_empty(SentencePieceEngine(name, content))
+
+
+def check_opening(name: str, content: bytes) -> None:
+    """Refuses, by its first bytes, a file that people often take for a tokenizer."""
+    for openings, problem in _UNUSABLE.items():
+        if content.startswith(openings):
+            raise TokenizerError(f"{brief(name)} {problem}. {_EXPECTED}")
 
 
 def is_rank_file(content: bytes) -> bool:

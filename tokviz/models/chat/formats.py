@@ -1,13 +1,16 @@
 """Defines chat formats, each of which takes a request and returns its prompt's text or tokens."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from tokviz.errors import InputError
 from tokviz.files.chat_settings import ChatSettings
-from tokviz.models.chat.request import Request
+from tokviz.models.chat.images import image_tokens
+from tokviz.models.chat.pieces import IMAGES, Layout, Piece, lay_out, stand_in
+from tokviz.models.listing import Framing
+from tokviz.models.requests.request import Image, Request
 from tokviz.tokenizers.alignment import Surfaces
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.spans import SPECIAL, end_to_end
@@ -22,13 +25,17 @@ class ChatFormat(ABC):
     title: str
     source: str
     """This sentence tells the user where the ids come from."""
-    is_estimate = False
+    is_private = False
+    """If true, the maker's API builds the prompt, in a form that it does not publish."""
     is_borrowed = False
     has_generation_prompt = True
+    takes: tuple[str, ...] = ()
+    """It has a place for these of "schema", "reasoning" and "settings"."""
     settings = ChatSettings()
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, framing: Framing | None = None) -> None:
         self.engine = engine
+        self.framing = framing or Framing("")
 
     def encode(self, request: Request, generation: bool) -> Split:
         """Encodes the prompt's text, with its markers parsed and nothing added."""
@@ -43,10 +50,21 @@ class ChatFormat(ABC):
         """Tells the user of any choices that had to be made for this request."""
         return []
 
+    def error(self, request: Request) -> str:
+        """Says how far off its count of this request may be, or nothing if it is exact."""
+        return ""
+
     @property
     def control_texts(self) -> Sequence[str]:
         """Each of these texts is a single token in the model that the format was made for."""
         return ()
+
+    def image_pieces(self, images: Iterable[Image]) -> Iterator[Piece]:
+        """An image of unknown size counts the least that it can."""
+        for image in images if self.framing.images else ():
+            size = " ({}×{})".format(*image.size) if image.size else ""
+            least, _ = image_tokens(self.framing.images, image)
+            yield stand_in(f"image {image.number}{size}", least, IMAGES)
 
 
 class IdFormat(ChatFormat):
@@ -67,6 +85,43 @@ class IdFormat(ChatFormat):
         return self.encode(request, generation).text
 
 
+class RuleFormat(ChatFormat):
+    """A rule lists the prompt's pieces, and so knows whose each token is."""
+
+    is_private = True
+    takes: tuple[str, ...] = ("schema",)
+
+    @abstractmethod
+    def _pieces(self, request: Request, generation: bool) -> Iterable[Piece]: ...
+
+    def lay_out(self, request: Request, generation: bool) -> Layout:
+        return lay_out(self.engine, list(self._pieces(request, generation)))
+
+    def encode(self, request: Request, generation: bool) -> Split:
+        return self.lay_out(request, generation).split
+
+    def render(self, request: Request, generation: bool) -> str:
+        return self.encode(request, generation).text
+
+
+class BareInputs(RuleFormat):
+    """Texts to embed or to complete have no chat around them."""
+
+    title = "bare input"
+    source = "Each input is counted alone, with no chat format around it."
+    has_generation_prompt = False
+    takes = ()
+
+    def _pieces(self, request: Request, generation: bool) -> Iterator[Piece]:
+        for index, message in enumerate(request.messages):
+            yield from (Piece(text, index) for text in message.parts)
+        for length in request.given_ids:
+            yield stand_in("given ids", length)
+
+    def error(self, request: Request) -> str:
+        return "" if self.engine.has_ids else "The tokenizer is an unofficial reconstruction."
+
+
 class BorrowedFormat(ChatFormat):
     """Renders one model's prompt, and encodes it with another model's tokenizer."""
 
@@ -75,7 +130,7 @@ class BorrowedFormat(ChatFormat):
     def __init__(self, engine: Engine, lender: ChatFormat) -> None:
         super().__init__(engine)
         self._lender = lender
-        self.title = lender.title
+        self.title, self.takes = lender.title, lender.takes
         self.source = f"The prompt of {lender.title} is encoded as text by {engine.name}."
         self.has_generation_prompt = lender.has_generation_prompt
 

@@ -9,7 +9,7 @@ from llama_models.llama3.tool_utils import ToolUtils
 from llama_models.llama4 import tokenizer as llama4
 
 from tokviz.models.chat.formats import IdFormat, RefusalError
-from tokviz.models.chat.request import INSTRUCTING, Call, Message, Request
+from tokviz.models.requests.request import INSTRUCTING, Call, Message, Request
 from tokviz.tokenizers.engine import library_errors
 
 _REFUSAL = "Meta’s encoder cannot take this request: {cause}."
@@ -40,7 +40,7 @@ class Llama3(IdFormat):
             ids = encoder.encode_dialog_prompt([*map(_raw, request.messages)]).tokens
         # Meta's encoder always ends a prompt with the assistant's header.
         opening_of_reply = len(encoder.encode_dialog_prompt([]).tokens) - 1
-        return list(ids if generation else ids[:-opening_of_reply])
+        return list(ids if generation else ids[: -opening_of_reply - request.continues_last])
 
 
 class Llama4(IdFormat):
@@ -54,6 +54,8 @@ class Llama4(IdFormat):
         with library_errors(RefusalError, _REFUSAL):
             for message in request.messages:
                 ids += self._turn(message)
+        if request.continues_last:
+            return ids[:-1]
         return ids + self._header("assistant") if generation else ids
 
     def _turn(self, message: Message) -> list[int]:

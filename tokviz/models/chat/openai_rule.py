@@ -1,69 +1,89 @@
-"""Takes a chat request, and estimates its tokens by OpenAI's rule, as its format is private."""
+"""Takes a chat request, and estimates its tokens by OpenAI's rules, as its format is private."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
-from tokviz.models.chat.formats import IdFormat
-from tokviz.models.chat.request import Request
-from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.spans import Spans
-from tokviz.tokenizers.workings import Workings
+from tokviz.models.chat.errors import measured_error
+from tokviz.models.chat.formats import RuleFormat
+from tokviz.models.chat.openai_tools import namespace
+from tokviz.models.chat.pieces import SCHEMA, TOOLS, Piece, stand_in
+from tokviz.models.requests.request import INSTRUCTING, Json, Message, Request
 
-# These stand for the tokens that the rule adds, whose ids are private. They are never shown.
-_START, _SEPARATOR, _END, _NAME = -1, -2, -3, -4
-_STAND_INS = {_START: "⟨start⟩", _SEPARATOR: "⟨sep⟩", _END: "⟨end⟩", _NAME: "⟨name⟩"}
-
-
-class _WithStandIns(Engine):
-    def __init__(self, real: Engine) -> None:
-        super().__init__(real.name, real.algorithm, real.vocab_size)
-        self._real = real
-        self.specials = {**real.specials, **{text: i for i, text in _STAND_INS.items()}}
-
-    def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
-        return self._real.encode(text, data, parse_special=parse_special)
-
-    def piece(self, token_id: int) -> str | None:
-        return _STAND_INS.get(token_id) or self._real.piece(token_id)
-
-    def surface(self, token_id: int) -> bytes:
-        return _STAND_INS[token_id].encode() if token_id < 0 else self._real.surface(token_id)
-
-    def _build_workings(self) -> Workings:
-        return self._real.workings
+_START, _SEPARATOR, _END = stand_in("start"), stand_in("sep"), stand_in("end")
+_UNPRINTED = ("required", "additionalProperties")
 
 
-class OpenAiRule(IdFormat):
+class OpenAiRule(RuleFormat):
     title = "OpenAI’s rule"
-    source = (
-        "An estimate by OpenAI’s published rule: the role and text, 3 tokens a message, "
-        "1 a name and 3 to prime the reply."
-    )
-    is_estimate = True
+    source = "By OpenAI’s rules: each role and text, 3 tokens a message, and the reply’s opening."
 
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(_WithStandIns(engine))
-        self._real = engine
+    def _pieces(self, request: Request, generation: bool) -> Iterator[Piece]:
+        messages = list(enumerate(request.messages))
+        extras = [*self._tools(request), *self._schema(request)]
+        if extras and messages[0][1].role in INSTRUCTING:
+            index, first = messages.pop(0)
+            parts = (*first.parts[:-1], "".join(first.parts[-1:]) + "\n\n")
+            yield from self._message(replace(first, parts=parts), index, request, extras)
+        elif extras:
+            yield from (_START, Piece("system"), _SEPARATOR, *extras, _END)
+        for index, message in messages:
+            pieces = list(self._message(message, index, request, []))
+            is_open = request.continues_last and index == len(request.messages) - 1
+            yield from pieces[:-1] if is_open else pieces
+        if generation:
+            yield from self._opening_of_reply(request)
 
-    def _ids(self, request: Request, generation: bool) -> list[int]:
-        ids: list[int] = []
-        for message in request.messages:
-            ids += [_START, *self._plain([message.role])]
+    def _message(
+        self, message: Message, index: int, request: Request, extras: list[Piece]
+    ) -> Iterator[Piece]:
+        if message.role == "tool":
+            yield from (_START, Piece(f"functions.{request.tool_of(message)} to=assistant"))
+        elif message.parts or message.images or not message.calls:
+            yield from (_START, Piece(message.role))
             if message.name:
-                ids += [_NAME, *self._plain([message.name])]
-            calls = [text for call in message.calls for text in (call.name, call.arguments)]
-            ids += [*self._plain([message.call_id or ""]), _SEPARATOR]
-            ids += [*self._plain([*message.parts, *calls]), _END]
-        return [*ids, _START, *self._plain(["assistant"]), _SEPARATOR] if generation else ids
+                yield from (stand_in("name"), Piece(message.name))
+        if message.role == "tool" or message.parts or message.images or not message.calls:
+            yield _SEPARATOR
+            yield from self.image_pieces(message.images)
+            yield from (*(Piece(text, index) for text in message.parts), *extras, _END)
+        for call in message.calls:
+            yield from (_START, Piece("assistant to=functions"), Piece(f".{call.name}", index))
+            yield stand_in("channel", self.framing.overheads.call)
+            yield from (_SEPARATOR, Piece(call.arguments, index), _END)
 
-    def _plain(self, texts: Sequence[str]) -> list[int]:
-        return list(self._real.encode_many(texts)[0].tolist())
+    def _tools(self, request: Request) -> Iterator[Piece]:
+        if request.tools:
+            yield Piece(f"# Tools\n\n## functions\n\n{namespace(request.tools)}", TOOLS)
+            if request.api != "responses":
+                yield stand_in("tool preamble", self.framing.overheads.chat_tools, TOOLS)
 
-    def notes(self, request: Request) -> list[str]:
-        if not any(message.calls for message in request.messages):
-            return []
-        return [
-            (
-                "The rule does not cover tool calls: their names, their arguments and each "
-                "result’s id are counted as text."
-            )
-        ]
+    def _schema(self, request: Request) -> Iterator[Piece]:
+        if schema := request.schema:
+            comment = f"// {schema['description']}\n" if "description" in schema else ""
+            body = json.dumps(_printed(schema["schema"]), ensure_ascii=False, separators=(",", ":"))
+            heading = f"# Response Formats\n\n## {schema.get('name', 'response')}\n\n"
+            yield Piece(("\n\n" if request.tools else "") + heading + comment + body, SCHEMA)
+
+    def _opening_of_reply(self, request: Request) -> Iterator[Piece]:
+        yield from (_START, Piece("assistant"))
+        if request.tools and request.required_tool:
+            yield Piece(f" to=functions.{request.required_tool}", TOOLS)
+            yield stand_in("tool choice", 4, TOOLS)
+        elif request.tools and request.tool_choice == "none":
+            yield stand_in("tool choice", 1, TOOLS)
+        yield stand_in("sep", self.framing.overheads.reply - 2)
+
+    def error(self, request: Request) -> str:
+        return measured_error("openai", request)
+
+
+def _printed(schema: Any) -> Any:
+    """The API enforces some keywords while it samples, and leaves them out of the prompt."""
+    if isinstance(schema, list):
+        return [*map(_printed, schema)]
+    if not isinstance(schema, dict):
+        return schema
+    kept: Json = {k: v for k, v in schema.items() if k not in _UNPRINTED or isinstance(v, dict)}
+    return {key: _printed(value) for key, value in kept.items()}

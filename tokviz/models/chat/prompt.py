@@ -1,43 +1,23 @@
-"""Takes a request and a chat format, and returns the prompt's tokens with the owner of each.
+"""Takes a request and a chat format, and returns the prompt: its tokens, owners and omissions."""
 
-Formats trim, quote, move and drop content, and a message may read "user". So the request is
-rendered again with a placeholder for each text. What lies between them is the format's own.
-"""
-
-import json
-import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Postfix, Prefix
 
 from tokviz._wording import listing, plural
-from tokviz.models.chat.formats import ChatFormat, RefusalError
-from tokviz.models.chat.request import Call, Request
-from tokviz.tokenizers.spans import Integers, char_offsets
+from tokviz.models.chat.formats import ChatFormat, RuleFormat
+from tokviz.models.chat.images import image_tokens
+from tokviz.models.chat.owners import Stretch, ownership
+from tokviz.models.chat.pieces import ADDED, IMAGES, SCHEMA, TOOLS, Layout, Piece, lay_out
+from tokviz.models.requests.draft import as_text
+from tokviz.models.requests.request import INSTRUCTING, Request
+from tokviz.tokenizers.spans import Integers
 from tokviz.tokenizers.split import Split
 
-ADDED = -1
-TOOLS = -2
-"""A token's owner is a message's index, the format (ADDED) or the tool definitions (TOOLS)."""
-
-Render = Callable[[Request], str]
-
-_PLACEHOLDER = re.compile(r"Qx(\d+)z(\d+)xQ", re.IGNORECASE)
-_OTHER_CALL = {"name": "Qcall", "arguments": "0"}
-_OTHER_CALL_AS_OBJECT = {"name": "Qcall", "arguments": '{"Q": true}'}
-
-
-class Stretch(NamedTuple):
-    owner: int
-    start: int
-    end: int
-    is_call: bool = False
+PART_TITLES = {TOOLS: "Tool definitions", SCHEMA: "Response schema", IMAGES: "Images"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +28,10 @@ class Prompt:
     split: Split
     owners: Integers
     """Each token has one owner. A token with any of a message's text belongs to that message."""
-    stretches: list[Stretch]
+    framing: list[str]
+    """These are the distinct passages that the format added, where its text is known."""
+    dropped: list[str]
+    """These parts of the request were left out by the format."""
 
     def __len__(self) -> int:
         return len(self.split)
@@ -58,13 +41,23 @@ class Prompt:
         owned = self.owners[self.owners >= 0]
         return list(np.bincount(owned, minlength=len(self.request.messages)).tolist())
 
-    @cached_property
-    def tool_tokens(self) -> int:
-        return int((self.owners == TOOLS).sum())
+    def tokens_of(self, owner: int) -> int:
+        return int((self.owners == owner).sum())
 
-    @cached_property
+    @property
+    def tool_tokens(self) -> int:
+        return self.tokens_of(TOOLS)
+
+    @property
     def overhead(self) -> int:
-        return int((self.owners == ADDED).sum())
+        return self.tokens_of(ADDED)
+
+    @property
+    def longest_input(self) -> int:
+        """A model's limits hold for a whole chat, but for each bare input alone."""
+        if self.request.is_chat:
+            return len(self)
+        return max([*self.message_tokens, *self.request.given_ids])
 
     def runs(self) -> Iterator[tuple[int, range]]:
         """Yields each run of tokens that have the same owner, with that owner."""
@@ -73,191 +66,93 @@ class Prompt:
             yield int(self.owners[first]), range(first, stop)
 
     @cached_property
-    def uncounted(self) -> list[str]:
-        """Names the parts of the request that the count leaves out."""
-        request, lacking = self.request, list(self.request.uncounted)
-        if request.tools and not self.tool_tokens:
-            reason = "leaves out" if self.format.is_estimate else "does not take"
-            definitions = plural(len(request.tools), "tool definition")
-            lacking.append(f"{definitions}, which {self.format.title} {reason}")
-        placed = {(each.owner, each.is_call) for each in self.stretches if each.end > each.start}
-        numbered = list(enumerate(request.messages))
-        texts = [n for n, m in numbered if "".join(m.parts).strip() and (n, False) not in placed]
-        rest = "\0".join(self._without(each for each in self.stretches if not each.is_call))
-        calls = [n for n, m in numbered if m.calls and m.calls[-1].name not in rest]
-        for what, indices in (("text", texts), ("tool calls", calls)):
-            if indices:
-                noun = "message" if len(indices) == 1 else "messages"
-                which = f"{noun} {listing([str(n + 1) for n in indices])}"
-                lacking.append(f"the {what} of {which}, which {self.format.title} leaves out")
-        return lacking
+    def image_ranges(self) -> dict[int, tuple[int, int]]:
+        """Maps each image whose tokens are not known for lack of its size to their range."""
+        rule = self.format.framing.images
+        ranges = {each.number: image_tokens(rule, each) for each in self.request.images if rule}
+        return {number: (least, most) for number, (least, most) in ranges.items() if least < most}
 
     @cached_property
-    def framing(self) -> list[str]:
-        """Lists the distinct passages that the format added."""
-        return self._without(self.stretches)
+    def uncounted(self) -> list[str]:
+        """Names the parts of the request that the count leaves out."""
+        request, chat, lacking = self.request, self.format, list(self.request.uncounted)
+        for number, (least, most) in self.image_ranges.items():
+            lacking.append(f"the size of image {number}, which takes {least:,} to {most:,} tokens")
+        if request.images and not chat.framing.images:
+            images = plural(len(request.images), "image")
+            lacking.append(f"{images}, for which this model has no known rule")
+        if request.schema and "schema" not in chat.takes:
+            lacking.append(f"the response schema, for which {chat.title} has no place")
+        if request.template_settings and "settings" not in chat.takes:
+            lacking.append(f"the effect of {listing(list(request.template_settings))}")
+        if "reasoning" not in chat.takes:
+            lacking += _of_messages("reasoning", request, _with_reasoning(request))
+        if request.tools and not self.tool_tokens:
+            definitions = plural(len(request.tools), "tool definition")
+            lacking.append(f"{definitions}, which {chat.title} does not take")
+        return lacking + self.dropped
 
-    def _without(self, removed: Iterable[Stretch]) -> list[str]:
-        text, kept, position = self.split.text, [], 0
-        for start, end in sorted((each.start, each.end) for each in removed):
-            kept.append(text[position:start])
-            position = max(position, end)
-        return list(dict.fromkeys([*kept, text[position:]]))
+    @cached_property
+    def prefix(self) -> int:
+        """Counts the tokens that a cache could hold from one call to the next.
+
+        They end at the request's own mark, or else where the instructions and tools do.
+        """
+        mark, messages = self.request.cache_mark, self.request.messages
+        if mark is None:
+            said = [n for n, each in enumerate(messages) if each.role not in INSTRUCTING]
+            varying = np.flatnonzero(np.isin(self.owners, [IMAGES, *said]))
+            return int(varying[0]) if len(varying) else len(self)
+        if mark.message is None:
+            return self.tool_tokens
+        marked = np.flatnonzero(self.owners == mark.message)
+        later = self.split.engine.encode_many(messages[mark.message].parts[mark.parts :])[1]
+        return max(0, int(marked[-1] + 1 - later.sum())) if len(marked) else 0
+
+
+def _with_reasoning(request: Request) -> list[int]:
+    return [index for index, message in enumerate(request.messages) if message.reasoning]
+
+
+def _of_messages(what: str, request: Request, indices: list[int], why: str = "") -> list[str]:
+    return [f"the {what} of {request.naming(indices)}{why}"] if indices else []
 
 
 def build_prompt(chat: ChatFormat, request: Request, generation: bool) -> Prompt:
+    generation = generation and request.asks_for_reply and not request.continues_last
+    if isinstance(chat, RuleFormat):
+        return Prompt(chat, request, generation, *chat.lay_out(request, generation), [], [])
     split = chat.encode(request, generation)
-    found = stretches(request, split.text, partial(chat.render, generation=generation))
-    owners = np.full(len(split), ADDED, np.int32)
-    offsets, starts, ends = char_offsets(split.data), split.spans.starts, split.spans.ends
-    for stretch in sorted(found, key=lambda each: each.owner != TOOLS):
-        start, end = offsets.take([stretch.start, stretch.end], mode="clip").astype(np.int32)
-        # A stretch of tools is found by comparing prompts, so its end may lie inside a marker.
-        stop = (
-            ends.searchsorted(end, "right") if stretch.owner == TOOLS else starts.searchsorted(end)
-        )
-        if end > start:
-            owners[np.searchsorted(ends, start, "right") : stop] = stretch.owner
-    return Prompt(chat, request, generation, split, owners, found)
+    found = ownership(request, split, partial(chat.render, generation=generation))
+    why = f", which {chat.title} leaves out"
+    dropped = _of_messages("text", request, found.dropped_texts, why)
+    dropped += _of_messages("tool calls", request, found.dropped_calls, why)
+    layout = Layout(split, found.owners)
+    if request.tools and chat.framing.has_host_tools:
+        dropped.append("the words that its host puts around the tool definitions")
+    if extras := _extras(chat, request):
+        layout = lay_out(split.engine, extras, after=layout)
+    framing = _without(split.text, found.stretches)
+    return Prompt(chat, request, generation, *layout, framing, dropped)
 
 
-class _Outline(NamedTuple):
-    slots: list[tuple[int, int]]
-    """Each placeholder has the index of its message and of its part, in the prompt's order."""
-    frames: list[str]
-    """The format's own text stands before each slot, and after the last."""
+def length_of(request: Request, like: Prompt) -> int:
+    """Counts another request in a prompt's format, without finding any owners."""
+    chat = like.format
+    extras = [] if isinstance(chat, RuleFormat) else _extras(chat, request)
+    return len(chat.encode(request, like.generation)) + len(lay_out(chat.engine, extras).split)
 
 
-def stretches(request: Request, prompt: str, render: Render) -> list[Stretch]:
-    """Finds which characters of `prompt` come from each message, tool call and tool definition."""
-    probe = _with_placeholders(request)
-    outline = _outline(probe, render)
-    if outline is None:
-        return list(_searched(request, prompt))
-    found, origins = _aligned(request, prompt, outline)
-    extras = [*_tool_definitions(probe, outline, render), *_tool_calls(probe, outline, render)]
-    for frame, stretch in extras:
-        if (origin := origins[frame]) is not None:
-            found.append(stretch._replace(start=origin + stretch.start, end=origin + stretch.end))
-    return found
+def _extras(chat: ChatFormat, request: Request) -> list[Piece]:
+    """What an open format has no text for is counted after its prompt."""
+    tools = request.tools if chat.framing.has_host_tools else []
+    definitions = (Piece(as_text(tool["function"]), TOOLS) for tool in tools)
+    return [*definitions, *chat.image_pieces(request.images)]
 
 
-def _with_placeholders(request: Request) -> Request:
-    messages = (
-        replace(each, parts=tuple(text and f"Qx{m}z{p}xQ" for p, text in enumerate(each.parts)))
-        for m, each in enumerate(request.messages)
-    )
-    return replace(request, messages=tuple(messages))
-
-
-def _outline(probe: Request, render: Render) -> _Outline | None:
-    try:
-        pieces = _PLACEHOLDER.split(render(probe))
-    except RefusalError:
-        return None
-    slots = list(zip(map(int, pieces[1::3]), map(int, pieces[2::3]), strict=True))
-    is_ours = all(m < len(probe.messages) and p < len(probe.messages[m].parts) for m, p in slots)
-    return _Outline(slots, pieces[0::3]) if is_ours else None
-
-
-def _spellings(text: str) -> Iterator[str]:
-    """Yields the forms in which formats print a text, likeliest first."""
-    yield from (text, text.strip(), text.rstrip(" "), text.rstrip(), text.lstrip())
-    yield text.replace("▁", " ")
-    for ascii_only in (False, True):
-        yield json.dumps(text, ensure_ascii=ascii_only)[1:-1]
-    with suppress(ValueError, RecursionError):
-        yield json.dumps(json.loads(text), ensure_ascii=False)
-
-
-def _aligned(
-    request: Request, prompt: str, outline: _Outline
-) -> tuple[list[Stretch], list[int | None]]:
-    """Returns each slot's stretch, and where each frame begins (None if it is not as expected)."""
-    found: list[Stretch] = []
-    origins: list[int | None] = []
-    position = 0
-    for index, frame in enumerate(outline.frames):
-        # A format may quote a placeholder, yet leave a real text unquoted because it is JSON.
-        lead = 1 if frame.startswith('"') and not prompt.startswith('"', position) else 0
-        body = frame[lead:]
-        body = body if prompt.startswith(body, position) else body.removesuffix('"')
-        is_there = prompt.startswith(body, position)
-        origins.append(position - lead if is_there else None)
-        if is_there:
-            position += len(body)
-        if index == len(outline.slots):
-            break
-        owner, part = outline.slots[index]
-        text = request.messages[owner].parts[part]
-        following = outline.frames[index + 1]
-        end = _slot_end(prompt, position, text, following) if is_there else None
-        if end is None and (start := prompt.find(text.strip(), position)) >= 0:
-            position, end = start, start + len(text.strip())
-        if end is not None:
-            found.append(Stretch(owner, position, end))
-            position = end
-    return found, origins
-
-
-def _slot_end(prompt: str, start: int, text: str, following: str) -> int | None:
-    bare = following.strip('"')
-    first_match = None
-    for form in _spellings(text):
-        if prompt.startswith(form, start):
-            end = start + len(form)
-            if prompt.startswith((following.removesuffix('"'), bare), end):
-                return end
-            first_match = end if first_match is None else first_match
-    if first_match is not None:
-        return first_match
-    if not following:
-        return None
-    return end if (end := prompt.find(bare, start)) >= 0 else None
-
-
-def _searched(request: Request, prompt: str) -> Iterator[Stretch]:
-    position = 0
-    for owner, message in enumerate(request.messages):
-        for text in filter(None, map(str.strip, message.parts)):
-            if (start := prompt.find(text, position)) >= 0:
-                position = start + len(text)
-                yield Stretch(owner, start, position)
-
-
-def _differences(outline: _Outline, other: _Outline | None) -> Iterator[tuple[int, int, int]]:
-    """Yields the index of each frame that differs from `other`, and the range that differs."""
-    if other is None or other.slots != outline.slots:
-        return
-    for index, (frame, plain) in enumerate(zip(outline.frames, other.frames, strict=True)):
-        head = Prefix.similarity(frame, plain)
-        tail = Postfix.similarity(frame[head:], plain[head:])
-        if head < len(frame) - tail:
-            yield index, head, len(frame) - tail
-
-
-def _tool_definitions(
-    probe: Request, outline: _Outline, render: Render
-) -> Iterator[tuple[int, Stretch]]:
-    if probe.tools:
-        for frame, start, end in _differences(outline, _outline(replace(probe, tools=[]), render)):
-            yield frame, Stretch(TOOLS, start, end)
-
-
-def _tool_calls(probe: Request, outline: _Outline, render: Render) -> Iterator[tuple[int, Stretch]]:
-    callers = [index for index, message in enumerate(probe.messages) if message.calls]
-    if not callers:
-        return
-    for stand_in in (_OTHER_CALL, _OTHER_CALL_AS_OBJECT):
-        messages = tuple(
-            replace(each, calls=tuple(Call(call.id, **stand_in) for call in each.calls))
-            for each in probe.messages
-        )
-        if other := _outline(replace(probe, messages=messages), render):
-            break
-    for frame, start, end in _differences(outline, other):
-        # The calls belong to the last caller before the next message. Instructions that the format
-        # moved here from earlier do not count as that message.
-        later = (m for m, _ in outline.slots[frame:] if m > callers[0])
-        before = next(later, len(probe.messages))
-        yield frame, Stretch(max(m for m in callers if m < before), start, end, is_call=True)
+def _without(text: str, removed: list[Stretch]) -> list[str]:
+    kept, position = [], 0
+    for start, end in sorted((each.start, each.end) for each in removed):
+        kept.append(text[position:start])
+        position = max(position, end)
+    return list(dict.fromkeys([*kept, text[position:]]))

@@ -1,0 +1,1 @@
+def measured_error(a, b): return "x"
