@@ -50,9 +50,15 @@ def hub_headers(content):
     return {"X-Repo-Commit": "0" * 40, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}
 
 
+def need_ctok():
+    return pytest.importorskip("ctok", reason="ctok needs Python 3.12 or newer")
+
+
 def need(name):
     """The file of a tokenizer, if it has one to download. Skips when that cannot be done."""
     entry = catalogue.find(name)
+    if entry and entry.loader == "claude":
+        need_ctok()
     files = entry.files if entry else [RemoteFile("tokenizer.json", repo=name)]
     return fetched(files[0]) if files else None
 
@@ -164,6 +170,7 @@ _FRAGMENTS = [
     *["e\u0301", "\u0301", "\u0316\u0301", "½", "ﬁ", "ﷺ", "İ", "¨", "ｶﾞ", "\uf900", "\U00050000"],
     *["▁", "##", "Ġ", "<0x41>", "<s>", "</s>", "<unk>", "<mask>", "[UNK]", "[CLS]", "[INST]"],
     *["<|endoftext|>", "<|begin_of_text|>", "<|im_start|>", "<extra_id_0>", "x" * 101],
+    *["<bos>", "<|turn>", "<think>", "<｜User｜>", "> </"],
 ]
 texts = st.lists(
     st.sampled_from(_FRAGMENTS) | st.sampled_from(_FRAGMENTS[:20]) | st.text(max_size=4),

@@ -52,8 +52,8 @@ class Tokenization:
         return [(start, end) for start, end in self._split.dropped.tolist()]
 
     @property
-    def lossless(self) -> bool:
-        """Whether decoding the tokens gives the text back exactly."""
+    def lossless(self) -> bool | None:
+        """Whether decoding the tokens gives the text back exactly, or None without ids."""
         return self._summary.round_trip.lossless
 
     def to_dict(self) -> dict[str, Any]:

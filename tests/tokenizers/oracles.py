@@ -1,17 +1,19 @@
 """Each catalogue tokenizer, called the way that its makers document, with none of our code."""
 
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from unittest import mock
 
 import tiktoken
 from nltk.tokenize import TreebankWordTokenizer
+from sentencepiece import SentencePieceProcessor
 from tiktoken_ext.openai_public import ENCODING_CONSTRUCTORS
 from tokenizers import Tokenizer
 
-from tests.support import environment, fetched, need
+from tests.support import engine, environment, fetched, need, need_ctok
 from tokviz.files.remote import RemoteFile
 from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.claude_spans import packed
 
 
 @cache
@@ -30,6 +32,10 @@ def oracle(name):
         )
     if name.startswith("mistral"):
         return _mistral(name)
+    if name == "gemma4":
+        return _sentencepiece(name)
+    if entry.loader == "claude":
+        return _claude(name)
     if entry.repo:
         return _hub(name)
     return lambda text, options: _BASELINES[name](text)
@@ -59,16 +65,35 @@ def _mistral(name):
     whole = MistralTokenizer.v1() if version == "v1" else MistralTokenizer.v3(version == "tekken")
     maker = whole.instruct_tokenizer.tokenizer
     markers = {maker.id_to_piece(i): i for i in maker.special_ids | {maker.unk_id}}
+    return _with_markers(partial(maker.encode, bos=False, eos=False), markers, maker.bos_id)
 
-    # Mistral's chat encoder joins control tokens to text that it has encoded piece by piece.
+
+def _sentencepiece(name):
+    maker = SentencePieceProcessor(model_file=str(need(name)))
+    controls = (maker.pad_id(), maker.eos_id(), maker.bos_id(), maker.unk_id())
+    return _with_markers(maker.encode, {maker.id_to_piece(i): i for i in controls}, maker.bos_id())
+
+
+def _claude(name):
+    ctok = need_ctok()
+    version, frame = {"claude-v3": ("3.0", 7), "claude-v4.7": ("4.7", 11)}[name]
+    # ctok has no ids, so its pieces take the engine's own numbers.
+    numbers = engine(name)._numbers
+    return lambda text, options: [
+        numbers[packed(piece)] for piece in ctok.tokenize(text, version)[frame:] if text
+    ]
+
+
+def _with_markers(encode_plain, markers, bos_id):
+    # A chat encoder joins control tokens to text that it has encoded piece by piece.
     def encode(text, parse_special):
         found = [(text.find(marker), marker) for marker in markers if marker in text]
         if not (parse_special and found):
-            return maker.encode(text, bos=False, eos=False)
+            return encode_plain(text)
         before, marker, after = text.partition(min(found)[1])
         return [*encode(before, False), markers[marker], *encode(after, True)]
 
-    return lambda text, o: [maker.bos_id] * o.add_special + encode(text, o.parse_special)
+    return lambda text, o: [bos_id] * o.add_special + encode(text, o.parse_special)
 
 
 def _hub(name):

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 from unittest import mock
 
@@ -14,7 +15,7 @@ SEPARABLE = [entry.name for entry in catalogue.listed() if entry.separable]
 BYTE_EXACT = [
     name for name in NAMES if name.startswith(("gpt", "llama", "o200k", "cl100k", "p50k"))
 ]
-BYTE_EXACT += ["mistral-tekken", "roberta-base", "bytes", "characters"]
+BYTE_EXACT += ["mistral-tekken", "roberta-base", "deepseek-v3", "bytes", "characters"]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -85,11 +86,11 @@ def test_an_edit_encodes_only_its_neighbourhood():
 
 @pytest.mark.parametrize("name", SEPARABLE)
 def test_no_marker_holds_a_seam(name):
-    assert not [marker for marker in engine(name).specials if " " in marker]
+    assert not [marker for marker in engine(name).specials | engine(name).added if " " in marker]
 
 
-@pytest.mark.parametrize("name", ["mistral-v1", "mistral-v3"])
+@pytest.mark.parametrize("name", ["mistral-v1", "mistral-v3", "gemma4"])
 def test_no_sentencepiece_token_holds_a_seam(name):
     # With no pre-tokenizer, nothing else keeps these engines from merging across one.
     surfaces = map(engine(name).surface, range(engine(name).vocab_size))
-    assert not [raw for raw in surfaces if b" " in raw.lstrip(b" ")]
+    assert not [raw for raw in surfaces if re.search(rb"[\w\x80-\xff] ", raw)]

@@ -27,7 +27,7 @@ def headline(summary: Summary) -> str:
 
 def remarks(summary: Summary) -> list[str]:
     lines = [hint.message for hint in summary.hints]
-    if not summary.round_trip.lossless:
+    if summary.round_trip.lossless is False:
         lines.append(f"The round trip is lossy: {'; '.join(summary.round_trip.changes)}.")
     return lines
 
@@ -68,7 +68,7 @@ def page_html(split: Split, summary: Summary, *, reveal: bool = False) -> str:
         legend_html=legend_html(split),
         text_html=view_html(split, "text", reveal=reveal),
         pieces_html=view_html(split, "pieces", reveal=reveal),
-        ids_html=view_html(split, "ids", reveal=reveal),
+        ids_html=view_html(split, "ids", reveal=reveal) if split.engine.has_ids else "",
     )
 
 

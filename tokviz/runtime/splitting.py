@@ -6,6 +6,8 @@ from typing import TypeVar
 
 from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
+from tokviz.tokenizers.claude_engine import ClaudeEngine
+from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.recipe import measure
 from tokviz.tokenizers.spans import NO_TOKENS
 from tokviz.tokenizers.split import Edit, Options, Split
@@ -16,6 +18,9 @@ INLINE_BYTES = 2_500
 _THREAD_BYTES = 250_000
 # Lossless engines are five times as fast and release the GIL, and a worker takes 0.7 s to start.
 _LOSSLESS_THREAD_BYTES = 1_500_000
+# ctok is Python, which holds the GIL for up to 10 ms on a kilobyte that it has not seen before.
+_CTOK_INLINE_BYTES = 200
+_CTOK_THREAD_BYTES = 20_000
 _PLAIN = Options()
 _T = TypeVar("_T")
 
@@ -42,15 +47,24 @@ async def split_typed(
         earlier = Split(engine, "", b"", NO_TOKENS, options)
     edit = Edit.between(earlier, text)
     # Other engines decode all of the text to check the round trip, however small the edit.
-    work = len(edit.stretch) if engine.lossless else len(edit.data)
-    is_known_to_be_fast = engine.lossless or engine.separable
-    is_modest = len(edit.data) <= _THREAD_BYTES
-    if work <= INLINE_BYTES and is_modest and is_known_to_be_fast:
+    work = len(edit.stretch) if engine.lossless or not engine.has_ids else len(edit.data)
+    inline_bytes, thread_bytes = _limits(engine)
+    if work <= inline_bytes and len(edit.data) <= _THREAD_BYTES:
         return _apply(edit)
-    if is_modest or (engine.lossless and work <= _LOSSLESS_THREAD_BYTES):
+    if work <= thread_bytes:
         return await asyncio.to_thread(_apply, edit)
     spans, summary = await session.run(measure, tokenizer.recipe, edit.text, options)
     return Split(engine, edit.text, edit.data, spans, options), summary
+
+
+def _limits(engine: Engine) -> tuple[int, int]:
+    """Returns the most bytes to encode on the spot, and the most to encode in a thread."""
+    if isinstance(engine, ClaudeEngine):
+        return _CTOK_INLINE_BYTES, _CTOK_THREAD_BYTES
+    if engine.lossless:
+        return INLINE_BYTES, _LOSSLESS_THREAD_BYTES
+    # Nothing is known of an outsider's speed, so even its shortest text gets a thread.
+    return INLINE_BYTES if engine.separable else -1, _THREAD_BYTES
 
 
 def _apply(edit: Edit) -> tuple[Split, Summary]:

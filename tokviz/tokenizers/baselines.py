@@ -77,6 +77,7 @@ class _OpenVocabulary(_Baseline):
     """With no fixed vocabulary, ids number a text's distinct words in order of first use."""
 
     decoding = "The words are joined with spaces."
+    has_open_vocabulary = True
 
     @abstractmethod
     def _split(self, text: str) -> list[str]: ...

@@ -27,12 +27,16 @@ class Engine(ABC):
     lossless = False
     """If true, tokens are the text's own bytes, so decoding always gives the text back."""
     separable = False
-    """If true, a text may be cut at seams and encoded in parts. Only the catalogue sets this."""
+    """If true, a text may be cut at seams and encoded in parts. It is never assumed of a file."""
     piece_markers: tuple[str, ...] = ()
     """These have a meaning of their own in a piece, as `##` does. "<0x..>" is any byte token."""
     unknown_id: int | None = None
     has_ids = True
     """If false, the ids are our own numbering of a reconstruction, and are never shown."""
+    has_open_vocabulary = False
+    """If true, the ids only number a text's own words, so they differ from text to text."""
+    caveat = ""
+    """This sentence goes wherever the tokenizer's results are shown."""
     is_portable = False
     """If true, the engine is a tokenizer.json, which `to_json` returns."""
 
@@ -64,6 +68,10 @@ class Engine(ABC):
 
     @abstractmethod
     def _build_workings(self) -> Workings: ...
+
+    def ends_word(self, char: str) -> bool:
+        """Whether a space after this character is a seam, if the engine is `separable`."""
+        return char.isalnum()
 
     def encode_bare(self, text: str) -> Sized:
         """Makes the library's own call for ids alone, which is timed when speeds are compared."""
@@ -114,6 +122,14 @@ class Engine(ABC):
         """This is false where whitespace only separates words, as in BERT."""
         spans = self.encode("a a", b"a a", parse_special=False)
         return bool(((spans.starts <= 1) & (spans.ends > 1)).any())
+
+
+def no_ids(name: str, consequence: str) -> str:
+    """Says why something cannot be done with a tokenizer that has no ids."""
+    return (
+        f"{name} has no token ids, so {consequence}. Anthropic does not publish Claude’s "
+        "vocabulary, and only its counts have been reconstructed."
+    )
 
 
 def flattened(runs: Sequence[Sequence[int]]) -> tuple[Integers, Integers]:

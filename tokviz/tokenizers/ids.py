@@ -8,7 +8,7 @@ import numpy as np
 from tokviz._limits import MAX_PASTED_IDS, MAX_TEXT_BYTES, check_size
 from tokviz.errors import InputError, brief
 from tokviz.tokenizers.alignment import from_decoded
-from tokviz.tokenizers.engine import Engine, library_errors
+from tokviz.tokenizers.engine import Engine, library_errors, no_ids
 from tokviz.tokenizers.spans import SPECIAL
 from tokviz.tokenizers.split import Options, Split
 
@@ -37,7 +37,9 @@ def parse_ids(source: str) -> list[int]:
 
 
 def decode_ids(engine: Engine, ids: Sequence[int]) -> bytes:
-    if engine.vocab_size is None and ids:
+    if not engine.has_ids:
+        raise InputError(no_ids(engine.name, "there is nothing to decode"))
+    if engine.has_open_vocabulary and ids:
         raise InputError(
             f"{engine.name} has no fixed vocabulary, so its ids mean nothing without their text. "
             "Choose another tokenizer."

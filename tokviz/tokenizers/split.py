@@ -2,7 +2,7 @@
 
 A seam is a space that follows a letter or digit. For engines marked `separable`, no token spans one
 and no rule looks across one, so each side can be encoded alone. That keeps the cost of a huge text
-linear, and lets an edit be encoded without the text around it.
+linear, and lets an edit be encoded without the text around it. An engine may allow fewer seams.
 """
 
 from bisect import bisect_left, bisect_right
@@ -145,8 +145,8 @@ class Edit:
     @classmethod
     def between(cls, earlier: Split, text: str) -> "Edit":
         data = to_utf8(text)
-        separable = earlier.engine.separable
-        stretch = edited_stretch(earlier.data, data) if separable else range(len(data))
+        engine, whole = earlier.engine, range(len(data))
+        stretch = edited_stretch(engine, earlier.data, data) if engine.separable else whole
         return cls(earlier, text, data, stretch)
 
     def apply(self) -> Split:
@@ -166,7 +166,7 @@ def _encode(engine: Engine, data: bytes, stretch: range, options: Options) -> Sp
     parts: list[Spans] = []
     start = stretch.start
     while start < stretch.stop or not parts:
-        stop = seam_after(data, start + _PART_BYTES) if engine.separable else stretch.stop
+        stop = seam_after(engine, data, start + _PART_BYTES) if engine.separable else stretch.stop
         # SentencePiece marks the start of a text, so a later part is given a word to follow.
         lead = b"a" if start else b""
         raw = lead + data[start : min(stop, stretch.stop)]
@@ -183,29 +183,29 @@ def _encode(engine: Engine, data: bytes, stretch: range, options: Options) -> Sp
     return concatenate(parts)
 
 
-def _is_seam(data: bytes, space: int) -> bool:
-    return data[max(0, space - 4) : space].decode(errors="ignore")[-1:].isalnum()
+def _is_seam(engine: Engine, data: bytes, space: int) -> bool:
+    return engine.ends_word(data[max(0, space - 4) : space].decode(errors="ignore")[-1:])
 
 
-def seam_before(data: bytes, position: int) -> int:
+def seam_before(engine: Engine, data: bytes, position: int) -> int:
     """Returns the last seam whose space lies before `position`, or 0."""
     for _ in range(_SPACES_TRIED):
         position = data.rfind(b" ", 0, position)
         if position < 0:
             break
-        if _is_seam(data, position):
+        if _is_seam(engine, data, position):
             return position
     return 0
 
 
-def seam_after(data: bytes, position: int) -> int:
+def seam_after(engine: Engine, data: bytes, position: int) -> int:
     """Returns the first seam whose letter lies at or after `position`, or the end."""
     position += 3  # The letter may be four bytes long.
     for _ in range(_SPACES_TRIED):
         position = data.find(b" ", position + 1)
         if position < 0:
             break
-        if _is_seam(data, position):
+        if _is_seam(engine, data, position):
             return position
     return len(data)
 
@@ -219,8 +219,8 @@ def shared_start(first: bytes, second: bytes) -> int:
     return int(differs.argmax())
 
 
-def edited_stretch(old: bytes, new: bytes) -> range:
+def edited_stretch(engine: Engine, old: bytes, new: bytes) -> range:
     """Returns the range of `new`, from seam to seam, outside which it is the same as `old`."""
     head = shared_start(old, new)
     tail = shared_start(old[head:][::-1], new[head:][::-1])
-    return range(seam_before(new, head), seam_after(new, len(new) - tail))
+    return range(seam_before(engine, new, head), seam_after(engine, new, len(new) - tail))

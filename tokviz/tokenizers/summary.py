@@ -28,7 +28,8 @@ _WIDE_SPACE = re.compile(
 
 @dataclass(frozen=True)
 class RoundTrip:
-    lossless: bool
+    lossless: bool | None
+    """This is None for a tokenizer with no ids, which leaves nothing to decode."""
     changes: tuple[str, ...] = ()
     before: str = ""
     after: str = ""
@@ -36,6 +37,8 @@ class RoundTrip:
 
 
 def round_trip(split: Split) -> RoundTrip:
+    if not split.engine.has_ids:
+        return RoundTrip(lossless=None)
     if split.engine.lossless:
         return RoundTrip(lossless=True)
     spans = split.spans
@@ -107,7 +110,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class Hint:
-    topic: Literal["unparsed", "matched", "nothing-added", "no-vocabulary"]
+    topic: Literal["unparsed", "matched", "nothing-added", "no-vocabulary", "caveat"]
     message: str
 
 
@@ -141,7 +144,9 @@ def hints(split: Split) -> tuple[Hint, ...]:
     found = [] if options.parse_special else _marker_hints(split)
     if options.add_special and not (engine.opening_ids or engine.closing_ids or engine.repeats_at):
         found.append(Hint("nothing-added", f"{engine.name} adds no special tokens to plain text."))
-    if engine.vocab_size is None:
+    if engine.caveat:
+        found.append(Hint("caveat", engine.caveat))
+    if engine.has_open_vocabulary:
         message = f"{engine.name} has no vocabulary: its ids number the words by first use."
         found.append(Hint("no-vocabulary", message))
     return tuple(found)

@@ -92,7 +92,7 @@ def tally(engine: Engine, sentences: Sequence[str]) -> Tally:
 
     fragments = _sums(_probe(engine).fragments(ids), tokens)
     lost = np.zeros(len(codes), bool)
-    if not engine.lossless and engine.vocab_size is not None:
+    if not engine.lossless and not engine.has_open_vocabulary:
         fates = _probe(engine).fates(codes)
         lost = fates == _REMOVED
         # Spans cost five times what ids do, so only the sentences that need them get them.
@@ -144,7 +144,7 @@ class _Probe:
 
     def fragments(self, ids: Integers) -> Mask:
         """Whether each token's bytes are less than whole characters."""
-        if self._engine.vocab_size is None:
+        if self._engine.has_open_vocabulary:
             return np.zeros(len(ids), bool)
         if (lacking := int(ids.max(initial=0)) + 1 - len(self._shapes)) > 0:
             self._shapes = np.pad(self._shapes, (0, lacking))
@@ -173,7 +173,9 @@ class _Probe:
         result = _decoded(b"".join(pieces))
         if not result or result.isspace() or _marks(result) < _marks(char):
             return _REMOVED
-        return _REWRITTEN if len(pieces) > 1 and result != char else _KEPT
+        # A reconstruction's pieces are whole characters or their bytes, whatever it rewrites.
+        is_rewritten = len(pieces) > 1 and result != char and self._engine.has_ids
+        return _REWRITTEN if is_rewritten else _KEPT
 
 
 _probe = lru_cache(maxsize=4)(_Probe)

@@ -102,7 +102,9 @@ class Lossless(_YesOrNo):
     def answer(self, engines: Engines) -> Answer:
         split = self._split(engines)
         decoded = split.decode(split.spans.ids.tolist()).decode(errors="replace")
-        return self._verdict(round_trip(split).lossless, f"It decodes as {quoted(decoded[:200])}")
+        return self._verdict(
+            bool(round_trip(split).lossless), f"It decodes as {quoted(decoded[:200])}"
+        )
 
 
 class SameIds(_YesOrNo):
