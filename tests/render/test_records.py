@@ -28,3 +28,11 @@ def test_json_is_whole_across_batches():
     parsed = json.loads("".join(json_chunks(split("bytes", "ab" * 6000))))
     assert parsed["count"] == len(parsed["tokens"]) == 12_000
     assert parsed["tokens"][-1]["end"] == 12_000
+
+
+def test_a_tokenizer_without_ids_shows_none(monkeypatch):
+    result = split("gpt2", "two words")
+    monkeypatch.setattr(result.engine, "has_ids", False)
+    assert [row["id"] for row in rows(result)] == ["", ""]
+    tokens = json.loads("".join(json_chunks(result)))["tokens"]
+    assert [(token["id"], token["piece"]) for token in tokens] == [(None, "two"), (None, "Ġwords")]

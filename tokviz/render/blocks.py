@@ -11,8 +11,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, get_args
 
+import numpy as np
+
 from tokviz.render import markup
 from tokviz.render.cells import glyph_edges
+from tokviz.tokenizers.spans import Integers
 from tokviz.tokenizers.split import Split
 
 ViewName = Literal["text", "pieces", "ids", "bytes", "table"]
@@ -177,6 +180,17 @@ def block_within(split: Split, line: range, position: int, part_bytes: int) -> r
     if len(line) <= 2 * part_bytes:
         return line
     return part_at(position, part_bytes, partial(_cut, split, line), line.start)
+
+
+def text_block_edges(split: Split) -> Integers:
+    """Returns the edges of all the text view's blocks, far sooner than `blocks_from` finds them."""
+    is_edge = np.concatenate(([True], np.frombuffer(split.data, np.uint8) == ord("\n")))
+    is_edge[-1] = True
+    lines = is_edge.nonzero()[0]
+    for long in (np.diff(lines) > 2 * _PART_BYTES).nonzero()[0]:
+        line = range(lines[long], lines[long + 1])
+        is_edge[[_cut(split, line, nominal) for nominal in line[::_PART_BYTES]]] = True
+    return is_edge.nonzero()[0]
 
 
 def _cut(split: Split, line: range, nominal: int) -> int:

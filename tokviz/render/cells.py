@@ -1,20 +1,25 @@
 """Groups a range of a split's text into cells, which can be coloured without breaking a glyph."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
+import numpy as np
 import regex
 
-from tokviz.tokenizers.spans import INSERTED, SHARED
+from tokviz.tokenizers.spans import INSERTED, SHARED, Integers, Mask
 from tokviz.tokenizers.split import Split
 
 COLOURS = 6
 
 # A CR and its LF count as one grapheme, but are often two tokens and must show as two.
 _GLYPH = regex.compile(r"\r|\X")
+# Without one of these, each character of a text is a glyph. Surrogates stand for stray bytes.
+_MAY_JOIN = regex.compile(
+    r"[\p{Cs}\p{InCB=Linker}[^\0-\x7f\p{GCB=Other}\p{GCB=Control}\p{GCB=LV}\p{GCB=LVT}]]", regex.V1
+)
 _WHITESPACE_RUNS = re.compile(r"\s+|\S+")
 
 
@@ -27,6 +32,16 @@ class Cell(NamedTuple):
     size: int = 0
     """The cell holds this many tokens, from `first` on."""
     partly_lost: bool = False
+
+
+class CellColumns(NamedTuple):
+    """Many cells at once. One with no bytes is an inserted token, and one with no tokens is text
+    that was dropped, which `dropped_cells` divides."""
+
+    starts: Integers
+    ends: Integers
+    firsts: Integers
+    sizes: Integers
 
 
 _SPACE = Cell("separator", " ")
@@ -64,33 +79,45 @@ def cells(split: Split, start: int, end: int) -> Iterator[Cell]:
             split, start, end, enumerate(zip(starts, ends, strict=True), tokens.start)
         )
         return
-    drawn = 0
-
-    def inserted_up_to(position: int) -> Iterator[Cell]:
-        nonlocal drawn
-        while drawn < len(ends) and ends[drawn] <= position:
-            if flags[drawn] & INSERTED:
-                index = tokens.start + drawn
-                yield Cell("inserted", split.piece(int(spans.ids[index])), index, 1)
-            drawn += 1
-
-    for left, right in pairwise(_cuts(data, start, end, starts, ends, flags)):
-        yield from inserted_up_to(left)
-        first, stop = drawn, bisect_left(starts, right, drawn)
-        while stop < len(starts) and starts[stop] == right and flags[stop] & SHARED:
-            stop += 1
-        if first == stop:
+    columns = (column.tolist() for column in cell_columns(split, np.array([start, end])))
+    for left, right, first, size in zip(*columns, strict=True):
+        if left == right:
+            yield Cell("inserted", split.piece(int(spans.ids[first])), first, 1)
+        elif not size:
             yield from dropped_cells(split, left, right)
-            continue
-        if stop - first == 1:
-            partly_lost = starts[first] > left or ends[first] < right
         else:
-            held = zip(starts[first:stop], ends[first:stop], strict=True)
-            partly_lost = sum(min(b, right) - max(a, left) for a, b in held) < right - left
-        text = to_text(data[left:right])
-        yield Cell("token", text, tokens.start + first, stop - first, partly_lost)
-        drawn = stop - 1
-    yield from inserted_up_to(end)
+            at = first - tokens.start
+            partly_lost = (
+                starts[at] > left
+                or ends[at + size - 1] < right
+                or starts[at + 1 : at + size] != ends[at : at + size - 1]
+            )
+            yield Cell("token", to_text(data[left:right]), first, size, partly_lost)
+
+
+def cell_columns(split: Split, blocks: Integers) -> CellColumns:
+    """Groups the bytes from the first of some blocks' edges to the last. No cell crosses one."""
+    tokens = split.touching(int(blocks[0]), int(blocks[-1]))
+    spans = split.spans.part(slice(tokens.start, tokens.stop))
+    shared = spans.flags & SHARED != 0
+    cuts = _cuts(
+        split.data, blocks, np.concatenate((spans.starts, spans.ends)), spans.starts[shared]
+    )
+    lefts, rights = cuts[:-1], cuts[1:]
+    firsts = spans.ends.searchsorted(lefts, "right")
+    # A cell also holds the shared tokens at its end, so they are ordered just before that byte.
+    order = np.maximum.accumulate(2 * spans.starts - shared)
+    stops = order.searchsorted(2 * rights)
+    columns = [lefts, rights, firsts + tokens.start, stops - firsts]
+    inserted = (spans.flags & INSERTED).nonzero()[0]
+    if len(inserted):
+        before = lefts.searchsorted(spans.ends[inserted])
+        # One that lies among the tokens of a glyph is only counted with them.
+        apart = inserted >= np.concatenate(([0], stops - 1))[before]
+        inserted, before = inserted[apart], before[apart]
+        own = (spans.ends[inserted], spans.ends[inserted], inserted + tokens.start, 1)
+        columns = [np.insert(c, before, values) for c, values in zip(columns, own, strict=True)]
+    return CellColumns(*columns)
 
 
 def _plain_cells(
@@ -107,16 +134,43 @@ def _plain_cells(
         yield from dropped_cells(split, position, end)
 
 
-def _cuts(
-    data: bytes, start: int, end: int, starts: list[int], ends: list[int], flags: list[int]
-) -> list[int]:
-    edges = glyph_edges(data[start:end], start)
-    wanted = {start, end, *(cut for cut in starts + ends if start < cut < end)}
-    cuts = glyph_cuts(edges, wanted)
-    for position, flag in zip(starts, flags, strict=True):
-        if flag & SHARED and position > start:
-            cuts.add(edges[bisect_left(edges, position) - 1])
-    return sorted(cuts)
+def _cuts(data: bytes, blocks: Integers, token_edges: Integers, shared_at: Integers) -> Integers:
+    """A glyph is set apart if a token's edge lies inside it, or if a shared token ends it."""
+    start, end = int(blocks[0]), int(blocks[-1])
+    blocks = blocks - start
+    is_edge = _is_glyph_edge(data[start:end], blocks)
+    is_cut = np.zeros_like(is_edge)
+    is_cut[blocks] = True
+    is_cut[token_edges[(token_edges > start) & (token_edges < end)] - start] = True
+    inside = (is_cut > is_edge).nonzero()[0]
+    if len(inside) or len(shared_at):
+        edges = is_edge.nonzero()[0]
+        after = edges.searchsorted(inside)
+        is_cut &= is_edge
+        is_cut[edges[after - 1]] = is_cut[edges[after]] = True
+        is_cut[edges[edges.searchsorted(shared_at[shared_at > start] - start) - 1]] = True
+    return is_cut.nonzero()[0] + start
+
+
+def _is_glyph_edge(raw: bytes, blocks: Integers) -> Mask:
+    """Tells for each byte, and for the end, whether it lies between the glyphs of its block."""
+    is_edge: Mask = np.frombuffer(raw + b"\0", np.uint8) & 0xC0 != 0x80
+    if not raw.isascii():
+        for start, end in pairwise(blocks.tolist()):
+            block = raw[start:end]
+            if not block.isascii() and _MAY_JOIN.search(to_text(block)):
+                is_edge[start:end] = False
+                is_edge[glyph_edges(block, start)] = True
+    return is_edge
+
+
+def plain_spaces(split: Split, columns: CellColumns) -> Mask:
+    """Finds the cells for which `dropped_cells` gives one separating space."""
+    found: Mask = (columns.sizes == 0) & (columns.ends - columns.starts == 1)
+    if found.any():
+        is_space = np.frombuffer(split.data, np.uint8)[columns.starts[found]] == ord(" ")
+        found[found] = is_space & (not split.engine.keeps_spaces)
+    return found
 
 
 def dropped_cells(split: Split, start: int, end: int) -> Iterator[Cell]:

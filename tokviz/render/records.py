@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from typing import Any
 
 from tokviz.render.cells import to_text
@@ -16,12 +17,18 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "'")
 _CONTROLS = {code: f"\\x{code:02X}" for code in range(32) if chr(code) not in "\t\n\r"}
 _STRAY_BYTES = {0xDC00 + byte: f"\\x{byte:02X}" for byte in range(0x80, 0x100)}
 _ESCAPES = _CONTROLS | _STRAY_BYTES
+_CHUNK_TOKENS = 5_000
+_REMEMBERED_IDS = 300_000
 
 
-def record(token: Token) -> dict[str, Any]:
+def _shown_id(token_id: int, has_ids: bool) -> int | None:
+    """A negative id stands for a token whose real id is not published."""
+    return token_id if has_ids and token_id >= 0 else None
+
+
+def record(token: Token, *, has_ids: bool = True) -> dict[str, Any]:
     return {
-        # A negative id stands for a token whose real id is not published.
-        "id": token.id if token.id >= 0 else None,
+        "id": _shown_id(token.id, has_ids),
         "piece": token.piece,
         "start": token.start,
         "end": token.end,
@@ -34,9 +41,33 @@ def record(token: Token) -> dict[str, Any]:
 def json_chunks(split: Split, **more_fields: object) -> Iterator[str]:
     """The JSON is all ASCII, so that it is safe on any terminal and in any pipe."""
     yield f'{{"tokenizer": {json.dumps(split.engine.name)}, "count": {len(split)}, "tokens": ['
-    for number, batch in enumerate(split.batches()):
-        yield (", " if number else "") + json.dumps([record(token) for token in batch])[1:-1]
+    yield from _json_records(split)
     yield "], " + json.dumps({"dropped": split.dropped.tolist(), **more_fields})[1:] + "\n"
+
+
+def _json_records(split: Split) -> Iterator[str]:
+    """Writes what `record` holds. All but the offsets are written once for each id or flags."""
+    spans = split.spans
+
+    @lru_cache(_REMEMBERED_IDS)
+    def opening(token_id: int) -> str:
+        shown, piece = _shown_id(token_id, split.engine.has_ids), split.piece(token_id)
+        return f'{{"id": {"null" if shown is None else shown}, "piece": {json.dumps(piece)}'
+
+    @cache
+    def closing(flags: int) -> str:
+        index = int((spans.flags == flags).argmax())
+        fields = record(split.tokens(index, index + 1)[0])
+        return json.dumps({name: fields[name] for name in ("kind", "inserted", "shared")})[1:]
+
+    for first in range(0, len(split), _CHUNK_TOKENS):
+        ids, starts, ends, flags = (
+            column[first : first + _CHUNK_TOKENS].tolist()
+            for column in (spans.ids, spans.starts, spans.ends, spans.flags)
+        )
+        parts = zip(map(opening, ids), starts, ends, map(closing, flags), strict=True)
+        records = [f'{a}, "start": {start}, "end": {end}, {z}' for a, start, end, z in parts]
+        yield (", " if first else "") + ", ".join(records)
 
 
 def csv_chunks(split: Split) -> Iterator[str]:
@@ -53,7 +84,8 @@ def _csv_row(split: Split, token: Token) -> tuple[object, ...]:
     # With "0x" in front, a spreadsheet cannot take "31" or "1E" for a number.
     octets = "0x" + raw.hex().upper() if raw else ""
     piece, text = spreadsheet_text(token.piece), spreadsheet_text(to_text(raw))
-    return (token.id, piece, token.start, token.end, *marks, text, octets)
+    shown_id = _shown_id(token.id, split.engine.has_ids)
+    return (shown_id, piece, token.start, token.end, *marks, text, octets)
 
 
 def csv_text(
