@@ -1,5 +1,8 @@
-PYTHON ?= python3
+# Each search runs at most once, and only when an environment has to be made.
+PYTHON ?= $(eval PYTHON := "$(shell sh devtools/find_python.sh)")$(PYTHON)
+OLDEST_PYTHON ?= $(eval OLDEST_PYTHON := "$(shell sh devtools/find_python.sh 3.11)")$(OLDEST_PYTHON)
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install
 LOWEST := .venv-lowest
 EXTRAS ?= dev
 SCRIPTS_AND_STYLES := 'assets/**/*.{js,ts,css}' benchmarks/*.js
@@ -12,10 +15,10 @@ run: .venv/app.stamp
 test: .venv/dev.stamp
 	$(BIN)/pytest $(ARGS)
 
-# Builds and tests with the lowest version of each package that pyproject.toml allows.
+# Builds and tests with the lowest version of Python and of each package that pyproject.toml allows.
 # EXTRAS="dev verify" adds PyTorch, which on Linux is several GB.
 test-lowest:
-	$(PYTHON) -m venv --clear $(LOWEST)
+	$(OLDEST_PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/pip install uv
 	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct \
 		--requirements pyproject.toml $(EXTRAS:%=--extra %)
@@ -57,11 +60,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/app.stamp: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/dev.stamp: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable '.[dev]'
+	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/app.stamp
 
 node_modules/stamp: package.json

@@ -1,6 +1,8 @@
 import os
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -23,6 +25,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("torch") and find_spec("torch") is None:
+        pytest.skip("the `verify` extra is not installed")
+    if item.get_closest_marker("oldest_python") and sys.version_info >= (3, 12):
+        pytest.skip("this is not Python 3.11")
 
 
 @pytest.hookimpl(wrapper=True)

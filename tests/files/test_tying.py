@@ -79,8 +79,8 @@ def llava(top, inner):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.torch
 def test_tying_is_what_transformers_loads(architecture, config, head, tmp_path):
-    pytest.importorskip("torch", reason="the `verify` extra is not installed")
     import transformers
 
     kind = getattr(transformers, architecture)

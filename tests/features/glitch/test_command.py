@@ -56,8 +56,8 @@ def test_mistakes_get_one_line(mirror):
         assert cause in done.stderr.decode()
 
 
+@pytest.mark.torch
 def test_verify_runs_any_causal_model(tmp_path):
-    pytest.importorskip("torch", reason="the `verify` extra is not installed")
     from transformers import LlamaConfig, LlamaForCausalLM
 
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}

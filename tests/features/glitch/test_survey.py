@@ -71,8 +71,8 @@ def test_shipped_figures_equal_a_fresh_computation(name, indicator):
         assert [trial.control.token for trial in trials] == controls_for(engine(name), stored, top)
 
 
+@pytest.mark.torch
 def test_shipped_answers_equal_gpt2s_own():
-    pytest.importorskip("torch", reason="the `verify` extra is not installed")
     source, subject = source_of("gpt2"), shipped("gpt2")
     stored = subject.trials["unused"][:3]
     tokens = [trial.candidate.token for trial in stored]
