@@ -47,6 +47,12 @@ def more_or_fewer(count: int, before: int) -> str:
     return f"{share} more" if count > before else f"{share} fewer"
 
 
+def more_or_less(amount: Decimal, before: Decimal) -> str:
+    """Writes a change of cost in the form `12% less`."""
+    share = percent(float(abs(amount - before) / before)) if before else ""
+    return f"{share} {'more' if amount > before else 'less'}".strip()
+
+
 def times(ratio: float, places: int = 2) -> str:
     return f"{rounded(ratio, places)}×"
 
@@ -59,6 +65,18 @@ def dollars(amount: Decimal | float, like: Decimal | None = None) -> str:
     least = Decimal(10) ** -places
     figure = f"<${least}" if 0 < size < least / 2 else f"${rounded(size, places)}"
     return f"−{figure}" if amount < 0 else figure
+
+
+def small_dollars(amount: Decimal) -> str:
+    """One call can cost millionths of a dollar."""
+    if not 0 < amount < Decimal("0.01"):
+        return dollars(amount)
+    return f"${Decimal(f'{amount:.3g}').normalize():f}"
+
+
+def signed_dollars(amount: Decimal, like: Decimal) -> str:
+    figure = small_dollars(abs(amount)) if like < 1 else dollars(abs(amount), like)
+    return ("−" if amount < 0 else "+" if amount else "") + figure
 
 
 def roughly(count: int) -> str:

@@ -2,6 +2,7 @@
 
 import { button, element, number, plural } from "../shared/dom.js";
 import { applyEdit } from "../shared/line-ends.js";
+import { imageButton } from "./image-sizes.js";
 
 const ROLES = ["system", "user", "assistant", "tool"];
 const MOST_ROWS = 200;
@@ -18,10 +19,14 @@ function parsed(/** @type {string} */ text) {
   return JSON.parse(text, keep);
 }
 
+/** @param {string} kind */
+const partName = (kind) => (kind.includes("image") ? "An image" : `A part of type ${kind}`);
+
 export class MessageForm {
   #container;
   #onEdit;
   #openJson;
+  #takeSize;
   /** @type {string | null} */
   #text = null;
   /** @type {any} */
@@ -33,8 +38,10 @@ export class MessageForm {
    * @param {HTMLElement} container
    * @param {(text: string, losesText: boolean) => void} onEdit
    * @param {() => void} openJson
+   * @param {(file: File) => Promise<boolean>} takeSize It gives false if the file is no image.
    */
-  constructor(container, onEdit, openJson) {
+  constructor(container, onEdit, openJson, takeSize) {
+    this.#takeSize = takeSize;
     this.#container = container;
     this.#onEdit = onEdit;
     this.#openJson = openJson;
@@ -60,7 +67,7 @@ export class MessageForm {
     }
     const messages = Array.isArray(this.#body) ? this.#body : this.#body?.messages;
     const isPlain = Array.isArray(messages) && messages.every((m) => typeof m?.role === "string");
-    if (!isPlain) return "This request has no plain list of messages to show as a form.";
+    if (!isPlain) return "This request is counted. It has no plain list of messages to show as a form.";
     this.#messages = messages;
     return messages.length > MOST_ROWS ? `A form holds ${number(MOST_ROWS)} messages.` : "";
   }
@@ -76,6 +83,7 @@ export class MessageForm {
       "div",
       { class: "tv-line" },
       button("+ Add a message", () => this.#add(), "tv-quiet tv-restore"),
+      ...imageButton("+ Add an image", (file) => this.#addImage(file), "tv-quiet tv-restore"),
       button(definitions, this.#openJson, "tv-quiet"),
     );
     this.#container.replaceChildren(...this.#messages.map((m, n) => this.#row(m, n)), actions);
@@ -87,6 +95,22 @@ export class MessageForm {
     this.#draw();
     this.#save();
     [...this.#container.querySelectorAll("textarea")].at(-1)?.focus();
+  }
+
+  /** Only its name goes into the request, since its size is all that counts. @param {File} file */
+  async #addImage(file) {
+    if (!(await this.#takeSize(file))) return;
+    if (this.#messages.at(-1)?.role !== "user") this.#messages.push({ role: "user", content: [] });
+    const last = this.#messages[this.#messages.length - 1];
+    const parts = Array.isArray(last.content) ? last.content : [{ type: "text", text: last.content ?? "" }];
+    // A block of Bedrock's has no type, and cannot stand beside one that has.
+    const isBedrocks = this.#messages.some(({ content }) => content?.[0]?.text && !content[0].type);
+    const image = isBedrocks
+      ? { image: { source: { s3Location: { uri: file.name } } } }
+      : { type: "image_url", image_url: { url: file.name } };
+    last.content = [...parts, image];
+    this.#draw();
+    this.#save();
   }
 
   /**
@@ -134,7 +158,7 @@ export class MessageForm {
     const parts = message.content.map((part, index) =>
       typeof part?.text === "string"
         ? this.#box(part, "text", `${name}, part ${index + 1}`)
-        : this.#note(`A part of type ${part?.type ?? "unknown"}`),
+        : this.#note(partName(String(part?.type ?? Object.keys(part ?? {})[0]))),
     );
     return [...parts, ...notes];
   }

@@ -1,12 +1,13 @@
-// The Chat page: a request, under one model's format or two.
+// The Chat page: a request, under one model or two, or ranked over them all.
 
 import { mounting } from "../shared/controller.js";
 import { button, element, number, ref, setHtml, setText } from "../shared/dom.js";
-import { catalogueKey } from "../shared/picker.js";
+import { setUpPriceSource } from "../shared/price-source.js";
+import { ImageSizes } from "./image-sizes.js";
 import { MessageForm } from "./messages.js";
 
 /** @import {Controller} from "../shared/controller.js" */
-/** @import {Example, Options, Panel} from "../shared/protocol" */
+/** @import {CatalogueRow, Example, Options, Panel} from "../shared/protocol" */
 /** @import {View} from "../shared/view" */
 
 /**
@@ -17,14 +18,19 @@ import { MessageForm } from "./messages.js";
  * @property {number} [failures]
  * @property {string} [error]
  * @property {boolean} [canRetry]
- * @property {{options: [string, string][], model: string, listed: Record<string, number | null>}} [form]
+ * @property {{key: string, title: string, isGuess: boolean}} [chosen] What its name stands for.
+ * @property {string} [priced] The key of its model's typed prices.
+ * @property {{listed: Record<string, number | null>}} [form]
  */
 /**
  * @typedef {object} Reply
  * @property {Column[]} columns
  * @property {number} reserve What an empty field for the reserved output stands for.
- * @property {{model: string, key: string} | null} named The request's own model, if it is known.
- * @property {string | null} closed Why the request's own model cannot be counted.
+ * @property {string | null} named The request's own model, if no column has it.
+ * @property {boolean} isBatch
+ * @property {number[]} unsized The images that the request gives only by their address.
+ * @property {string} sizeProblem
+ * @property {string} priceSource
  */
 
 // A link lists these for each tokenizer in turn. The store keeps them by model, in `prices`.
@@ -34,28 +40,50 @@ const RATES = ["window", "input", "cached", "output"];
 const byName = (names, valueOf) =>
   Object.fromEntries(names.map((name, index) => [name, valueOf(name, index)]));
 
+/** @type {(key: string) => CatalogueRow} */
+const asRequestedRow = (key) => ({
+  key,
+  title: "The request’s own model",
+  family: "Automatic",
+  models: ["Whatever its “model” field names"],
+  aliases: [],
+  algorithm: "",
+  tokenizer: "",
+  vocabSize: null,
+  downloadBytes: null,
+});
+
 /** @implements {View} */
 class Chat {
   textName = "The request";
   #page;
   #pickers;
   #form;
+  #imageSizes;
+  #showPriceSource;
   /** @type {Column[]} */
   #columns = [];
 
   /** @param {Controller} page */
   constructor(page) {
     const { root, config } = (this.#page = page);
+    const models = [asRequestedRow(config.asRequested), ...config.models];
     this.#pickers = [
-      page.picker("picker", (name) => this.#withTokenizer(0, name)),
-      page.picker("second", (name) => this.#withTokenizer(1, name)),
+      page.picker("picker", (name) => this.#withTokenizer(0, name), { models }),
+      page.picker("second", (name) => this.#withTokenizer(1, name), { models }),
     ];
-    page.picker("adder", (name) => this.#withTokenizer(1, name), { label: "Add a tokenizer" });
-    ref(root, "remove").onclick = () => page.change({ tokenizer: [page.options.tokenizer[0]] });
+    page.picker("adder", (name) => this.#withTokenizer(1, name), { label: "Add a model", models });
+    ref(root, "remove").onclick = () => {
+      const { tokenizer, model } = page.options;
+      page.change({ tokenizer: tokenizer.slice(0, 1), model: model.slice(0, 1) });
+    };
+    this.#imageSizes = new ImageSizes(page);
+    this.#showPriceSource = setUpPriceSource(page);
     const editor = page.editor("input", "text", { isCounted: false });
     editor.offerExamples(ref(root, "examples"), config.examples, (example) => {
       const { tokenizers } = /** @type {Example & {tokenizers?: string[]}} */ (example);
-      if (tokenizers) page.change({ tokenizer: tokenizers, template: "" });
+      if (tokenizers) page.set({ tokenizer: tokenizers, model: [], template: "" });
+      page.set({ image: [] });
     });
     ref(root, "text", HTMLTextAreaElement).placeholder =
       "Paste a messages list or a whole request body, or drop a file here.";
@@ -63,6 +91,7 @@ class Chat {
       ref(root, "messages"),
       (text, losesText) => (losesText ? editor.replace(text) : editor.overwrite(text)),
       () => this.#openJson(),
+      (file) => this.#imageSizes.add(file),
     );
   }
 
@@ -74,6 +103,7 @@ class Chat {
   /** @type {(place: number, name: string) => Options} */
   #withTokenizer = (place, name) => ({
     tokenizer: this.#page.options.tokenizer.toSpliced(place, 1, name),
+    model: this.#page.options.model.toSpliced(place, 1, ""),
   });
 
   /** With the caret at a line and column, if they are given. */
@@ -97,11 +127,12 @@ class Chat {
   }
 
   /** @type {View["showOptions"]} */
-  showOptions = ({ tokenizer, template, editor, text }, changes) => {
+  showOptions = ({ tokenizer, template, editor, text, view }, changes) => {
     const { root } = this.#page;
     this.#showPickers();
-    ref(root, "adder").hidden = tokenizer.length > 1;
-    ref(root, "second").hidden = ref(root, "remove").hidden = tokenizer.length < 2;
+    const isRanking = view === "switch";
+    ref(root, "adder").hidden = isRanking || tokenizer.length > 1;
+    ref(root, "second").hidden = ref(root, "remove").hidden = isRanking || tokenizer.length < 2;
     ref(root, "templateTab").hidden = template !== "pasted";
     for (const part of root.querySelectorAll("[data-editor]"))
       part.toggleAttribute("hidden", part.getAttribute("data-editor") !== editor);
@@ -110,51 +141,57 @@ class Chat {
   };
 
   #showPickers() {
-    for (const [place, name] of this.#page.options.tokenizer.entries())
-      this.#pickers[place].show(name);
+    const { options, config } = this.#page;
+    for (const [place, name] of options.tokenizer.entries()) {
+      const column = this.#columns[place];
+      const chosen = column?.name === name ? column.chosen : undefined;
+      const origin = chosen?.isGuess ? "the request names no model" : "as the request says";
+      const isAutomatic = name === config.asRequested && !options.model[place];
+      this.#pickers[place].show(name, chosen && { ...chosen, ...(isAutomatic && { remark: origin }) });
+    }
   }
 
   /** @type {View["toServer"]} */
-  toServer = ({ tokenizer, models }) => ({
-    model: tokenizer.map((/** @type {string} */ name) => models[name] ?? ""),
-    prices: this.#prices,
-  });
+  toServer = () => ({ prices: this.#prices });
 
-  /** A tokenizer that a link calls by a model's name is priced as that model. @type {View["fromLink"]} */
-  fromLink = (linked, query) => {
-    const named = query.has("tokenizer") ? linked.tokenizer : [];
+  /** A link's prices are kept under the name that it gives each model. @type {View["fromLink"]} */
+  fromLink = (linked) => {
     /** @type {string[]} */
-    const tokenizer = linked.tokenizer.map((/** @type {string} */ name) =>
-      catalogueKey(this.#page.config.catalogue, name),
+    const names = linked.tokenizer.map(
+      (/** @type {string} */ name, /** @type {number} */ place) => linked.model[place] || name,
     );
-    const priced = tokenizer.map((_, place) => linked.model[place] || (named[place] ?? ""));
-    return {
-      ...linked,
-      ...byName(["model", ...RATES], () => []),
-      tokenizer,
-      models: byName(tokenizer, (_, place) => priced[place]),
-      prices: byName(priced, (_, place) => byName(RATES, (rate) => linked[rate][place] ?? "")),
-    };
+    const prices = byName(names, (_, place) => byName(RATES, (rate) => linked[rate][place] ?? ""));
+    delete prices[this.#page.config.asRequested];
+    return { ...linked, ...byName(RATES, () => []), prices };
   };
+
+  /** @param {number} place */
+  #typedPrices(place) {
+    const { tokenizer, model } = this.#page.options;
+    const prices = this.#prices;
+    return prices[this.#columns[place]?.priced ?? ""] ?? prices[model[place] || tokenizer[place]];
+  }
 
   /** @type {View["toLink"]} */
   toLink = (options) => {
-    /** @type {string[]} */
-    const priced = options.tokenizer.map(
-      (/** @type {string} */ name, /** @type {number} */ place) =>
-        this.#columns[place]?.form?.model ?? options.models[name] ?? "",
-    );
+    /** @type {number[]} */
+    const places = [...options.tokenizer.keys()];
+    const typed = places.map((place) => this.#typedPrices(place) ?? {});
     const unlessBlank = (/** @type {string[]} */ values) => (values.some(Boolean) ? values : null);
-    const rates = byName(RATES, (rate) =>
-      unlessBlank(priced.map((model) => this.#prices[model]?.[rate] ?? "")),
+    const rates = byName(RATES, (rate) => unlessBlank(typed.map((form) => form[rate] ?? "")));
+    // Typed prices belong to one model, so the link names it.
+    const model = places.map((place) =>
+      Object.values(typed[place]).some(Boolean)
+        ? (this.#columns[place]?.priced ?? "")
+        : (options.model[place] ?? ""),
     );
     const jinja = options.template === "pasted" ? options.jinja : null;
-    const linked = { ...options, ...rates, model: unlessBlank(priced), jinja };
-    return { options: linked, holds: "your request" };
+    return { options: { ...options, ...rates, model: unlessBlank(model), jinja }, holds: "your request" };
   };
 
   /** @type {View["fileName"]} */
-  fileName = ({ tokenizer }) => `chat-${tokenizer[0]}`;
+  fileName = ({ tokenizer }, format) =>
+    format === "csv" ? "chat-models" : `chat-${this.#columns[0]?.chosen?.key ?? tokenizer[0]}`;
 
   /** @param {any} failure */
   otherActions(failure) {
@@ -163,17 +200,18 @@ class Chat {
   }
 
   /** @param {Reply} reply */
-  draw({ columns, reserve, named, closed }) {
-    const { root, notices, options } = this.#page;
+  draw({ columns, reserve, named, isBatch, unsized, sizeProblem, priceSource }) {
+    const { root, notices, config } = this.#page;
     this.#showColumns(columns);
-    this.#showPickers(); // A Hub model's title comes with the reply.
+    this.#showPickers(); // What a name stands for comes with the reply.
+    this.#imageSizes.show(unsized, sizeProblem);
+    this.#showPriceSource(priceSource);
     ref(root, "reserve", HTMLInputElement).placeholder = number(reserve);
-    if (closed) notices.show("model", "warning", `${closed} The counts here are another model’s.`);
-    else if (named && !options.tokenizer.includes(named.key)) {
-      const choose = () => this.#page.change(this.#withTokenizer(0, named.key), { retry: true });
-      const use = button("Count with it", choose);
-      notices.show("model", "info", `The request is for ${named.model.slice(0, 60)}.`, use);
-    } else notices.hide("model");
+    ref(root, "batch").hidden = isBatch;
+    ref(root, "batchLine").hidden = !isBatch;
+    if (!named) return notices.hide("model");
+    const follow = () => this.#page.change(this.#withTokenizer(0, config.asRequested), { retry: true });
+    notices.show("model", "info", `The request is for ${named}.`, button("Count with it", follow));
   }
 
   withdraw() {
@@ -186,8 +224,8 @@ class Chat {
     const { root } = this.#page;
     this.#columns = columns;
     root.querySelectorAll("article").forEach((article, place) => {
-      article.hidden = !columns[place];
-      if (columns[place]) this.#showColumn(article, columns[place]);
+      article.hidden = !columns[place] || (place > 0 && this.#page.options.view === "switch");
+      if (!article.hidden) this.#showColumn(article, columns[place], place);
     });
     const failures = columns.reduce((sum, column) => sum + (column.failures ?? 0), 0);
     setText(ref(root, "failures"), failures ? String(failures) : "");
@@ -196,40 +234,34 @@ class Chat {
   /**
    * @param {HTMLElement} article
    * @param {Column} column
+   * @param {number} place
    */
-  #showColumn(article, { name, title, panel, error, canRetry, form }) {
+  #showColumn(article, { title, panel, error, canRetry, form, priced = "" }, place) {
     const page = this.#page;
-    setText(ref(article, "finding"), `${title}: ${panel?.finding ?? "no figure for now"}`);
+    const subject = panel && page.options.view === "switch" ? "" : `${title}: `;
+    setText(ref(article, "finding"), subject + (panel?.finding ?? "no figure for now"));
     setText(ref(article, "basis"), panel?.basis ?? "");
     setHtml(ref(article, "html"), panel?.html ?? "");
     const notices = (panel?.caveats ?? []).map((line) =>
       element("p", { class: "tv-notice", "data-tone": "warning" }, line),
     );
-    if (error) {
-      const retry = canRetry ? [button("Try again", () => page.ask({ retry: true }))] : [];
-      const look = { class: "tv-notice", "data-tone": "error", role: "alert" };
-      notices.push(element("p", look, error, ...retry));
-    }
+    if (error)
+      notices.push(element("p", { class: "tv-notice", "data-tone": "error", role: "alert" }, error));
+    if (canRetry) notices.at(-1)?.append(button("Try again", () => page.ask({ retry: true })));
     ref(article, "caveats").replaceChildren(...notices);
     ref(article, "tariff").hidden = !form;
     if (!form) return;
-    const select = ref(article, "model", HTMLSelectElement);
-    select.replaceChildren(...form.options.map(([key, title]) => new Option(title, key)));
-    select.value = form.model;
-    select.onchange = () =>
-      page.change({ models: { ...page.options.models, [name]: select.value } });
     for (const field of article.querySelectorAll("input")) {
       const rate = field.dataset.rate ?? "";
-      const [listed, typed] = [form.listed[rate], this.#prices[form.model]?.[rate] ?? ""];
+      const [listed, typed] = [form.listed[rate], this.#typedPrices(place)?.[rate] ?? ""];
       field.placeholder = !listed ? "" : rate === "window" ? number(listed) : String(listed);
       if (field.value !== typed) field.value = typed;
       field.oninput = () => {
-        const edited = { ...this.#prices[form.model], [rate]: field.value.toWellFormed() };
-        page.change({ prices: { ...page.options.prices, [form.model]: edited } });
+        const edited = { ...this.#typedPrices(place), [rate]: field.value.toWellFormed() };
+        page.change({ prices: { ...page.options.prices, [priced]: edited } });
       };
     }
   }
 }
 
-// `models` has the model that the user chose to price, by tokenizer.
-export const mount = mounting(Chat, { editor: "messages", models: {} });
+export const mount = mounting(Chat, { editor: "messages" });

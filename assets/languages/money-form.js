@@ -1,6 +1,7 @@
 // The traffic, the language mix and the prices. Fields are kept as typed: the server reads them.
 
 import { button, element, number, ref, setText } from "../shared/dom.js";
+import { setUpPriceSource } from "../shared/price-source.js";
 import { optionsFor } from "./chooser.js";
 import { fromRows, toRows } from "./choices.js";
 
@@ -10,6 +11,7 @@ import { fromRows, toRows } from "./choices.js";
 export class MoneyForm {
   #page;
   #prices;
+  #showPriceSource;
   /** Each row is a language's code and its share. @type {string[][]} */
   #mix = [];
   /** What the mix's rows were drawn for. Drawn again on each key, they would lose the caret. */
@@ -18,7 +20,8 @@ export class MoneyForm {
   /** @param {Controller} page */
   constructor(page) {
     const { root } = (this.#page = page);
-    this.#prices = [...ref(root, "prices").querySelectorAll("input")];
+    this.#showPriceSource = setUpPriceSource(page);
+    this.#prices = [...ref(root, "prices").querySelectorAll("input")].filter((i) => i.dataset.price);
     for (const input of this.#prices) {
       input.oninput = () => {
         const { prices, model } = page.options;
@@ -63,14 +66,13 @@ export class MoneyForm {
    * @param {Controls} controls
    * @param {Language[]} languages
    */
-  show({ mix, listed, sizesIn, own, chosen }, languages) {
+  show({ mix, listed, priceSource, sizesIn, own, chosen }, languages) {
     if (!mix) return;
-    const { root, config, options } = this.#page;
+    const { root, options } = this.#page;
     const edits = options.prices[options.model];
-    const sizes = `Each request, as it would be in ${sizesIn}. Fixed tokens take no premium.`;
+    const sizes = `Each request in ${sizesIn}, in this model’s tokens. The fixed ones cost the same in every language.`;
     setText(ref(root, "sizesHint"), sizes);
-    const source = listed ? `From ${config.priceSource}. Type to change one.` : "";
-    setText(ref(root, "priceSource"), source);
+    this.#showPriceSource(priceSource ?? "");
     for (const input of this.#prices) {
       const field = input.dataset.price ?? "";
       const price = listed?.[field];

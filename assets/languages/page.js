@@ -24,6 +24,19 @@ import { sentencePager } from "./sentence-pager.js";
 /** @import {View} from "../shared/view" */
 /** @import {Box, Controls, Picked, Reply} from "./types" */
 
+/** @type {import("../shared/protocol").CatalogueRow} */
+const OTHER_MODEL = {
+  key: "custom",
+  title: "Another model",
+  family: "Any tokenizer, at your prices",
+  models: [],
+  aliases: [],
+  algorithm: "you choose its tokenizer",
+  tokenizer: "",
+  vocabSize: null,
+  downloadBytes: null,
+};
+
 /** @param {Options} options */
 const hasNoOwnText = ({ boxes, upload, isTyping }) =>
   (isTyping || !upload) && boxes.filter((/** @type {Box} */ [, text]) => text.trim()).length < 2;
@@ -52,6 +65,7 @@ class Languages {
       main: page.picker("picker", "tokenizer"),
       before: page.picker("before", "before"),
       after: page.picker("after", "after"),
+      model: page.picker("model", "model", { models: [...config.models, OTHER_MODEL], of: "prices" }),
     };
     this.#chooser = new Chooser(root, (picked) => this.#choose(picked), signal);
     this.#chooser.show(config.languages, config.widelySpoken, config.widelySpoken[0]);
@@ -162,6 +176,8 @@ class Languages {
     const languages = controls.own?.languages ?? config.languages;
     this.#chooser.show(languages, controls.chosen, controls.reference);
     this.#money.show(controls, languages);
+    if (controls.model && controls.model.key !== "custom")
+      this.#pickers.model.show(options.model, controls.model);
   }
 
   /** @param {Reply} reply */
@@ -202,8 +218,8 @@ class Languages {
   }
 
   failedPicker() {
-    const { root, options } = this.#page;
-    if (isAboutMoney(options)) return { open: () => ref(root, "model").focus() };
+    const { options } = this.#page;
+    if (isAboutMoney(options)) return this.#pickers.model;
     return options.view === "generations" ? this.#pickers.after : this.#pickers.main;
   }
 

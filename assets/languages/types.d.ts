@@ -39,6 +39,9 @@ export interface Controls {
   mix?: MixRow[];
   /** The model's list prices and window, if it has any. */
   listed?: Record<string, number | null>;
+  /** The model that the chosen name stands for. */
+  model?: { key: string; title: string };
+  priceSource?: string;
 }
 
 export interface Reply {

@@ -19,7 +19,7 @@ import { openStore } from "./store.js";
 import { TextInput } from "./text-input.js";
 import { exceedsBytes } from "./text-size.js";
 
-/** @import {CatalogueRow, Config, Failure, Offer, Options, Orders, SlowWork} from "./protocol" */
+/** @import {Config, Failure, Offer, Options, Orders, SlowWork} from "./protocol" */
 /** @import {Store} from "./store.js" */
 /** @import {View} from "./view" */
 
@@ -160,13 +160,13 @@ export class Controller {
    * A tokenizer picker in the element `refName`.
    * @param {string} refName
    * @param {string | ((name: string) => Options)} option Its option, or what a choice changes.
-   * @param {{label?: string, models?: CatalogueRow[]}} [kind] See `Picker`.
+   * @param {import("./picker.js").PickerKind} [kind]
    */
-  picker(refName, option, { label, models } = {}) {
+  picker(refName, option, kind = {}) {
     const choose = (/** @type {string} */ name) =>
       this.change(typeof option === "string" ? { [option]: name } : option(name), { retry: true });
     const { root, config, store, signal } = this;
-    const picker = new Picker(ref(root, refName), config, store, choose, signal, label, models);
+    const picker = new Picker(ref(root, refName), config, store, choose, signal, kind);
     if (typeof option === "string") this.#displays.push((options) => picker.show(options[option]));
     this.#pickers.push(picker);
     return picker;

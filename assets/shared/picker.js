@@ -1,4 +1,4 @@
-// The one tokenizer picker: the catalogue, any typed name, and uploads.
+// The one tokenizer picker: the catalogue, models, any typed name, and uploads.
 
 import {
   button,
@@ -18,6 +18,19 @@ import { onFileChosen, request } from "./server.js";
 /** @import {CatalogueRow, Config, TokenizerInfo} from "./protocol" */
 /** @import {Store} from "./store.js" */
 
+/**
+ * @typedef {object} PickerKind
+ * @property {string} [label] For a picker that adds a tokenizer, and so shows none.
+ * @property {CatalogueRow[]} [models] They are listed before the tokenizers.
+ * @property {"weights" | "prices"} [of] What is wanted of a model, where no tokenizer will do.
+ */
+
+const SEARCH_HINTS = {
+  weights: "Search, or type the Hub owner/name of a model with safetensors",
+  prices: "Search, or type a model’s name as its API has it",
+  any: "Search by model (GPT-4o, Sonnet, Gemini, BERT), or type a Hub owner/name",
+};
+
 let pickers = 0;
 
 /** "GPT-4o", "gpt 4o" and "gpt4o" are one name. @param {string} name */
@@ -29,8 +42,12 @@ const wordsOf = (name) => name.toLowerCase().split(/[\s_-]+/);
 /** Words that tell models apart, but not their tokenizers: "Llama 3.1 8B Instruct". */
 const SAME_TOKENIZER = /^([\d.]+[bm]|instruct|chat)$/;
 
-/** @param {TokenizerInfo} info */
-const vocabulary = (info) => (info.vocabSize ? `${number(info.vocabSize)} ids` : "no vocabulary");
+/** @param {TokenizerInfo & {tokenizer?: string}} info */
+function vocabulary({ vocabSize, algorithm, tokenizer }) {
+  if (tokenizer !== undefined) return "";
+  if (algorithm === "reconstruction") return "unofficial, no ids";
+  return vocabSize ? `${number(vocabSize)} ids` : "no vocabulary";
+}
 
 /**
  * 3 for one of the row's names, 2 for the start of one, 1 for words of the row, else 0.
@@ -43,7 +60,9 @@ function relevance(row, query) {
   const wanted = [fold(query), words.filter((word) => !SAME_TOKENIZER.test(word)).join("")];
   if (names.some((name) => name && wanted.includes(name))) return 3;
   if (names.some((name) => name.startsWith(wanted[0]))) return 2;
-  const known = [row.key, row.title, ...row.models, row.algorithm, row.family].flatMap(wordsOf);
+  const ofModel = row.tokenizer !== undefined;
+  const described = ofModel ? row.aliases : [...row.models, ...row.aliases, row.algorithm];
+  const known = [row.key, row.title, row.family, ...described].flatMap(wordsOf);
   // A number must match whole: "Llama 2" is not "Llama 3.2".
   /** @type {(word: string, each: string) => boolean} */
   const fits = (word, each) => (/\d/.test(word) ? each === word : each.includes(word));
@@ -64,8 +83,9 @@ export class Picker {
   #config;
   #store;
   #onChoose;
-  #rows;
-  #isOfModels;
+  #models;
+  #tokenizers;
+  #of;
   #offline = false;
   #chosen = "";
   #id = `tv-picker-${++pickers}`;
@@ -83,7 +103,6 @@ export class Picker {
     "aria-label": "Search tokenizers",
     "aria-controls": this.#id,
     "aria-expanded": "true",
-    placeholder: "Search by model (GPT-4o, Llama 3, BERT), or type a Hub owner/name",
     autocomplete: "off",
     spellcheck: "false",
     maxlength: "300",
@@ -99,10 +118,9 @@ export class Picker {
    * @param {Store} store
    * @param {(name: string) => void} onChoose
    * @param {AbortSignal} signal
-   * @param {string} [label] For a picker that adds a tokenizer, and so shows none.
-   * @param {CatalogueRow[]} [models] For a picker of models with weights, in place of tokenizers.
+   * @param {PickerKind} kind
    */
-  constructor(container, config, store, onChoose, signal, label, models) {
+  constructor(container, config, store, onChoose, signal, { label, models = [], of }) {
     if (label) {
       this.#title.textContent = label;
       this.#button.removeAttribute("data-testid");
@@ -110,10 +128,10 @@ export class Picker {
     this.#config = config;
     this.#store = store;
     this.#onChoose = onChoose;
-    this.#rows = models ?? config.catalogue;
-    this.#isOfModels = Boolean(models);
-    if (models)
-      this.#search.placeholder = "Search, or type the Hub owner/name of a model with safetensors";
+    this.#models = models;
+    this.#tokenizers = of ? [] : config.catalogue;
+    this.#of = of;
+    this.#search.placeholder = SEARCH_HINTS[of ?? "any"];
 
     const chooser = element("input", { type: "file", hidden: "", "data-testid": "tokenizer-file" });
     const formats = element("small", {}, ".json, .model or vocab.txt");
@@ -124,7 +142,7 @@ export class Picker {
       this.#search,
       this.#list,
       messages,
-      ...(models ? [] : [uploadButton, this.#manageButton]),
+      ...(of ? [] : [uploadButton, this.#manageButton]),
     );
     container.append(this.#button, this.#popup, chooser);
 
@@ -139,23 +157,33 @@ export class Picker {
     this.#close();
   }
 
-  /** Show the chosen name, with what is known about it so far. @param {string} name */
-  show(name) {
+  get #rows() {
+    return [...this.#models, ...this.#tokenizers];
+  }
+
+  /**
+   * Show the chosen name, with what is known about it so far.
+   * @param {string} name
+   * @param {{key: string, title: string, remark?: string}} [meant] What the server took it for.
+   */
+  show(name, meant) {
     this.#chosen = name;
-    const info = [...this.#rows, ...this.#store.state.extras].find((row) => row.key === name);
-    const key = info && info.title !== name && !info.isUpload ? [name] : [];
-    const facts = info ? [...key, info.algorithm, vocabulary(info)].join(" · ") : "";
-    const title = info?.title ?? (name.startsWith("upload:") ? "Upload" : name);
+    const key = meant?.key ?? name;
+    const info = [...this.#rows, ...this.#store.state.extras].find((row) => row.key === key);
+    const title = meant?.title ?? info?.title ?? (name.startsWith("upload:") ? "Upload" : name);
+    const ownName = title !== key && !info?.isUpload && (info || meant) ? key : "";
+    const known = [ownName, info?.algorithm, info && vocabulary(info)];
+    const facts = meant?.remark ?? known.filter(Boolean).join(" · ");
     setText(this.#title, title);
     setText(this.#facts, facts);
     this.#button.title = `${title} ${facts}`;
-    this.#button.ariaLabel = `${this.#isOfModels ? "Model" : "Tokenizer"}: ${this.#title.textContent} ${facts}`;
+    this.#button.ariaLabel = `${this.#of ? "Model" : "Tokenizer"}: ${this.#title.textContent} ${facts}`;
   }
 
   /** Keep a tokenizer from outside the catalogue in the list. @param {TokenizerInfo} info */
   remember(info) {
     const { extras } = this.#store.state;
-    if (this.#isOfModels || [...this.#rows, ...extras].some((row) => row.key === info.key)) return;
+    if (this.#of || [...this.#rows, ...extras].some((row) => row.key === info.key)) return;
     this.#store.update({ extras: [...extras, info] });
     if (this.#chosen) this.show(this.#chosen);
   }
@@ -176,10 +204,10 @@ export class Picker {
     this.#notices.keepOnly();
     this.#fill();
     this.#search.focus();
-    if (this.#isOfModels) return;
+    if (this.#of) return;
     try {
       const answer = await (await request(`${this.#config.base}/catalogue`)).json();
-      [this.#rows, this.#offline] = [answer.rows, answer.offline];
+      [this.#tokenizers, this.#offline] = [answer.rows, answer.offline];
       // In place: a list drawn anew would swallow a click that is under way.
       for (const row of this.#rows) {
         this.#options()
@@ -213,7 +241,7 @@ export class Picker {
   #fill() {
     const query = this.#search.value.trim();
     const yours = { family: "Yours", models: [], downloadBytes: 0 };
-    const own = this.#isOfModels ? [] : this.#store.state.extras;
+    const own = this.#of ? [] : this.#store.state.extras;
     const extras = own.map((info) => ({ ...info, ...yours, aliases: [] }));
     const ranked = [...extras, ...this.#rows]
       .filter(this.offers)
@@ -225,10 +253,10 @@ export class Picker {
       const heading = element("div", { class: "tv-family", "aria-hidden": "true" }, row.family);
       return [...(opensFamily ? [heading] : []), this.#rowOption(row)];
     });
-    const closed = ranked[0]?.score === 3 ? null : this.#closedMaker(query);
+    const closed = this.#models.length || ranked[0]?.score === 3 ? null : this.#closedMaker(query);
     if (closed) {
       const why = `No exact count exists for ${closed.title}. ${closed.reason}`;
-      this.#notices.show("closed", "info", `${why} For an estimate, open Languages, then Bill.`);
+      this.#notices.show("closed", "info", `${why} For an estimate, count a request on Chat.`);
     } else this.#notices.hide("closed");
     // A repository's name must not lead to a catalogue entry that merely begins like it.
     if (query.includes("/") && ranked[0]?.score !== 3) items.unshift(this.#typedOption(query));
@@ -258,7 +286,8 @@ export class Picker {
   /** @param {CatalogueRow} row */
   #rowOption(row) {
     const key = row.isUpload || row.key === row.title ? "" : row.key;
-    const models = element("small", {}, row.models.join(", "));
+    const about = [row.models.join(", "), row.caveat].filter(Boolean).join(". ");
+    const models = element("small", {}, about);
     return this.#option(
       row.key,
       element("div", {}, element("strong", {}, row.title), " ", element("samp", {}, key), models),
@@ -269,7 +298,8 @@ export class Picker {
   }
 
   /** @param {CatalogueRow} row */
-  #status({ downloadBytes }) {
+  #status(row) {
+    const { downloadBytes } = this.#tokenizers.find(({ key }) => key === row.tokenizer) ?? row;
     if (downloadBytes === null) return element("small");
     if (downloadBytes === 0) return element("small", { class: "tv-ready" }, "Ready");
     return element(
@@ -281,11 +311,12 @@ export class Picker {
 
   /** @param {string} name */
   #typedOption(name) {
-    const hint = this.#isOfModels
-      ? "A Hub owner/name. Only its embeddings are downloaded, once you have seen their size."
-      : name.includes("/")
-        ? "From the Hugging Face Hub. Only its tokenizer files are downloaded."
-        : "Not in the list. Any OpenAI model name works, and so does a Hub owner/name.";
+    const hint =
+      this.#of === "weights"
+        ? "A Hub owner/name. Only its embeddings are downloaded, once you have seen their size."
+        : name.includes("/") && !this.#of
+          ? "A model with its provider’s prefix, or a Hub repository, of which only the tokenizer is downloaded."
+          : "Not in the list. A model’s name works as its API has it: dated, prefixed or fine-tuned.";
     const label = element("strong", {}, `Load “${name}”`);
     return this.#option(name, element("div", {}, label, element("small", {}, hint)));
   }

@@ -32,6 +32,7 @@ def _commands() -> Iterator[tuple[str, str, str]]:
             name, summary = package.COMMAND
             yield f"{package.__name__}.command", name, summary
     yield "tokviz.cli.fetch", "fetch", "gather every file for use offline"
+    yield "tokviz.cli.prices", "prices", "show the models with their prices, or update those"
     yield "tokviz.cli.listing", "list", "show the catalogue of tokenizers"
 
 

@@ -19,4 +19,4 @@ def run(arguments: argparse.Namespace) -> None:
         status = megabytes(needed) if needed else "ready"
         rows.append((entry.name, entry.algorithm, size, status, listing(entry.models)))
     print(*aligned_lines(rows, right=(2, 3)), sep="\n")
-    print(f"\nThe default is {catalogue.DEFAULT}. OpenAI model names and Hub owner/name work too.")
+    print(f"\nThe default is {catalogue.DEFAULT}. A model’s name and a Hub owner/name work too.")

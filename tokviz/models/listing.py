@@ -10,6 +10,7 @@ from tokviz.errors import InputError, brief
 from tokviz.files import price_list
 from tokviz.files.remote import HUB_REPO
 from tokviz.models.limits import Limits
+from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.model_names import Maker, ModelName, identify, makers, near_models, rows
 
 _OPEN_HOSTS = ("groq", "together")
@@ -29,7 +30,11 @@ class Overheads(NamedTuple):
     schema: int = 0
     chat_tools: int = 0
     """For having tools at all, in Chat Completions alone."""
-    has_short_tools: bool = False
+    parallel: int = 0
+    """For each turn that has several calls."""
+    tool: int = 0
+    """For each tool definition."""
+    thinking: int = 0
     version: str = ""
     """This is ctok's name for the generation."""
 
@@ -69,6 +74,15 @@ class Model:
     @property
     def has_proxies(self) -> bool:
         return len(self.tokenizers) > 1
+
+    @property
+    def text_caveat(self) -> str:
+        """Says why even its count of plain text is an estimate, if it is one."""
+        if self.has_proxies and self.maker:
+            return self.maker.reason
+        entry = catalogue.entries().get(self.tokenizers[0])
+        is_reconstructed = entry is not None and not entry.has_ids
+        return " ".join(filter(None, [entry.caveat if entry and is_reconstructed else "", self.assumed]))
 
     @property
     def name(self) -> str:

@@ -39,6 +39,10 @@ class Call(NamedTuple):
     hit_share: float = 0
     """This share of calls reads the prefix from the cache, and the rest write it."""
     lasts_an_hour: bool = False
+    replies: int = 1
+    """Each of these takes the whole `output`."""
+    longest_input: int | None = None
+    """Where a call holds several inputs, the limits hold for the longest."""
 
 
 _Rate = Decimal | TieredPrices | None
@@ -65,6 +69,8 @@ class Tariff:
     lacks: str = ""
     """This service was asked for and has no listed prices, so the standard ones are used."""
     notes: tuple[str, ...] = ()
+    standard: Rates | None = None
+    """These are the rates without the service."""
 
     @property
     def rates(self) -> Rates:
@@ -81,8 +87,8 @@ class Tariff:
         return sorted({t.start for r in rates if isinstance(r, TieredPrices) for t in r.tiers})
 
     def edited(self, changes: Rates) -> "Tariff":
-        """Applies new rates. Each scales its tiers, and the input rate scales cache writes too."""
-        listed, prices = self.rates, dict(vars(self.price))
+        """Applies new standard rates. Tiers, cache writes and a service keep their proportions."""
+        listed, prices = self.standard or self.rates, dict(vars(self.price))
         for name, field in _FIELDS.items():
             new, old = getattr(changes, name), getattr(listed, name)
             if new is None:
@@ -116,7 +122,7 @@ class Tariff:
         cached = {f"cache_{caching}_tokens": call.prefix} if caching else {}
         if caching == "write" and call.lasts_an_hour:
             cached["cache_write_1h_tokens"] = call.prefix
-        usage = Usage(input_tokens=call.input, output_tokens=call.output, **cached)
+        usage = Usage(input_tokens=call.input, output_tokens=call.output * call.replies, **cached)
         return self.price.calc_price(usage)["total_price"]
 
     def remarks(self, call: Call) -> list[str]:
@@ -175,6 +181,7 @@ def tariff(
         service=joined(list(context.values())),
         lacks=joined([value for key, value in wanted if key not in context]),
         notes=(*notes, *_coming_change(listing, today, context, price)),
+        standard=tariff(model).rates if context else None,
     )
 
 

@@ -46,7 +46,8 @@ class Quote:
     def overflow(self) -> Overflow | None:
         """This is the limit that some call is over, in any of the cases."""
         calls = (call for case in self.cases for _, call in case)
-        found = (self.tariff.limits.overflow(call.input, call.output) for call in calls)
+        limits = self.tariff.limits
+        found = (limits.overflow(call.longest_input or call.input, call.output) for call in calls)
         return max(filter(None, found), key=lambda each: each.excess, default=None)
 
     def change_from(self, current: "Quote") -> Change:

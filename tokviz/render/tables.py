@@ -3,12 +3,13 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from html import escape
 from typing import NamedTuple
 
 from tokviz.render.records import csv_text
 
-Value = str | float | bool | None
+Value = str | float | Decimal | bool | None
 _WIDEST_COLUMN = 60
 
 

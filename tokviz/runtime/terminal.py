@@ -16,7 +16,8 @@ from tokviz.files.text import decode_text, read_bytes
 from tokviz.files.writing import is_same_file
 from tokviz.tokenizers.catalogue import DEFAULT
 from tokviz.tokenizers.engine import Engine
-from tokviz.tokenizers.loading import load_named_or_path
+from tokviz.tokenizers.loading import as_path, load_named_or_path
+from tokviz.tokenizers.model_names import identify, rows
 
 _STDIN, _STDOUT = 0, 1
 _CLEAR_LINE = "\r\x1b[K"
@@ -26,7 +27,7 @@ def add_tokenizer_argument(
     parser: argparse.ArgumentParser, *, instead: str = "", repeated: str = ""
 ) -> None:
     """It is None when left out if something is used `instead`, or if it may be `repeated`."""
-    kinds = "a name from `tokviz list`, a model, a Hub owner/name or a path"
+    kinds = "a model, a name from `tokviz list`, a Hub owner/name or a path"
     parser.add_argument(
         "-t",
         "--tokenizer",
@@ -54,11 +55,16 @@ def download_progress(name: str, done: int, total: int | None) -> None:
     status(f"Downloading {brief(name)}: {amount}")
 
 
-def load(name: str | Path) -> Engine:
+def load(name: str | Path, *, is_noted: bool = True) -> Engine:
+    """Unless `is_noted` is false, it tells of a tokenizer that only stands in for a model's."""
     try:
-        return load_named_or_path(name, download_progress)
+        engine = load_named_or_path(name, download_progress)
     finally:
         status("")
+    named = identify(str(name)) if is_noted and not as_path(name) and name != engine.name else None
+    if named and (assumed := rows()[named.key].get("assumed")):
+        print(f"tokviz: {brief(name, 60)}: {assumed}", file=sys.stderr)
+    return engine
 
 
 def add_file_arguments(parser: argparse.ArgumentParser, what: str = "a text file") -> None:
@@ -98,14 +104,14 @@ def read_source(arguments: argparse.Namespace, output: Path | None = None) -> st
     return source.text
 
 
-def aligned_lines(rows: Sequence[Sequence[str]], right: Container[int]) -> list[str]:
-    widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
+def aligned_lines(table: Sequence[Sequence[str]], right: Container[int]) -> list[str]:
+    widths = [max(map(wcswidth, column)) for column in zip(*table, strict=True)]
 
     def padded(cell: str, column: int) -> str:
         space = " " * (widths[column] - wcswidth(cell))
         return space + cell if column in right else cell + space
 
-    return ["  ".join(padded(cell, n) for n, cell in enumerate(row)).rstrip() for row in rows]
+    return ["  ".join(padded(cell, n) for n, cell in enumerate(row)).rstrip() for row in table]
 
 
 def wants_colour() -> bool:

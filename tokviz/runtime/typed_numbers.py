@@ -17,6 +17,7 @@ _MOST_DOLLARS = 10**5
 _NUMBER = re.compile(r"([1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3}|\d*)(\.\d*)?\s*([kmb]?)", re.ASCII)
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 _COUNTED = re.compile(r"(?<=[\dkmb])\s*(tokens?|requests?|calls?)$")
+_SIZE = re.compile(r"([1-9]\d{0,4})\s*(?:px)?\s*(?:[x×*]|by|\s)\s*([1-9]\d{0,4})\s*(?:px)?", re.ASCII)
 
 Unit = Literal["$", "%", "×"]
 _UNITS = {
@@ -82,6 +83,19 @@ def typed_tokens(typed: str, field: str, whole: int | None, whole_name: str) -> 
             "Type a number of tokens."
         )
     return int(round(whole * percent / 100, 6))
+
+
+def typed_size(typed: str) -> tuple[int, int] | None:
+    """An image's width and height in pixels, or None for an empty field."""
+    if not (text := _plain(typed)):
+        return None
+    found = _SIZE.fullmatch(text)
+    if not found:
+        raise NumberError(
+            f"“{brief(typed, 40)}” is not the size of an image. Give its width and height in "
+            "pixels, such as 1024x768."
+        )
+    return int(found[1]), int(found[2])
 
 
 def typed_rates(form: PriceForm, model: str) -> Rates:

@@ -12,7 +12,7 @@ import regex
 from tokviz._wording import listing, plural
 from tokviz.errors import brief
 from tokviz.models.chat.prompt import Prompt
-from tokviz.models.chat.request import INSTRUCTING
+from tokviz.models.requests.request import INSTRUCTING
 from tokviz.render.panel import Panel
 from tokviz.tokenizers.engine import marker_pattern
 from tokviz.tokenizers.split import Options, split_text
@@ -62,8 +62,8 @@ def checks_panel(found: list[Check]) -> Panel:
 
 def _doubled_start(prompt: Prompt) -> tuple[Verdict, str]:
     split, engine = prompt.split, prompt.split.engine
-    if prompt.format.is_estimate:
-        return "clear", "OpenAI’s API builds the prompt itself."
+    if prompt.format.is_private:
+        return "clear", "The maker’s API builds the prompt itself."
     if not engine.opening_ids:
         return "clear", "This tokenizer adds no start token, so none can be doubled."
     start = engine.opening_ids[0]
@@ -105,8 +105,7 @@ def _typed_markers(prompt: Prompt) -> tuple[Verdict, str]:
     ids = set(prompt.split.spans.ids[owned].tolist())
     real = [(index, text) for index, text in typed if controls.get(text) in ids]
     names = list(dict.fromkeys(brief(text, 40) for _, text in real or typed))
-    numbers = list(dict.fromkeys(str(index + 1) for index, _ in real or typed))
-    what = f"{listing(names)} in {'messages' if len(numbers) > 1 else 'message'} {listing(numbers)}"
+    what = f"{listing(names)} in {prompt.request.naming(index for index, _ in real or typed)}"
     is_one = len(names) == 1
     if real:
         remedy = (

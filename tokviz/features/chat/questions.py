@@ -6,10 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from tokviz.errors import InputError
-from tokviz.features.chat.transcript import size_of
-from tokviz.models.chat.choosing import own_format
+from tokviz.models.chat.choosing import choose, format_for
+from tokviz.models.chat.count import count_of
 from tokviz.models.chat.prompt import build_prompt
-from tokviz.models.chat.request import read_request
+from tokviz.models.requests.reading import read_request
 from tokviz.runtime.marking import NumberKey
 from tokviz.runtime.questions import Answer, Engines, Link, OneTokenizer, Text, link
 
@@ -27,14 +27,15 @@ class Chat(OneTokenizer):
         )
 
     def answer(self, engines: Engines) -> Answer:
-        engine = engines[self.tokenizer]
-        if (chat := own_format(engine, engine.name)) is None:
+        engine, request = engines[self.tokenizer], read_request(self._request)
+        model = choose(self.tokenizer, request, engine.name).model
+        if (chat := format_for(engine, engine.name, model, request)) is None:
             raise InputError(f"{engine.name} has no chat template.")
-        prompt = build_prompt(chat, read_request(self._request), generation=True)
+        prompt = build_prompt(chat, request, generation=True)
         working = (
             f"{len(prompt) - prompt.overhead:,} yours, and {prompt.overhead:,} added by the format"
         )
-        return Answer(size_of(prompt).capitalize(), working, NumberKey(len(prompt)))
+        return Answer(str(count_of(prompt, model)).capitalize(), working, NumberKey(len(prompt)))
 
     def view(self) -> Link:
         return link("chat", tokenizer=self.tokenizer, text=self._request)

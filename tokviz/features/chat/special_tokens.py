@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tokviz._wording import listing, plural
 from tokviz.models.chat.formats import ChatFormat
-from tokviz.models.chat.request import Request
+from tokviz.models.requests.request import Request
 from tokviz.render.cells import COLOURS
 from tokviz.render.markup import line_html, marked_piece
 from tokviz.render.panel import Panel
@@ -86,10 +86,12 @@ def specials_panel(
 ) -> Panel:
     """`ids` are the prompt's, if there is one."""
     specials, used = special_tokens(engine, chat.settings.tokens if chat else {}), Counter(ids)
+    if not engine.has_ids:
+        return Panel("its special tokens are not published", "The prompt shows stand-ins for them.")
     if not specials:
         return Panel("no special tokens", "")
     basis = "Each is one token, which no ordinary text is cut into."
-    if chat and chat.is_estimate:
+    if chat and chat.is_private:
         basis = "Those that frame a chat are not published, so the prompt shows stand-ins."
     headings = {
         "Token": "A numbered family has one row",

@@ -1,11 +1,11 @@
-"""From a prompt to its figures, its JSON, and HTML in which the format's own tokens are grey."""
+"""From a prompt to the account of its parts, and to HTML in which the format's own tokens are grey."""
 
 from collections.abc import Iterator
 
 from tokviz._wording import percent, plural
-from tokviz.models.chat.prompt import ADDED, TOOLS, Prompt
+from tokviz.models.chat.pieces import ADDED
+from tokviz.models.chat.prompt import PART_TITLES, Prompt
 from tokviz.render.markup import coloured_text, line_html
-from tokviz.render.records import json_chunks
 from tokviz.render.tables import Cell, Markup, Shown, table_html
 from tokviz.tokenizers.spans import char_start
 
@@ -15,7 +15,12 @@ _LEAST_OF_A_RUN = 24
 # A token can span a megabyte.
 _BYTES_A_TOKEN = 40
 _LISTED_MESSAGES = 100
-_LISTED_OMISSIONS = 6
+_PART_TEXTS = {
+    "Tool definitions": "what the format prints for them",
+    "Response schema": "what the format prints for it",
+    "Images": "by the maker’s rule for their size",
+    "Overhead": "roles, markers and the like",
+}
 
 _KEY = (
     '<p class="tv-legend"><span class="tv-key"><span class="tv-own">'
@@ -25,40 +30,15 @@ _KEY = (
 )
 
 
-def size_of(prompt: Prompt) -> str:
-    size = plural(len(prompt), "token")
-    return f"about {size}" if prompt.format.is_estimate else size
-
-
-def headline(prompt: Prompt) -> str:
-    yours = len(prompt) - prompt.overhead
-    return f"{size_of(prompt)} ({yours:,} yours, {prompt.overhead:,} overhead)"
-
-
 def account_rows(prompt: Prompt) -> list[tuple[str, int]]:
     """Each part of the prompt with its tokens. They add up to the total, which is last."""
     messages = zip(prompt.request.messages, prompt.message_tokens, strict=True)
-    rows = [(f"{n} {message.role}", size) for n, (message, size) in enumerate(messages, start=1)]
-    if prompt.tool_tokens:
-        rows.append(("Tool definitions", prompt.tool_tokens))
-    return [*rows, ("Overhead", prompt.overhead), ("Total", len(prompt))]
-
-
-def remarks(prompt: Prompt) -> list[str]:
-    """What the count lacks, and the choices that the format had to make."""
-    # The format's own omissions are last, and must not be the ones left off.
-    lacking, notes = prompt.uncounted[-_LISTED_OMISSIONS:], prompt.format.notes(prompt.request)
-    if more := len(prompt.uncounted) - len(lacking):
-        lacking.append(f"{more:,} more")
-    return [f"Not counted: {'; '.join(lacking)}.", *notes] if lacking else notes
-
-
-def prompt_json(prompt: Prompt) -> Iterator[str]:
-    """A further field is there only when it has something to say."""
-    more = {"estimate": prompt.format.is_estimate, "uncounted": prompt.uncounted}
-    return json_chunks(
-        prompt.split, prompt=prompt.split.text, **{k: v for k, v in more.items() if v}
-    )
+    rows = [(f"{each.number or ''} {each.role}".strip(), size) for each, size in messages]
+    rows += [(title, size) for owner, title in PART_TITLES.items() if (size := prompt.tokens_of(owner))]
+    added = "Overhead" if prompt.request.is_chat else "Given as ids"
+    if prompt.request.is_chat or prompt.overhead:
+        rows.append((added, prompt.overhead))
+    return [*rows, ("Total", len(prompt))]
 
 
 def prompt_html(prompt: Prompt) -> str:
@@ -106,12 +86,13 @@ def _run(prompt: Prompt, owner: int, tokens: range, most: int) -> str:
             return _gap(len(part))
         return "".join(coloured_text(split, start, end, reveal=False, titles=True))
 
-    if len(tokens) <= most + _LEAST_OF_A_RUN:
+    # An image's many tokens all lie on one short label.
+    if min(len(tokens), edge(tokens.stop) - edge(tokens.start)) <= most + _LEAST_OF_A_RUN:
         content = drawn(tokens)
     else:
         last = most // 4
         content = drawn(tokens[: most - last]) + _gap(len(tokens) - most) + drawn(tokens[-last:])
-    look = {ADDED: "tv-added", TOOLS: "tv-own tv-tools"}.get(owner, "tv-own")
+    look = "tv-own" if owner >= 0 else "tv-added" if owner == ADDED else "tv-own tv-tools"
     return f'<span class="{look}">{content}</span>'
 
 
@@ -120,10 +101,9 @@ def account_html(prompt: Prompt) -> str:
         " ".join([*(part[:200] for part in m.parts), *(f"{call.name}(…)" for call in m.calls)])
         for m in prompt.request.messages
     ]
-    if prompt.tool_tokens:
-        texts.append("what the format prints for them")
-    texts += ["roles, markers and the like", ""]
-    entries = list(zip(account_rows(prompt), texts, strict=True))
+    account = account_rows(prompt)
+    texts += [_PART_TEXTS.get(label, "") for label, _ in account[len(texts) :]]
+    entries = list(zip(account, texts, strict=True))
     if len(middle := entries[_LISTED_MESSAGES : len(prompt.request.messages) - 1]) > 1:
         merged = (plural(len(middle), "more message"), sum(size for (_, size), _ in middle))
         entries[_LISTED_MESSAGES : _LISTED_MESSAGES + len(middle)] = [(merged, "")]

@@ -15,8 +15,9 @@ from tokviz.features.languages.options import (
     typed_share,
 )
 from tokviz.features.languages.study import Selection
-from tokviz.models.listing import Model, models
-from tokviz.models.prices import Rates, Tariff, is_priced, tariff
+from tokviz.models import ranking
+from tokviz.models.listing import Model, known_model
+from tokviz.models.prices import Call, Tariff, tariff
 from tokviz.runtime.tokenizer_store import store_key
 from tokviz.runtime.typed_numbers import PriceForm, typed_rates
 from tokviz.translations.registry import ENGLISH, Language, known
@@ -37,15 +38,13 @@ class Portion:
 class Line:
     portion: Portion
     premium: float
-    requests: float
-    input_tokens: float
-    output_tokens: float
+    requests: Decimal
+    call: Call
     cost: Decimal
     surcharge: Decimal
     room: float | None
     """The text that fits in the window beside the fixed tokens, in the reference's tokens."""
     fits: bool
-    is_in_higher_tier: bool
 
 
 @dataclass(frozen=True)
@@ -60,57 +59,51 @@ class Bill:
         return sum((line.cost for line in self.lines), Decimal(0))
 
     @property
-    def fits(self) -> bool:
-        return all(line.fits for line in self.lines)
+    def traffic(self) -> ranking.Traffic:
+        return [(line.requests, line.call) for line in self.lines]
 
 
 @dataclass(frozen=True)
-class Quote:
+class Quote(ranking.Quote):
     """One model's bill, or one for each proxy, cheapest first. Without any, `problem` says why."""
 
-    model: Model
-    tariff: Tariff
     bills: list[Bill]
     problem: str = ""
 
-    @property
-    def is_ranked(self) -> bool:
-        return bool(self.bills) and self.bills[0].fits
-
-
-def _request_cost(tariff: Tariff, work: Workload, premium: float) -> Decimal:
-    tokens = (work.fixed + work.input * premium, work.output * premium)
-    if not (work.cached_share and work.fixed):
-        return tariff.cost(*tokens)
-    hits = Decimal(str(work.cached_share))
-    hit, miss = tariff.cost(*tokens, work.fixed, "read"), tariff.cost(*tokens, work.fixed, "write")
-    return hits * hit + (1 - hits) * miss
-
 
 def bill(
-    tariff: Tariff, work: Workload, mix: Sequence[tuple[Portion, float]], tokenizer: str = ""
+    tariff: Tariff,
+    work: Workload,
+    mix: Sequence[tuple[Portion, float]],
+    tokenizer: str = "",
+    length: float = 1,
 ) -> Bill:
-    """`mix` has each portion with its premium. Shares are scaled to add up to the whole."""
-    plain = _request_cost(tariff, work, 1)
+    """`mix` has each portion with its premium. Shares are scaled to add up to the whole.
+
+    `length` is this tokenizer's tokens for each one that the workload was typed in.
+    """
+    fixed = work.fixed * length
+
+    def call(premium: float) -> Call:
+        sent, received = (size * length * premium for size in (work.input, work.output))
+        return Call(fixed + sent, received, fixed if work.cached_share else 0, work.cached_share)
+
+    plain, limits = tariff.cost(call(1)), tariff.limits
     whole = sum(Decimal(str(portion.share)) for portion, _ in mix)
-    first_tier = min(tariff.tier_starts, default=None)
     lines = []
     for portion, premium in mix:
-        requests = work.requests * Decimal(str(portion.share)) / whole
-        each = _request_cost(tariff, work, premium)
-        sent, received = work.fixed + work.input * premium, work.output * premium
+        requests, each = work.requests * Decimal(str(portion.share)) / whole, call(premium)
+        cost, room = tariff.cost(each), limits.input_room(0)
         lines.append(
             Line(
                 portion,
                 premium,
-                float(requests),
-                sent,
-                received,
-                cost=requests * each,
-                surcharge=requests * (each - plain),
-                room=max(0, tariff.window - work.fixed) / premium if tariff.window else None,
-                fits=not tariff.window or sent + received <= tariff.window,
-                is_in_higher_tier=first_tier is not None and sent > first_tier,
+                requests,
+                each,
+                cost=requests * cost,
+                surcharge=requests * (cost - plain),
+                room=None if room is None else max(0, room - fixed) / premium,
+                fits=not limits.overflow(each.input, each.output),
             )
         )
     return Bill(tokenizer, lines, work.requests * plain)
@@ -202,7 +195,7 @@ class Pricing:
     @property
     def tokenizer_note(self) -> str:
         """Why the bill's premiums are not those of the headline, if they are not."""
-        if self.model.maker or self.model.tokenizers == (self._tokenizer,):
+        if self.model.has_proxies or self.model.tokenizers == (self._tokenizer,):
             return ""
         title = self._study.title_of(self._tokenizer)
         return f"Outside the bill, premiums are under {title}’s tokenizer, and so differ."
@@ -213,44 +206,60 @@ class Pricing:
     def workload(self) -> Workload:
         return self._options.workload()
 
-    @property
+    @cached_property
     def model(self) -> Model:
-        key = self._options.model
-        if key == CUSTOM_MODEL:
-            return Model(key, "your model", None, (self._tokenizer,))
-        if key not in models() or not is_priced(models()[key]):
-            raise InputError(f"There is no price for “{brief(key, 40)}”. Choose another model.")
-        return models()[key]
+        name = self._options.model
+        if name == CUSTOM_MODEL:
+            return Model(name, "your model", (self._tokenizer,))
+        return known_model(name)
 
-    @property
+    @cached_property
     def models(self) -> list[Model]:
-        listed = [each for each in models().values() if is_priced(each)]
-        return listed if self.model in listed else [*listed, self.model]
+        return ranking.candidates(self.model)
 
     def is_measured(self, model: Model) -> bool:
         return all(map(self._study.has, model.tokenizers))
 
     @cached_property
     def quote(self) -> Quote:
-        if not self._has_prices(self.model):
-            raise InputError("Type your model’s input and output prices.")
+        if not self._tariff(self.model).is_known():
+            lacking = f"No price is listed for {self.model.title}. " if self.model.maker else ""
+            raise InputError(f"{lacking}Type your model’s input and output prices.")
         return self._quote(self.model)
 
     @cached_property
     def quotes(self) -> list[Quote]:
-        return [self._quote(m) for m in self.models if self.is_measured(m) and self._has_prices(m)]
+        usable = (m for m in self.models if self.is_measured(m) and self._tariff(m).is_known())
+        return [self.quote if model == self.model else self._quote(model) for model in usable]
 
-    def ranked(self, *, is_exact: bool) -> list[Quote]:
-        """The cheapest comes first, and a range over proxies is ranked by its middle."""
-        group = [q for q in self.quotes if q.is_ranked and (q.model.maker is None) == is_exact]
-        return sorted(group, key=lambda each: each.bills[0].total + each.bills[-1].total)
+    @cached_property
+    def ranked(self) -> list[Quote]:
+        """The cheapest comes first. A model that a request does not fit is left out."""
+        return ranking.ranked(each for each in self.quotes if each.bills and not each.overflow)
 
-    def _edits(self, model: Model) -> Rates:
-        return typed_rates(self._options.prices.get(model.key, PriceForm()), model.title)
+    @property
+    def current(self) -> Quote | None:
+        """This is the chosen model's quote, if it has a bill."""
+        return next((q for q in self.quotes if q.bills and q.model.key == self.model.key), None)
 
-    def _has_prices(self, model: Model) -> bool:
-        edits = self._edits(model)
-        return bool(model.prices) or None not in (edits.input, edits.output)
+    def listed(self, model: Model) -> Tariff:
+        return tariff(model, is_batch=self._options.batch)
+
+    def _typed_key(self, model: Model) -> str:
+        """What is typed for the chosen model is kept under the name that it was chosen by."""
+        return self._options.model if model == self.model else model.key
+
+    def _tariff(self, model: Model) -> Tariff:
+        typed = self._options.prices.get(self._typed_key(model), PriceForm())
+        return self.listed(model).edited(typed_rates(typed, model.title))
+
+    def _length(self, model: Model, tokenizer: str) -> float:
+        """Compares a tokenizer with the chosen model's, on the reference language's text."""
+        own, chosen = (
+            self.selection.premiums(name)[self.selection.reference.code].tokens
+            for name in (tokenizer, self.model.tokenizers[0])
+        )
+        return own / chosen if own and chosen and model != self.model else 1
 
     def _portions(self, model: Model) -> list[Portion]:
         if self.why_unbillable:
@@ -258,28 +267,28 @@ class Pricing:
         portions = []
         for code, share in self.billed.items():
             language = self._study.languages[code]
-            typed = self._typed_premiums.get((model.key, code), "")
+            typed = self._typed_premiums.get((self._typed_key(model), code), "")
             portions.append(
                 Portion(language, share, typed_premium(typed, language.name, model.title))
             )
         return portions
 
     def _quote(self, model: Model) -> Quote:
-        listed = tariff(model)
-        edited = listed.edited(self._edits(model))
+        listed, edited = self.listed(model), self._tariff(model)
         mix, work = self._portions(model), self.workload
         own = ["prices"] if edited.rates[:3] != listed.rates[:3] else []
         own += ["premiums"] if any(portion.premium for portion in mix) else []
-        if model.prices and own:
-            model = replace(model, title=f"{model.title} (your {joined(own)})")
+        title = f"{model.title} (your {joined(own)})" if model.maker and own else model.title
         bills, lacking = [], ""
         for name in model.tokenizers:
             measured = self.selection.premiums(name)
             values = [each.premium or measured[each.language.code].usable for each in mix]
             usable = [(portion, value) for portion, value in zip(mix, values, strict=True) if value]
             if len(usable) == len(mix):
-                bills.append(bill(edited, work, usable, name))
+                bills.append(bill(edited, work, usable, name, self._length(model, name)))
             else:
                 lacking = mix[values.index(None)].language.name
         problem = "" if bills else f"its tokenizer gives no usable premium for {lacking}"
-        return Quote(model, edited, sorted(bills, key=lambda each: each.total), problem)
+        bills.sort(key=lambda each: each.total)
+        cases = [each.traffic for each in bills]
+        return Quote(replace(model, title=title), edited, cases, bills, problem)

@@ -18,9 +18,11 @@ from tokviz._wording import (
 from tokviz.features.languages.bill import Line, Pricing, Quote
 from tokviz.features.languages.options import Workload
 from tokviz.features.languages.study import Selection
+from tokviz.models.chat.accuracy import proxy_error
 from tokviz.render import charts
-from tokviz.render.panel import Panel, tiles_html
-from tokviz.render.tables import Shown, table_html
+from tokviz.render.panel import Panel, terms_html, tiles_html
+from tokviz.render.ranking import change_cells, change_headings, model_cell
+from tokviz.render.tables import Cell, Markup, Shown, table_html
 
 _N = TypeVar("_N", Decimal, float)
 
@@ -43,7 +45,7 @@ def _by_language(quote: Quote) -> list[Sequence[Line]]:
     return list(zip(*(bill.lines for bill in quote.bills), strict=True))
 
 
-def _whole(count: float) -> str:
+def _whole(count: float | Decimal) -> str:
     return rounded(count, 0)
 
 
@@ -57,13 +59,13 @@ def _bill_panel(pricing: Pricing, mix: str) -> Panel:
         )
     baseline = _amounts([quote.bills[0].baseline], quote)
     finding = (
-        f"On {model.title}, {mix} costs {'an estimated ' if model.maker else ''}{_total(quote)} "
+        f"On {model.title}, {mix} costs {'an estimated ' if model.text_caveat else ''}{_total(quote)} "
         f"a month, against {baseline} all in {reference}"
     )
     own = f"the {selection.study.title_of(model.tokenizers[0])} tokenizer"
     basis = (
-        f"{plural(work.requests, 'request')} a month. "
-        f"Premiums by {'proxies' if model.maker else own}, over {selection.evidence()}."
+        f"{plural(work.requests, 'request')} a month{_at_service(quote)}. "
+        f"Premiums by {'proxies' if model.has_proxies else own}, over {selection.evidence()}."
     )
     tiles = {
         "Monthly bill": _total(quote),
@@ -73,11 +75,15 @@ def _bill_panel(pricing: Pricing, mix: str) -> Panel:
     }
     html = tiles_html(tiles) + _lines_html(quote, reference, work)
     return Panel(
-        finding, basis, _chart(quote, reference), html, _bill_caveats(selection, quote, work)
+        finding, basis, _chart(quote, reference), html, _bill_caveats(selection, quote)
     )
 
 
-def _bill_caveats(selection: Selection, quote: Quote, work: Workload) -> list[str]:
+def _at_service(quote: Quote) -> str:
+    return f", at {quote.tariff.service} prices" if quote.tariff.service else ""
+
+
+def _bill_caveats(selection: Selection, quote: Quote) -> list[str]:
     def names(test: Callable[[Line], object]) -> str:
         fitting = [lines[0] for lines in _by_language(quote) if any(map(test, lines))]
         return listing([line.portion.language.name for line in fitting], 6)
@@ -88,23 +94,18 @@ def _bill_caveats(selection: Selection, quote: Quote, work: Workload) -> list[st
         return not line.portion.premium and any(each[code].is_flagged for each in measured)
 
     found = []
-    if quote.model.maker:
-        found.append(f"{quote.model.maker.reason} {_proxy_note(selection, [quote])}")
+    if caveat := quote.model.text_caveat:
+        found.append(f"{caveat} {_proxy_note(selection, quote) * quote.model.has_proxies}".strip())
     if too_long := names(lambda line: not line.fits):
         found.append(
-            f"A request does not fit the window of {quote.tariff.window:,} tokens ({too_long}), "
-            "so the provider would refuse it. It is priced as if it fitted."
+            f"A request is over {quote.overflow} tokens ({too_long}), so the provider would refuse "
+            "it. It is priced as if it fitted."
         )
-    if tiered := names(lambda line: line.is_in_higher_tier):
-        start = quote.tariff.tier_starts[0]
+    start = min(quote.tariff.tier_starts, default=None)
+    if tiered := names(lambda line: start is not None and line.call.input > start):
         found.append(f"A request passes {start:,} input tokens, into a dearer tier ({tiered}).")
-    rates, write = quote.tariff.rates, quote.tariff.cache_write
-    if work.cached_share and rates.cached is None:
-        found.append("No price for cached input is listed, so a cache hit saves nothing.")
-    elif work.cached_share and (rates.cached or 0) > (rates.input or 0):
-        found.append("Cached input is priced above plain input, so a cache hit costs more.")
-    if 0 < work.cached_share < 1 and write and write != rates.input:
-        found.append(f"A cache miss writes its fixed tokens, at ${write:g} a million.")
+    # The tiers have just been told, by language.
+    found += quote.tariff.remarks(quote.bills[0].lines[0].call._replace(input=0))
     if lossy := names(is_flagged):
         found.append(f"Over 1% of {lossy} is lost, so the bill may be too low.")
     return found
@@ -127,8 +128,8 @@ def _lines_html(quote: Quote, reference: str, work: Workload) -> str:
             _whole(lines[0].requests),
             _span((each.premium for each in lines), times)
             + (" (yours)" if lines[0].portion.premium else ""),
-            _span((each.input_tokens for each in lines), _whole),
-            _span((each.output_tokens for each in lines), _whole),
+            _span((each.call.input for each in lines), _whole),
+            _span((each.call.output for each in lines), _whole),
             _amounts((each.cost for each in lines), quote),
             Shown(_amounts((each.surcharge for each in lines), quote), "tv-strong"),
             Shown(_room(quote, lines), "" if all(each.fits for each in lines) else "tv-unable"),
@@ -140,13 +141,13 @@ def _lines_html(quote: Quote, reference: str, work: Workload) -> str:
 
 
 def _room(quote: Quote, lines: Sequence[Line]) -> str:
-    window, rooms = quote.tariff.window, [line.room or 0 for line in lines]
+    window, rooms = quote.tariff.limits.input_room(0), [line.room or 0 for line in lines]
     if not window:
         return "not known"
     if not all(line.fits for line in lines):
         return "request too long"
     share = _span(sorted(room / window for room in (rooms[0], rooms[-1])), percent)
-    return share if quote.model.maker else f"{_span(rooms, _whole)} ({share})"
+    return share if quote.model.has_proxies else f"{_span(rooms, _whole)} ({share})"
 
 
 def _chart(quote: Quote, reference: str) -> charts.Figure:
@@ -184,16 +185,14 @@ def _chart(quote: Quote, reference: str) -> charts.Figure:
 
 
 def _models_panel(pricing: Pricing, mix: str) -> Panel:
-    selection, quotes = pricing.selection, pricing.quotes
-    exact, apart = pricing.ranked(is_exact=True), pricing.ranked(is_exact=False)
+    selection, quotes, ranked = pricing.selection, pricing.quotes, pricing.ranked
     unmeasured = sum(not pricing.is_measured(each) for each in pricing.models)
     caveats = []
-    if apart:
-        caveats.append(
-            f"With no public tokenizer, a model is ranked apart. {_proxy_note(selection, apart)}"
-        )
-    if small := [quote.model.title for quote in quotes if quote.bills and not quote.is_ranked]:
-        caveats.append(f"Not ranked, as a request does not fit their window: {listing(small, 6)}.")
+    if ranged := next((quote for quote in ranked if quote.model.has_proxies), None):
+        note = _proxy_note(selection, ranged)
+        caveats.append(f"A model with no public tokenizer is ranked by its middle. {note}")
+    if small := [quote.model.title for quote in quotes if quote.overflow]:
+        caveats.append(f"Not ranked, as a request is over their limits: {listing(small, 6)}.")
     if unable := [quote.model.title for quote in quotes if not quote.bills]:
         caveats.append(f"Not ranked, for lack of a usable premium: {listing(unable, 6)}.")
     if unmeasured:
@@ -201,39 +200,50 @@ def _models_panel(pricing: Pricing, mix: str) -> Panel:
             f"Not ranked, as their tokenizers are not measured: {plural(unmeasured, 'model')}."
         )
     basis = (
-        f"By price alone, not quality. A request in {selection.reference.name} is taken to be "
-        f"equally long on every model. Premiums over {selection.evidence()}."
+        f"By price alone, not quality. Your sizes are in the tokens of {pricing.model.title}, and "
+        f"each other model counts the same text its own way, over {selection.evidence()}."
     )
-    finding = f"No model with a public tokenizer can be ranked for {mix}"
-    if exact:
-        finding = f"For {mix}, {exact[0].model.title} is cheapest at {_total(exact[0])} a month"
-        if len(exact) == 1:
-            finding = f"For {mix}, {exact[0].model.title} costs {_total(exact[0])} a month"
-        elif unmeasured:
-            finding += f", of the {len(exact)} measured"
-        elif apart and apart[0].bills[0].total < exact[0].bills[0].total:
-            finding += ", of those that can be counted"
-    groups = {"Counted exactly": exact, "No public tokenizer": apart}
-    tables = "".join(_ranking_html(pricing, name, group) for name, group in groups.items() if group)
-    return Panel(finding, basis, html=f'<div class="tv-rankings">{tables}</div>', caveats=caveats)
+    if not ranked:
+        return Panel(f"No model can be ranked for {mix}", basis, caveats=caveats)
+    best = ranked[0]
+    total = f"{'an estimated ' if best.model.text_caveat else ''}{_total(best)} a month"
+    finding = f"For {mix}, {best.model.title} is cheapest at {total}"
+    if len(ranked) == 1:
+        finding = f"For {mix}, {best.model.title} costs {total}"
+    elif unmeasured:
+        finding += f", of the {len(ranked)} measured"
+    return Panel(finding, basis, html=_ranking_html(pricing), caveats=caveats)
 
 
-def _ranking_html(pricing: Pricing, name: str, quotes: Sequence[Quote]) -> str:
-    chosen = pricing.model.key
+def _ranking_html(pricing: Pricing) -> str:
+    chosen = pricing.current
     headings = {
-        name: "",
+        "Model": "The cheapest first",
         "A month": "At list prices, unless you changed them",
         "Surcharge": f"Beyond the same requests in {pricing.selection.reference.name}",
+        **(change_headings(chosen) if chosen else {}),
+        "How sure": "Whether the model’s own tokenizer counted the text",
     }
-    rows: list[list[str | Shown]] = [
+    rows: list[list[Cell]] = [
         [
-            Shown(f"{rank}. {quote.model.title}", "tv-chosen" if quote.model.key == chosen else ""),
+            _model_cell(f"{rank}. {quote.model.title}", quote, is_chosen=quote is chosen),
             Shown(_total(quote), "tv-strong"),
             _surcharge_share(quote),
+            *(change_cells(quote, chosen) if chosen else ()),
+            "Estimate" if quote.model.text_caveat else "Exact",
         ]
-        for rank, quote in enumerate(quotes, start=1)
+        for rank, quote in enumerate(pricing.ranked, start=1)
     ]
-    return table_html(headings, rows)
+    reasons: dict[str, list[str]] = {}
+    for model in (quote.model for quote in pricing.ranked if quote.model.text_caveat):
+        reasons.setdefault(model.text_caveat, []).append(model.title)
+    key = terms_html({listing(titles): reason for reason, titles in reasons.items()})
+    return f'<div class="tv-ranking">{table_html(headings, rows)}</div>{key}'
+
+
+def _model_cell(name: str, quote: Quote, *, is_chosen: bool) -> Markup:
+    longest = max((line.call for line in quote.bills[0].lines), key=lambda call: call.input)
+    return model_cell(name, quote.tariff.remarks(longest), "current" if is_chosen else "ranked")
 
 
 def _span(values: Iterable[_N], show: Callable[[_N], str]) -> str:
@@ -260,10 +270,7 @@ def _surcharge_share(quote: Quote) -> str:
     return _span((float(bill.total / bill.baseline - 1) for bill in quote.bills), signed_percent)
 
 
-def _proxy_note(selection: Selection, quotes: Sequence[Quote]) -> str:
-    used = {bill.tokenizer for quote in quotes for bill in quote.bills}
-    titles = [selection.study.title_of(name) for name in quotes[0].model.tokenizers if name in used]
-    return (
-        f"The range is over the tokenizers of {joined(titles)} as proxies, "
-        "and the real figure may lie outside it."
-    )
+def _proxy_note(selection: Selection, quote: Quote) -> str:
+    used = {bill.tokenizer for bill in quote.bills}
+    titles = [selection.study.title_of(name) for name in quote.model.tokenizers if name in used]
+    return f"The range is over the tokenizers of {joined(titles)} as proxies. {proxy_error()}"

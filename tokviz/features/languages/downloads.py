@@ -14,7 +14,7 @@ from tokviz.features.languages.options import MONEY_VIEWS, Options, View
 from tokviz.features.languages.sentence_panel import sentence_panel
 from tokviz.features.languages.study import Premium, Selection
 from tokviz.features.languages.views import Views, measure, method, open_study
-from tokviz.models.prices import price_source, tariff
+from tokviz.models.prices import price_source
 from tokviz.render.charts import in_pages
 from tokviz.render.panel import Panel
 from tokviz.render.tables import Records, Value, workbook
@@ -140,9 +140,9 @@ def _bill_records(pricing: Pricing) -> Records:
     )
     rows = [
         [
-            *(quote.model.title, _name(selection, bill.tokenizer), bool(quote.model.maker)),
-            *(line.portion.language.code, line.portion.language.name, line.requests, line.premium),
-            *(line.input_tokens, line.output_tokens, float(line.cost), float(line.surcharge)),
+            *(quote.model.title, _name(selection, bill.tokenizer), quote.model.has_proxies),
+            *(line.portion.language.code, line.portion.language.name, float(line.requests)),
+            *(line.premium, line.call.input, line.call.output, float(line.cost), float(line.surcharge)),
             *(line.room, line.fits, pricing.is_example_mix),
         ]
         for bill in quote.bills
@@ -155,16 +155,18 @@ def _model_records(pricing: Pricing) -> Records:
     fields = (
         *("rank", "model", "exact", "cost_low", "cost_high", "cost_in_reference"),
         *("input_price", "cached_price", "output_price", "window", "example_mix"),
+        *("change_from_tokens", "change_from_price"),
     )
+    chosen = pricing.current
     rows = [
         [
-            *(rank, quote.model.title, is_exact),
+            *(rank, quote.model.title, not quote.model.text_caveat),
             *map(float, (quote.bills[0].total, quote.bills[-1].total, quote.bills[0].baseline)),
             *quote.tariff.rates,
             pricing.is_example_mix,
+            *(map(float, quote.change_from(chosen)) if chosen else (None, None)),
         ]
-        for is_exact in (True, False)
-        for rank, quote in enumerate(pricing.ranked(is_exact=is_exact), 1)
+        for rank, quote in enumerate(pricing.ranked, 1)
     ]
     return Records("Models", fields, rows)
 
@@ -190,7 +192,7 @@ def _assumptions(views: Views) -> dict[str, str]:
     if not views.is_ready("bill"):
         return {"Bill": "The model’s tokenizer could not be had, so there is no bill."}
     quote, work, reference = pricing.quote, pricing.workload, pricing.selection.reference.name
-    rates, listed = quote.tariff.rates, tariff(quote.model).rates
+    rates, listed = quote.tariff.rates, pricing.listed(quote.model).rates
 
     def origin(name: str) -> str:
         return " (edited)" if getattr(rates, name) != getattr(listed, name) else ""
@@ -200,6 +202,7 @@ def _assumptions(views: Views) -> dict[str, str]:
         for name, meaning in (("input", "input"), ("cached", "cached input"), ("output", "output"))
         if getattr(rates, name) is not None
     ]
+    service = (quote.tariff.service or "list").capitalize()
     tiers = joined([f"{start:,}" for start in quote.tariff.tier_starts])
     lines = quote.bills[0].lines if quote.bills else []
     whole = sum(line.portion.share for line in lines)
@@ -214,15 +217,16 @@ def _assumptions(views: Views) -> dict[str, str]:
         "Model": quote.model.title,
         "Prices": f"{joined(prices)}, for a million tokens"
         + (f", and more past {tiers} input tokens" if tiers else "")
-        + (f". List prices are from {price_source()}." if quote.model.prices else "."),
+        + (f". {service} prices are from {price_source()}." if quote.model.prices else "."),
         "Context window": f"{rates.window:,} tokens{origin('window')}"
         if rates.window
         else "Not known",
         "Requests": f"{work.requests:,} a month",
         "Each request": f"{work.fixed:,} fixed tokens, and {work.input:,} input and "
-        f"{work.output:,} output tokens as counted in {reference}",
+        f"{work.output:,} output tokens of {pricing.model.title}, as counted in {reference}",
         "Cache": f"{percent(work.cached_share)} of requests read their fixed tokens from a "
-        "cache, and the rest write them. A provider may not cache a short prefix."
+        "cache, and the rest write them."
+        + (f" Under {least:,} tokens, nothing is cached." if (least := quote.tariff.least_cached) else "")
         if work.cached_share
         else "None",
         "Language mix": ". ".join(filter(None, [", ".join(mix) or "Not priced", *mix_notes])),

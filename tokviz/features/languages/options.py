@@ -8,13 +8,12 @@ from pydantic import BeforeValidator, Field
 
 from tokviz._limits import MAX_LANGUAGES
 from tokviz.errors import InputError
-from tokviz.models.listing import default_model, models
+from tokviz.models.listing import default_model, known_model
 from tokviz.runtime.options import (
     PageOptions,
     Short,
     Text,
     TokenizerName,
-    check_choice,
     checked_in_links,
     setting,
     shared_tokenizer,
@@ -96,6 +95,7 @@ class Options(PageOptions):
     input: Short = setting("100", is_entered=True)
     output: Short = setting("200", is_entered=True)
     cached: Short = setting("0", is_entered=True)
+    batch: bool = False
     mix: Rows | None = setting(None, is_entered=True)
     """Each row is a language, its share and perhaps its premium. None is the example mix."""
     premiums: Rows = setting("", is_entered=True)
@@ -130,7 +130,8 @@ class Options(PageOptions):
     def check(self) -> None:
         premiums = self.typed_premiums()
         for model in (self.model, *self.prices, *(model for model, _ in premiums)):
-            check_choice("model", model, [*models(), CUSTOM_MODEL])
+            if model != CUSTOM_MODEL:
+                known_model(model)
         self.workload()
         for code, share in self.typed_mix():
             typed_share(share, known_language(code))

@@ -15,6 +15,7 @@ from tokviz.features.languages.sentence_panel import sample_html, sentence_panel
 from tokviz.features.languages.tally import shipped_tallies, shipped_tokenizers
 from tokviz.features.languages.views import Views, download_bytes, measure, open_study
 from tokviz.models.listing import default_model, models
+from tokviz.models.picker_rows import model_rows
 from tokviz.models.prices import price_source, tariff
 from tokviz.runtime.failures import OfferError
 from tokviz.runtime.flores import check_flores, flores_sentences
@@ -131,8 +132,10 @@ def _controls(views: Views) -> dict[str, object]:
         controls["sizesIn"] = pricing.selection.reference.name
         controls["mix"] = [mix_row(*row) for row in pricing.mix]
         with suppress(InputError):  # The answer says what is wrong with the model.
-            if pricing.model.prices:
+            controls["model"] = {"key": pricing.model.key, "title": pricing.model.title}
+            if pricing.model.maker:
                 controls["listed"] = tariff(pricing.model).rates._asdict()
+        controls["priceSource"] = price_source()
     return controls
 
 
@@ -166,11 +169,7 @@ page = Page(
     data=lambda: {
         "languages": [*map(_chooser_row, known().values())],
         "widelySpoken": WIDELY_SPOKEN,
-        "models": [
-            {"key": model.key, "title": model.title, "is_exact": not model.maker}
-            for model in models().values()
-        ],
-        "priceSource": price_source(),
+        "models": model_rows(for_chat_only=True),
         "typedBytes": MAX_TYPED_BYTES,
     },
 )

@@ -31,9 +31,10 @@ def catalogue_rows(*, check_files: bool) -> list[dict[str, object]]:
             "title": entry.title,
             "family": entry.family,
             "models": entry.models,
-            "aliases": [*entry.openai_models(), entry.repo or ""],
+            "aliases": [*entry.model_names(), entry.repo or ""],
             "algorithm": entry.algorithm,
             "vocabSize": entry.vocab_size,
+            "caveat": entry.caveat,
             "downloadBytes": entry.download_bytes() if check_files else None,
         }
         for entry in catalogue.listed()
@@ -51,7 +52,7 @@ def page_parts(name: str) -> Parts:
         "plotly": version("plotly") if page.has_charts else "",
         "defaultTokenizer": catalogue.DEFAULT,
         "catalogue": catalogue_rows(check_files=False),
-        "closedMakers": [*map(asdict, makers().values())],
+        "closedMakers": [asdict(maker) for maker in makers().values() if maker.reason],
         "limits": {
             "textBytes": _limits.MAX_TEXT_BYTES,
             "tokenizerBytes": _limits.MAX_TOKENIZER_BYTES,

@@ -32,7 +32,7 @@ from tokviz._paths import ASSETS
 from tokviz._threads import in_waiting_thread
 from tokviz.errors import InputError, TokvizError, brief
 from tokviz.features import NAMES, pages
-from tokviz.files import guests, settings
+from tokviz.files import guests, price_list, settings
 from tokviz.files.text import decode_text
 from tokviz.hosts.web.live import LiveConnection, PageRequest, unexpected_request
 from tokviz.hosts.web.page_parts import catalogue_rows, widget_page
@@ -106,6 +106,7 @@ def build_routes(services: Services, hosting: HostingConfig) -> list[BaseRoute]:
     inner = [
         WebSocketRoute("/live", live),
         route("/catalogue", "GET", _catalogue),
+        route("/prices", "POST", _update_prices),
         route("/text", "POST", _read_text),
         route("/tokenizer", "POST", _add_tokenizer),
         route("/held", "POST", _is_held),
@@ -160,6 +161,10 @@ def _parsed(shape: TypeAdapter[_T], raw: bytes) -> _T:
 async def _catalogue(request: Request, services: Services) -> Response:
     rows = await in_waiting_thread(lambda: catalogue_rows(check_files=True))
     return JSONResponse({"rows": rows, "offline": settings.is_offline()})
+
+
+async def _update_prices(request: Request, services: Services) -> Response:
+    return JSONResponse({"source": (await in_waiting_thread(price_list.update)).describe()})
 
 
 async def _read_text(request: Request, services: Services) -> Response:

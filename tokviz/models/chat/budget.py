@@ -1,12 +1,13 @@
-"""From a prompt and a context window to each part's share, and the turns that would have to go."""
+"""From a prompt and a model's limits to each part's share, and the turns that would have to go."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
 
 from tokviz.models.chat.formats import RefusalError
-from tokviz.models.chat.prompt import Prompt
-from tokviz.models.chat.request import INSTRUCTING
+from tokviz.models.chat.pieces import IMAGES, SCHEMA
+from tokviz.models.chat.prompt import Prompt, length_of
+from tokviz.models.requests.request import INSTRUCTING
 
 
 @dataclass(frozen=True)
@@ -17,37 +18,22 @@ class Cut:
     remaining: int
 
 
-@dataclass(frozen=True)
-class Budget:
-    shares: dict[str, int]
-    window: int | None
-    cut: Cut | None
-
-    @property
-    def total(self) -> int:
-        return sum(self.shares.values())
-
-    @property
-    def excess(self) -> int:
-        return max(0, self.total - self.window) if self.window else 0
-
-
-def budget(prompt: Prompt, window: int | None, reserved: int) -> Budget:
+def shares(prompt: Prompt, reserved: int) -> dict[str, int]:
     sizes = list(zip(prompt.request.messages, prompt.message_tokens, strict=True))
     said = [size for message, size in sizes if message.role not in INSTRUCTING]
-    shares = {
+    return {
         "System": sum(size for message, size in sizes if message.role in INSTRUCTING),
         "History": sum(said[:-1]),
         "Tools": prompt.tool_tokens,
+        "Response schema": prompt.tokens_of(SCHEMA),
+        "Images": prompt.tokens_of(IMAGES),
         "Last message": sum(said[-1:]),
         "Overhead": prompt.overhead,
         "Reserved output": reserved,
     }
-    is_over = window is not None and len(prompt) + reserved > window
-    return Budget(shares, window, _cut(prompt, (window or 0) - reserved) if is_over else None)
 
 
-def _cut(prompt: Prompt, room: int) -> Cut | None:
+def cut_to_fit(prompt: Prompt, room: float) -> Cut | None:
     """The fewest turns that make it fit, or else all that can go. Instructions always stay."""
     messages = prompt.request.messages
     said = [index for index, message in enumerate(messages) if message.role not in INSTRUCTING]
@@ -64,7 +50,7 @@ def _cut(prompt: Prompt, room: int) -> Cut | None:
         user, resumption = choice
         dropped = said[:user] + said[user + 1 : resumption]
         shorter = prompt.request.without(set(dropped))
-        return Cut(dropped, len(prompt.format.encode(shorter, prompt.generation)))
+        return Cut(dropped, length_of(shorter, prompt))
 
     if not choices:
         return None

@@ -16,7 +16,7 @@ from tokviz.models.chat.gemini_rule import GeminiRule
 from tokviz.models.chat.llama31 import Llama31
 from tokviz.models.chat.openai_rule import OpenAiRule
 from tokviz.models.chat.template import Template
-from tokviz.models.listing import Framing, Model, find_model, unknown_model, usual_model
+from tokviz.models.listing import Framing, Model, Overheads, find_model, unknown_model, usual_model
 from tokviz.models.requests.request import Request
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.engine import Engine
@@ -84,6 +84,8 @@ def own_format(engine: Engine, key: str, framing: Framing | None = None) -> Chat
         # A private format has no form but some model's.
         usual = usual_model(key) if entry.chat in catalogue.PRIVATE_FORMATS else None
         framing = usual.framing if usual else Framing(entry.chat or "")
+        if entry.chat == "gemini":  # Its bare name stands for the count of Google's SDK.
+            framing = replace(framing, overheads=Overheads())
     match framing.format:
         case "template" if entry.chat_file:
             return _from_hub(engine, entry.title, entry.chat_file, framing)

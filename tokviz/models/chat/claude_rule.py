@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 from functools import cache
 
-from tokviz.models.chat.errors import measured_error
+from tokviz.models.chat.accuracy import measured_error
 from tokviz.models.chat.formats import RuleFormat
 from tokviz.models.chat.pieces import SCHEMA, TOOLS, Piece, stand_in
 from tokviz.models.listing import Framing
@@ -42,6 +42,8 @@ class ClaudeRule(RuleFormat):
             yield from (Piece(_definition(tool["function"]), TOOLS) for tool in request.tools)
             if request.required_tool:
                 yield Piece(request.required_tool, TOOLS)
+        if request.thinks:
+            yield stand_in("thinking", overheads.thinking)
         if request.schema:
             yield stand_in("schema preamble", overheads.schema, SCHEMA)
             yield Piece(as_text(request.schema["schema"]), SCHEMA)

@@ -1,12 +1,16 @@
-"""Takes a chat request, and counts it as Google's SDK does offline: its texts, with no framing."""
+"""Takes a chat request, and counts it as Google's SDK does offline: its texts, with no framing.
+
+From Gemini 2.5 on, the API charges more for tools and calls than the SDK counts, so a model's
+record adds the difference that was measured.
+"""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
-from tokviz.models.chat.errors import measured_error
+from tokviz.models.chat.accuracy import measured_error
 from tokviz.models.chat.formats import RuleFormat
-from tokviz.models.chat.pieces import SCHEMA, TOOLS, Piece
+from tokviz.models.chat.pieces import SCHEMA, TOOLS, Piece, stand_in
 from tokviz.models.requests.request import Request
 
 
@@ -19,6 +23,7 @@ class GeminiRule(RuleFormat):
         for function in (tool["function"] for tool in request.tools):
             texts = [function["name"], *_strings(function.get("description"))]
             texts += _schema_texts([function.get("parameters"), function.get("response")])
+            yield stand_in("tool", self.framing.overheads.tool, TOOLS)
             yield from (Piece(text, TOOLS) for text in texts)
         if request.schema:
             yield from (Piece(text, SCHEMA) for text in _schema_texts(request.schema["schema"]))
@@ -30,6 +35,7 @@ class GeminiRule(RuleFormat):
             for call in message.calls:
                 texts += [call.name, *_strings(call.parsed_arguments)]
             yield from (Piece(text, index) for text in texts)
+            yield stand_in("call", self.framing.overheads.call * len(message.calls))
 
     def error(self, request: Request) -> str:
         return measured_error("gemini", request)

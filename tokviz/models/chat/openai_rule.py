@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from tokviz.models.chat.errors import measured_error
+from tokviz.models.chat.accuracy import measured_error
 from tokviz.models.chat.formats import RuleFormat
 from tokviz.models.chat.openai_tools import namespace
 from tokviz.models.chat.pieces import SCHEMA, TOOLS, Piece, stand_in
 from tokviz.models.requests.request import INSTRUCTING, Json, Message, Request
 
 _START, _SEPARATOR, _END = stand_in("start"), stand_in("sep"), stand_in("end")
+_TOOLS_HEADING = 5
 _UNPRINTED = ("required", "additionalProperties")
 
 
@@ -39,7 +40,7 @@ class OpenAiRule(RuleFormat):
         self, message: Message, index: int, request: Request, extras: list[Piece]
     ) -> Iterator[Piece]:
         if message.role == "tool":
-            yield from (_START, Piece(f"functions.{request.tool_of(message)} to=assistant"))
+            yield from (_START, Piece(f"functions.{request.tool_of(message)}"))
         elif message.parts or message.images or not message.calls:
             yield from (_START, Piece(message.role))
             if message.name:
@@ -48,14 +49,17 @@ class OpenAiRule(RuleFormat):
             yield _SEPARATOR
             yield from self.image_pieces(message.images)
             yield from (*(Piece(text, index) for text in message.parts), *extras, _END)
+        if len(message.calls) > 1:
+            yield stand_in("parallel calls", self.framing.overheads.parallel)
         for call in message.calls:
             yield from (_START, Piece("assistant to=functions"), Piece(f".{call.name}", index))
-            yield stand_in("channel", self.framing.overheads.call)
+            yield stand_in("call", self.framing.overheads.call)
             yield from (_SEPARATOR, Piece(call.arguments, index), _END)
 
     def _tools(self, request: Request) -> Iterator[Piece]:
         if request.tools:
-            yield Piece(f"# Tools\n\n## functions\n\n{namespace(request.tools)}", TOOLS)
+            yield stand_in("tools", _TOOLS_HEADING, TOOLS)
+            yield Piece(namespace(request.tools), TOOLS)
             if request.api != "responses":
                 yield stand_in("tool preamble", self.framing.overheads.chat_tools, TOOLS)
 

@@ -21,7 +21,7 @@ def namespace(tools: list[Json]) -> str:
 
 
 def _comment(text: object) -> str:
-    return "".join(f"// {line}\n" for line in str(text or "").splitlines())
+    return "".join(f"// {line}\n" for line in map(str.strip, str(text or "").splitlines()) if line)
 
 
 def _function(function: Json) -> str:
@@ -45,8 +45,8 @@ class _Writer:
             optional = "" if isinstance(required, list) and name in required else "?"
             default = f" // default: {_literal(field['default'])}" if "default" in field else ""
             typed = f"{name}{optional}: {self._type(field, depth)},{default}\n"
-            lines += (_comment(field.get("description")) + typed).splitlines(keepends=True)
-        return "".join(f"  {line}" if depth else line for line in lines)
+            lines.append(_comment(field.get("description")) + typed)
+        return "".join(lines)
 
     def _type(self, schema: Any, depth: int) -> str:
         if not isinstance(schema, dict) or depth > _MOST_DEPTH:

@@ -45,7 +45,9 @@ def read(body: Json) -> Draft:
     if tier := table(body.get("serviceTier"), "serviceTier").get("type"):
         draft.settings["service"] = (("service_tier", str(tier)),)
     extra = "additionalModelRequestFields"
-    draft.name_unknown(table(body.get(extra), extra), _MODEL_SETTINGS, f"“{extra}”")
+    settings = table(body.get(extra), extra)
+    draft.set_thinking(settings.get("thinking") or settings.get("reasoning_config"))
+    draft.name_unknown(settings, _MODEL_SETTINGS, f"“{extra}”")
     draft.name_unknown(body, _READ | _WITHOUT_TOKENS | {"model"})
     return draft
 

@@ -115,6 +115,9 @@ class Draft:
         if type(value) is int and value >= least:
             self.settings.setdefault(name, value)
 
+    def set_thinking(self, setting: object) -> None:
+        self.settings["thinks"] = isinstance(setting, dict) and setting.get("type") == "enabled"
+
     def mark_cached_tools(self, setting: object) -> None:
         self._cache_mark = self._cache_mark or CacheMark(None, 0, _lasts_an_hour(setting))
 

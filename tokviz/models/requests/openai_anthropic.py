@@ -21,7 +21,7 @@ _READ = {
     *("model", "messages", "input", "prompt", "system", "instructions", "tools", "functions"),
     *("tool_choice", "function_call", "response_format", "text", "output_config", "output_format"),
     *("chat_template_kwargs", "documents", "enable_thinking", "continue_final_message", "n"),
-    *("add_generation_prompt", "reasoning", "reasoning_effort", "cache_control"),
+    *("add_generation_prompt", "reasoning", "reasoning_effort", "thinking", "cache_control"),
     *_OUTPUT_LIMITS,
     *_PRICE_SETTINGS,
     *_STORED,
@@ -33,7 +33,7 @@ _WITHOUT_TOKENS = {
     *("top_logprobs", "stream", "stream_options", "user", "metadata", "store", "background"),
     *("safety_identifier", "prompt_cache_key", "prompt_cache_retention", "prompt_cache_options"),
     *("parallel_tool_calls", "max_tool_calls", "modalities", "audio", "include", "truncation"),
-    *("verbosity", "thinking", "anthropic_version", "anthropic_beta", "betas", "echo", "best_of"),
+    *("verbosity", "anthropic_version", "anthropic_beta", "betas", "echo", "best_of"),
     *("encoding_format", "dimensions", "reasoning_format", "include_reasoning", "timeout"),
 }
 _TOOL_FIELDS = {"name", "description", "parameters", "strict"}
@@ -157,6 +157,7 @@ def _read_schema(body: Json, draft: Draft) -> None:
 def _read_settings(body: Json, draft: Draft) -> None:
     for key in _OUTPUT_LIMITS:
         draft.set_count("max_output", body.get(key))
+    draft.set_thinking(body.get("thinking"))
     draft.set_count("replies", body.get("n"), least=1)
     for key, what in _STORED.items():
         if body.get(key) or (key == "web_search_options" and body.get(key) == {}):

@@ -110,6 +110,8 @@ class Request:
     """The response's `schema`, with any `name` and `description`."""
     template_settings: Json = field(default_factory=dict)
     reasoning_effort: str | None = None
+    thinks: bool = False
+    """It turns on Anthropic's extended thinking."""
     asks_for_reply: bool = True
     continues_last: bool = False
     max_output: int | None = None

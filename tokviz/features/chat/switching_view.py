@@ -1,0 +1,149 @@
+"""From the ranking of models to the Switch view's panel, and to its table for a spreadsheet."""
+
+from decimal import Decimal
+
+from tokviz._wording import listing, more_or_less, percent, plural, small_dollars
+from tokviz.features.chat.pricing import guess_note
+from tokviz.features.chat.switching import Ranking, Row, is_partial
+from tokviz.models.prices import price_source
+from tokviz.render.ranking import Standing, change_cells, change_headings, model_cell
+from tokviz.render.panel import Panel, terms_html
+from tokviz.render.tables import Cell, Records, Shown, Value, table_html
+
+_FIELDS = (
+    *("rank", "model", "title", "current", "input_tokens", "input_tokens_low", "input_tokens_high"),
+    *("output_tokens", "calls", "cost", "cost_low", "cost_high", "change", "change_from_tokens"),
+    *("change_from_price", "fits", "certainty", "error", "uncounted", "notes", "input_price"),
+    *("cached_price", "output_price", "window", "prices"),
+)
+
+
+def switching_panel(ranking: Ranking) -> Panel:
+    caveats = guess_note(ranking.selection)
+    if ranking.uncounted:
+        caveats.append(f"Not counted on any model: {listing(ranking.uncounted, 6)}.")
+    if not ranking.current and ranking.rows:
+        caveats.append(
+            "Your model has no count or no price, so no change is shown. Prices can be typed on "
+            "Budget."
+        )
+    caveats += [f"Not ranked: {listing(names)}. {why}" for why, names in ranking.failed.items()]
+    return Panel(_finding(ranking), _basis(ranking), html=_html(ranking), caveats=caveats)
+
+
+def _is_ranked(row: Row) -> bool:
+    return not row.overflow and not is_partial(row)
+
+
+def _cost(row: Row) -> str:
+    return row.count.figure(small_dollars(row.costs[0]), small_dollars(row.costs[-1]))
+
+
+def _finding(ranking: Ranking) -> str:
+    current, calls = ranking.current, plural(ranking.calls, "call")
+    best = next(filter(_is_ranked, ranking.rows), None)
+    if best is None:
+        return "No model takes this whole request" if ranking.rows else "No model can be counted"
+    if current is None:
+        return f"{best.model.title} is cheapest, at {_cost(best)} for {calls}"
+    opening = f"On {current.model.title}, {calls} cost{'s' * (ranking.calls == 1)} {_cost(current)}"
+    if current.overflow:
+        opening = f"On {current.model.title}, a call is over {current.overflow}"
+    if best is current or (_is_ranked(current) and best.cost >= current.cost):
+        return f"{opening}. No model is cheaper"
+    change = f", {more_or_less(best.cost, current.cost)}" if _is_ranked(current) else ""
+    return f"{opening}. {best.model.title} would cost {_cost(best)}{change}"
+
+
+def _basis(ranking: Ranking) -> str:
+    sentences = ["By price alone: answer quality and hidden reasoning tokens are not measured."]
+    if ranking.reserved:
+        like = "this request’s text" if ranking.is_sample_own else "English prose"
+        sentences.append(
+            f"A reply of {plural(ranking.reserved, 'token')} on your model grows or shrinks on the "
+            f"others as {like} does."
+        )
+    if ranking.hit_share:
+        sentences.append(f"{percent(ranking.hit_share)} of calls find their start in the cache.")
+    return " ".join(sentences)
+
+
+def _notes(row: Row) -> list[str]:
+    notes = [f"Does not fit: over {row.overflow}."] if row.overflow else []
+    if is_partial(row):
+        notes.append(f"Not counted: {listing(row.lacks)}.")
+    if not row.tariff.limits.window:
+        notes.append("Its context window is not known.")
+    if row.is_edited:
+        notes.append("At your prices.")
+    return notes + row.tariff.remarks(row.cases[0][0][1])
+
+
+def _html(ranking: Ranking) -> str:
+    if not ranking.rows:
+        return ""
+    errors = list(dict.fromkeys(row.count.error for row in ranking.rows if row.count.error))
+    headings = {
+        "Model": "The cheapest first",
+        "Input tokens": "In one call, by the model’s own tokenizer and format",
+        "Cost": f"Of {plural(ranking.calls, 'call')}",
+    }
+    if ranking.current:
+        headings |= change_headings(ranking.current)
+    headings["How sure"] = "A letter leads to an estimate’s error, under the table"
+    rows = [_cells(row, rank, ranking, errors) for rank, row in enumerate(ranking.rows, start=1)]
+    key = {f"Estimate {_letter(place)}": error for place, error in enumerate(errors)}
+    return f'<div class="tv-ranking">{table_html(headings, rows)}</div>{terms_html(key)}'
+
+
+def _letter(place: int) -> str:
+    return chr(ord("A") + place)
+
+
+def _cells(row: Row, rank: int, ranking: Ranking, errors: list[str]) -> list[Cell]:
+    count, current = row.count, ranking.current
+    name = f"{rank}. {row.model.title}" if _is_ranked(row) else row.model.title
+    costs = dict.fromkeys(map(small_dollars, (row.costs[0], row.costs[-1])))
+    cells: list[Cell] = [
+        model_cell(name, _notes(row), _standing(row, current)),
+        " to ".join(dict.fromkeys(f"{end:,}" for end in (count.least, count.most))),
+        Shown(" to ".join(costs), "tv-strong"),
+    ]
+    if current:
+        cells += change_cells(row, current) if _is_ranked(row) else ["", "", ""]
+    letter = f" {_letter(errors.index(count.error))}" if count.error else ""
+    if not count.has_upper_end:
+        return [*cells, f"At least{letter and f' ({letter.strip()})'}"]
+    return [*cells, f"Estimate{letter}" if count.error or count.missing else "Exact"]
+
+
+def _standing(row: Row, current: Row | None) -> Standing:
+    return "current" if row is current else "ranked" if _is_ranked(row) else "out"
+
+
+def switching_records(ranking: Ranking) -> Records:
+    rows = [_record(row, rank, ranking) for rank, row in enumerate(ranking.rows, start=1)]
+    for why, titles in ranking.failed.items():
+        rows += [[{"title": title, "notes": why}.get(f) for f in _FIELDS] for title in titles]
+    return Records("Switch", _FIELDS, rows)
+
+
+def _record(row: Row, rank: int, ranking: Ranking) -> list[Value]:
+    count, current = row.count, ranking.current
+    change = row.change_from(current) if current and _is_ranked(row) else None
+    is_sure_to_fit = bool(row.tariff.limits.window) and not count.missing
+    return [
+        *(rank if _is_ranked(row) else None, row.model.name, row.model.title, row is current),
+        *(count.tokens, count.least, count.most, round(row.reply), ranking.calls),
+        *map(_exact, (row.cost, row.costs[0], row.costs[-1])),
+        *(map(_exact, (change.total, *change)) if change else (None, None, None)),
+        False if row.overflow else is_sure_to_fit or None,
+        *(count.certainty, count.error, "; ".join(count.missing), " ".join(_notes(row))),
+        *row.tariff.rates,
+        "yours" if row.is_edited else f"{row.tariff.service or 'list'}, from {price_source()}",
+    ]
+
+
+def _exact(amount: Decimal) -> Decimal:
+    """A table rounds a float to six places, and one call can cost less than that shows."""
+    return Decimal(f"{amount.normalize():f}")

@@ -1,0 +1,59 @@
+"""Words how far off an estimate may be, from the errors in assets/count_errors.json."""
+
+import json
+from functools import cache
+from math import ceil
+from typing import Any
+
+from tokviz._paths import read_asset
+from tokviz._wording import percent, plural
+from tokviz.models.requests.request import Request
+
+_APIS = {"openai": "OpenAI’s", "anthropic": "Anthropic’s", "gemini": "Google’s"}
+_KINDS = {"text": "plain text", "tools": "tools", "schema": "a schema", "images": "images"}
+
+
+@cache
+def measured() -> dict[str, Any]:
+    return dict(json.loads(read_asset("count_errors.json")))
+
+
+def kind_of(request: Request) -> str:
+    """A request goes by the part of it whose rule is the least sure."""
+    if request.images:
+        return "images"
+    if request.schema:
+        return "schema"
+    return "tools" if request.tools or any(each.calls for each in request.messages) else "text"
+
+
+def errors(family: str, kind: str) -> list[int]:
+    """Returns by how many tokens each recorded count was missed, the least first."""
+    sources = measured()["errors"].values()
+    return sorted(abs(each) for source in sources for each in source.get(family, {}).get(kind, []))
+
+
+def spread(misses: list[int]) -> str:
+    if not misses[-1]:
+        return "none was off"
+    usual = misses[ceil(0.9 * len(misses)) - 1]
+    if usual == misses[-1]:
+        return f"none was over {plural(usual, 'token')} off"
+    most = f"within {plural(usual, 'token')}" if usual else "exact"
+    return f"9 in 10 were {most}, and the worst was {misses[-1]:,} off"
+
+
+def measured_error(family: str, request: Request) -> str:
+    kind = kind_of(request)
+    if not (misses := errors(family, kind)):
+        return f"Its error on a request with {_KINDS[kind]} has not been measured."
+    sample = f"{plural(len(misses), 'request')} with {_KINDS[kind]}"
+    return f"Of {sample} whose counts {_APIS[family]} API recorded, {spread(misses)}."
+
+
+def proxy_error() -> str:
+    trial = measured()["proxies"]
+    return (
+        "The real count may lie outside it: tried on Claude, whose counts are known, such a range "
+        f"missed {trial['missed']} of {trial['counts']}, by up to {percent(trial['worst'])}."
+    )

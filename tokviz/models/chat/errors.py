@@ -1,1 +1,0 @@
-def measured_error(a, b): return "x"
