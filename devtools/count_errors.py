@@ -79,7 +79,7 @@ def _recorded(exchange: Json) -> Recorded | None:
 def errors(recorded: Iterable[Recorded], *, is_archive: bool = False) -> dict[str, Any]:
     """Lists our count less the API's, by family and kind. An incomplete count is no estimate."""
     found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for source, tokens in dict((json.dumps(body), tokens) for body, tokens in recorded).items():
+    for source, tokens in {json.dumps(body): tokens for body, tokens in recorded}.items():
         try:
             request = read_body(json.loads(source))
             model = known_model(request.model or "")

@@ -57,7 +57,11 @@ export class ImageSizes {
    * @param {number} place
    */
   #row(number, place) {
-    const field = element("input", { placeholder: "1024x768", maxlength: "30", autocomplete: "off" });
+    const field = element("input", {
+      placeholder: "1024x768",
+      maxlength: "30",
+      autocomplete: "off",
+    });
     field.oninput = () => this.#change(place, field.value.toWellFormed());
     const label = element("label", { class: "tv-line tv-labelled" });
     label.append(element("span", {}, `Size of image ${number}`), field);

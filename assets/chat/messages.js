@@ -67,7 +67,8 @@ export class MessageForm {
     }
     const messages = Array.isArray(this.#body) ? this.#body : this.#body?.messages;
     const isPlain = Array.isArray(messages) && messages.every((m) => typeof m?.role === "string");
-    if (!isPlain) return "This request is counted. It has no plain list of messages to show as a form.";
+    if (!isPlain)
+      return "This request is counted. It has no plain list of messages to show as a form.";
     this.#messages = messages;
     return messages.length > MOST_ROWS ? `A form holds ${number(MOST_ROWS)} messages.` : "";
   }
@@ -102,7 +103,9 @@ export class MessageForm {
     if (!(await this.#takeSize(file))) return;
     if (this.#messages.at(-1)?.role !== "user") this.#messages.push({ role: "user", content: [] });
     const last = this.#messages[this.#messages.length - 1];
-    const parts = Array.isArray(last.content) ? last.content : [{ type: "text", text: last.content ?? "" }];
+    const parts = Array.isArray(last.content)
+      ? last.content
+      : [{ type: "text", text: last.content ?? "" }];
     // A block of Bedrock's has no type, and cannot stand beside one that has.
     const isBedrocks = this.#messages.some(({ content }) => content?.[0]?.text && !content[0].type);
     const image = isBedrocks

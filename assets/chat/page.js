@@ -147,7 +147,10 @@ class Chat {
       const chosen = column?.name === name ? column.chosen : undefined;
       const origin = chosen?.isGuess ? "the request names no model" : "as the request says";
       const isAutomatic = name === config.asRequested && !options.model[place];
-      this.#pickers[place].show(name, chosen && { ...chosen, ...(isAutomatic && { remark: origin }) });
+      this.#pickers[place].show(
+        name,
+        chosen && { ...chosen, ...(isAutomatic && { remark: origin }) },
+      );
     }
   }
 
@@ -186,7 +189,10 @@ class Chat {
         : (options.model[place] ?? ""),
     );
     const jinja = options.template === "pasted" ? options.jinja : null;
-    return { options: { ...options, ...rates, model: unlessBlank(model), jinja }, holds: "your request" };
+    return {
+      options: { ...options, ...rates, model: unlessBlank(model), jinja },
+      holds: "your request",
+    };
   };
 
   /** @type {View["fileName"]} */
@@ -210,7 +216,8 @@ class Chat {
     ref(root, "batch").hidden = isBatch;
     ref(root, "batchLine").hidden = !isBatch;
     if (!named) return notices.hide("model");
-    const follow = () => this.#page.change(this.#withTokenizer(0, config.asRequested), { retry: true });
+    const follow = () =>
+      this.#page.change(this.#withTokenizer(0, config.asRequested), { retry: true });
     notices.show("model", "info", `The request is for ${named}.`, button("Count with it", follow));
   }
 
@@ -246,7 +253,9 @@ class Chat {
       element("p", { class: "tv-notice", "data-tone": "warning" }, line),
     );
     if (error)
-      notices.push(element("p", { class: "tv-notice", "data-tone": "error", role: "alert" }, error));
+      notices.push(
+        element("p", { class: "tv-notice", "data-tone": "error", role: "alert" }, error),
+      );
     if (canRetry) notices.at(-1)?.append(button("Try again", () => page.ask({ retry: true })));
     ref(article, "caveats").replaceChildren(...notices);
     ref(article, "tariff").hidden = !form;

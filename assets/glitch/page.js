@@ -21,7 +21,7 @@ class Glitch {
   /** @param {Controller} page */
   constructor(page) {
     const { root, config } = (this.#page = page);
-    page.picker("picker", "model", { models: config.models });
+    page.picker("picker", "model", { models: config.models, of: "weights" });
     const editor = page.editor("input", "text", { notices: new Notices(ref(root, "textNotices")) });
     editor.offerExamples(ref(root, "examples"), config.examples);
     root.addEventListener("click", ({ target }) => {

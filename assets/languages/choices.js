@@ -3,7 +3,7 @@
 /** @import {Options} from "../shared/protocol" */
 /** @import {Box} from "./types" */
 
-const TRAFFIC = ["model", "requests", "fixed", "input", "output", "cached"];
+const TRAFFIC = ["model", "requests", "fixed", "input", "output", "cached", "batch"];
 const PRICES = ["input", "cached", "output", "window"];
 const MOST_PRICED_MODELS = 100;
 const MOST_FIELD_CHARS = 300;

@@ -21,7 +21,9 @@ export class MoneyForm {
   constructor(page) {
     const { root } = (this.#page = page);
     this.#showPriceSource = setUpPriceSource(page);
-    this.#prices = [...ref(root, "prices").querySelectorAll("input")].filter((i) => i.dataset.price);
+    this.#prices = [...ref(root, "prices").querySelectorAll("input")].filter(
+      (i) => i.dataset.price,
+    );
     for (const input of this.#prices) {
       input.oninput = () => {
         const { prices, model } = page.options;

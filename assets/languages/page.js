@@ -65,7 +65,10 @@ class Languages {
       main: page.picker("picker", "tokenizer"),
       before: page.picker("before", "before"),
       after: page.picker("after", "after"),
-      model: page.picker("model", "model", { models: [...config.models, OTHER_MODEL], of: "prices" }),
+      model: page.picker("model", "model", {
+        models: [...config.models, OTHER_MODEL],
+        of: "prices",
+      }),
     };
     this.#chooser = new Chooser(root, (picked) => this.#choose(picked), signal);
     this.#chooser.show(config.languages, config.widelySpoken, config.widelySpoken[0]);

@@ -118,9 +118,9 @@ export class Picker {
    * @param {Store} store
    * @param {(name: string) => void} onChoose
    * @param {AbortSignal} signal
-   * @param {PickerKind} kind
+   * @param {PickerKind} [kind]
    */
-  constructor(container, config, store, onChoose, signal, { label, models = [], of }) {
+  constructor(container, config, store, onChoose, signal, { label, models = [], of } = {}) {
     if (label) {
       this.#title.textContent = label;
       this.#button.removeAttribute("data-testid");

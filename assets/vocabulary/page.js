@@ -42,7 +42,7 @@ class Vocabulary {
     this.#pickers = {
       tokenizer: page.picker("tokenizer", "tokenizer"),
       other: page.picker("other", "other"),
-      model: page.picker("model", "model", { models: config.models }),
+      model: page.picker("model", "model", { models: config.models, of: "weights" }),
       base: page.picker("base", (base) => ({ base, ...NO_TICKS })),
       against: page.picker("against", "against"),
     };

@@ -1,6 +1,6 @@
 """Takes a model's name, and returns its record: tokenizer, request format, prices and limits."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -44,7 +44,7 @@ class Framing:
     """All that a count depends on, besides the tokenizer."""
 
     format: str
-    overheads: Overheads = Overheads()
+    overheads: Overheads = field(default_factory=Overheads)
     images: str = ""
     tool_preamble: tuple[int, ...] = (0, 0)
     """The tokens of the tool preamble when the model may choose, and when it must call a tool."""
@@ -65,7 +65,7 @@ class Model:
     """The price list has the model under this provider and name."""
     own_rates: tuple[float, ...] = ()
     """Dollars for a million input, cached and output tokens, where the price list has none."""
-    limits: Limits = Limits()
+    limits: Limits = field(default_factory=Limits)
     least_cached: int = 0
     assumed: str = ""
     """This says what stands in for a part of the model that is not known."""
@@ -82,7 +82,9 @@ class Model:
             return self.maker.reason
         entry = catalogue.entries().get(self.tokenizers[0])
         is_reconstructed = entry is not None and not entry.has_ids
-        return " ".join(filter(None, [entry.caveat if entry and is_reconstructed else "", self.assumed]))
+        return " ".join(
+            filter(None, [entry.caveat if entry and is_reconstructed else "", self.assumed])
+        )
 
     @property
     def name(self) -> str:

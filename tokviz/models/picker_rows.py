@@ -1,4 +1,4 @@
-"""Lists the models in the form of the picker's rows, which assets/shared/protocol.d.ts describes."""
+"""Lists the models as the picker's rows, which assets/shared/protocol.d.ts describes."""
 
 from tokviz.models.listing import Model, models
 from tokviz.tokenizers.model_names import names_of

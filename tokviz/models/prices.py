@@ -191,7 +191,9 @@ def _dearest_of_day(
     """A figure that followed the clock would differ between two people who ask the same."""
     hours = range(24) if isinstance(listing.prices, list) else [0]
     moments = (datetime(day.year, day.month, day.day, hour, 45, tzinfo=UTC) for hour in hours)
-    by_rate = {_base(p.input_mtok) or 0: p for p in (listing.get_prices(m, context) for m in moments)}
+    by_rate = {
+        _base(p.input_mtok) or 0: p for p in (listing.get_prices(m, context) for m in moments)
+    }
     return by_rate[max(by_rate)], len(by_rate) > 1
 
 

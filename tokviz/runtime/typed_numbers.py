@@ -17,7 +17,9 @@ _MOST_DOLLARS = 10**5
 _NUMBER = re.compile(r"([1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3}|\d*)(\.\d*)?\s*([kmb]?)", re.ASCII)
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 _COUNTED = re.compile(r"(?<=[\dkmb])\s*(tokens?|requests?|calls?)$")
-_SIZE = re.compile(r"([1-9]\d{0,4})\s*(?:px)?\s*(?:[x×*]|by|\s)\s*([1-9]\d{0,4})\s*(?:px)?", re.ASCII)
+_SIZE = re.compile(
+    r"([1-9]\d{0,4})\s*(?:px)?\s*(?:[x×*]|by|\s)\s*([1-9]\d{0,4})\s*(?:px)?", re.ASCII
+)
 
 Unit = Literal["$", "%", "×"]
 _UNITS = {

@@ -15,7 +15,14 @@ from tokviz._paths import read_asset
 from tokviz.errors import TokenizerError
 from tokviz.files import guests
 from tokviz.files.remote import RemoteFile
-from tokviz.tokenizers.model_names import base_model, encoding_of, fold_name, identify, names_of, rows
+from tokviz.tokenizers.model_names import (
+    base_model,
+    encoding_of,
+    fold_name,
+    identify,
+    names_of,
+    rows,
+)
 
 DEFAULT = "cl100k_base"
 PRIVATE_FORMATS = ("openai", "anthropic", "gemini")

@@ -18,7 +18,9 @@ Row = dict[str, Any]
 _FINE_TUNE = re.compile(r"ft:([^:/]+)(?::.*)?|([^:/]+)[:.]ft-[^/]*", re.IGNORECASE)
 _DATE = re.compile(r"-([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{4})$")
 # Each of these names a snapshot of a model, and not another model.
-_SNAPSHOT = re.compile(r"(-\d{4}-\d\d-\d\d|[-@]\d{8}|-[01]\d{3}|-00\d|-v\d(?=@)|-latest|-preview(-[\d-]+)?)$")
+_SNAPSHOT = re.compile(
+    r"(-\d{4}-\d\d-\d\d|[-@]\d{8}|-[01]\d{3}|-00\d|-v\d(?=@)|-latest|-preview(-[\d-]+)?)$"
+)
 _BEDROCK = re.compile(
     r"(?:arn:aws[\w-]*:bedrock:[^/]*/)?"
     r"((?:[a-z-]+\.)?(?:anthropic|meta|openai|qwen|mistral)\.(.+?)(?:-v?\d+:\d+(?::\w+)?|-v\d+)?)"
@@ -54,8 +56,8 @@ class ModelName(NamedTuple):
 @cache
 def makers() -> dict[str, Maker]:
     return {
-        key: Maker(**{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()})
-        for key, fields in read_toml("models.toml")["makers"].items()
+        key: Maker(**row | {field: tuple(row.get(field, ())) for field in ("names", "prefixes")})
+        for key, row in read_toml("models.toml")["makers"].items()
     }
 
 
@@ -63,7 +65,9 @@ def makers() -> dict[str, Maker]:
 def rows() -> dict[str, Row]:
     found: dict[str, Row] = {}
     for key, row in read_toml("models.toml")["models"].items():
-        inherited = {k: v for k, v in found.get(row.get("like"), {}).items() if k not in _OWN_FIELDS}
+        inherited = {
+            k: v for k, v in found.get(row.get("like"), {}).items() if k not in _OWN_FIELDS
+        }
         found[key] = {"price": key, **inherited, **row}
     return found
 

@@ -13,8 +13,8 @@ _EXPECTED = "Use a tokenizer.json, a SentencePiece .model file or a BERT vocab.t
 _UNUSABLE = {
     (b"\x80", b"PK\x03\x04"): "is a pickle or an archive, which is never loaded",
     (b"version https://git-lfs",): "is a Git LFS pointer: `git lfs pull` gets the file itself",
-    (b"GGUF",): "is a GGUF file of llama.cpp, with a model’s weights. Give the name of the "
-    "model that it was made from, or that model’s Hub owner/name",
+    (b"GGUF",): "is a GGUF file, which holds a model’s weights for llama.cpp: give the name or the "
+    "Hub owner/name of the model that it was made from",
 }
 _RANKS = re.compile(rb"[A-Za-z0-9+/]+=* 0\r?\n")
 # This finds [UNK] alone on a line. With the word first, the search is twenty times as fast.

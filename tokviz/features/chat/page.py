@@ -175,7 +175,10 @@ async def _lender(options: Options, session: Session) -> LoadedTokenizer | None:
 async def _prompt_file(options: Options, session: Session, *, as_json: bool) -> str:
     size = len(options.text)
     first = (await session.run(_read, options, size=size)).first()
-    tokenizer, lender = await session.tokenizer(first.choice.tokenizer), await _lender(options, session)
+    tokenizer, lender = (
+        await session.tokenizer(first.choice.tokenizer),
+        await _lender(options, session),
+    )
     model, on_proxies = first.counted_as(options.view), await _on_proxies(options, session, first)
     return await session.run(
         prompt_file, tokenizer, lender, options, model, on_proxies, as_json, size=size

@@ -62,7 +62,9 @@ class Pricing:
 
     def form(self) -> dict[str, Any]:
         """What stands in for each empty field of the prices."""
-        rates = (self._listed.standard or self._listed.rates)._replace(window=self._listed.rates.window)
+        rates = (self._listed.standard or self._listed.rates)._replace(
+            window=self._listed.rates.window
+        )
         return {"listed": rates._asdict()}
 
     @cached_property
@@ -141,10 +143,14 @@ class Pricing:
             return "Type its context window to check the request against it."
         if summary.fits(limits, reserved):
             longest = summary.count.most if self._request.is_chat else summary.count.longest
-            return f"Nothing is cut, and {room - longest:,.0f} more tokens would fit.{_caps(limits)}"
+            return (
+                f"Nothing is cut, and {room - longest:,.0f} more tokens would fit.{_caps(limits)}"
+            )
         if not over:
             return f"Its whole length is not known.{_caps(limits)}"
-        shorten = "Shorten what is left" + (", or reserve less output." * (over.kind == "window") or ".")
+        shorten = "Shorten what is left" + (
+            ", or reserve less output." * (over.kind == "window") or "."
+        )
         if not self._request.is_chat:
             return "The limit holds for each input alone. Shorten the longest."
         if (cut := cut_to_fit(summary.prompt, room)) is None:
@@ -152,7 +158,11 @@ class Pricing:
         which = self._request.naming(cut.messages)
         if cut.remaining > room:
             return f"Even without {which}, it is {cut.remaining - room:,.0f} over. {shorten}"
-        result = "within the limit, without what is not counted" if summary.count.missing else "which fits"
+        result = (
+            "within the limit, without what is not counted"
+            if summary.count.missing
+            else "which fits"
+        )
         return (
             f"Dropping the oldest turns, {which}, cuts "
             f"{plural(len(summary.prompt) - cut.remaining, 'token')} and leaves a prompt of "
@@ -175,7 +185,11 @@ class Pricing:
         if total and (not bars or total < (limit or 0) / 2):  # The first bar is then too thin.
             bars += _bar(f"This call{', enlarged' if bars else ''}: {total:,}", parts, total)
         request = prompt.request
-        present = {"Tools": request.tools, "Response schema": request.schema, "Images": request.images}
+        present = {
+            "Tools": request.tools,
+            "Response schema": request.schema,
+            "Images": request.images,
+        }
         rows: list[list[Cell]] = [
             [
                 Markup(f'<i class="tv-swatch" style="--fill:var(--tv-chart-{colour})"></i>{name}'),

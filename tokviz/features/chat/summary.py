@@ -74,7 +74,9 @@ class Summary:
             if over.kind == "output limit":
                 return f"the reply is {excess} over {over}"
             is_range = count.least < count.most
-            return f"{f'at least {excess}' if is_range else count.figure(excess, excess)} over {over}"
+            return (
+                f"{f'at least {excess}' if is_range else count.figure(excess, excess)} over {over}"
+            )
         if not limits.window:
             return f"{count}, and its context window is not known"
         if over := self.overflow(limits, reserved, at_most=True):
@@ -84,7 +86,8 @@ class Summary:
         window = f"of the window of {limits.window:,}"
         if count.missing:
             return f"the counted part takes {share} {window}, but the whole may be over it"
-        return f"fits, in {'about ' if count.error else ''}{share} {window}"
+        about = "about " if count.error and share[0].isdigit() else ""
+        return f"fits, in {about}{share} {window}"
 
     # Money
 
@@ -100,8 +103,9 @@ class Summary:
 
     @cached_property
     def _listed(self) -> Tariff | None:
-        request = self.request
-        return self.model and tariff(self.model, is_batch=request.is_batch, service=request.service)
+        if self.model is None:
+            return None
+        return tariff(self.model, is_batch=self.request.is_batch, service=self.request.service)
 
     @property
     def _limits(self) -> Limits:
@@ -114,8 +118,9 @@ class Summary:
     def lines_on_cost(self) -> list[str]:
         """The terminal's account of the cost and the limits."""
         reserved = self.request.max_output or 0
-        kept = f"With {plural(reserved, 'token')} reserved for the reply" if reserved else "Window"
-        lines = [f"{kept}: {self.fit(self._limits, reserved)}."] * bool(reserved or self._limits.window)
+        lines = [f"Reserved for the reply: {plural(reserved, 'token')}."] if reserved else []
+        if self._limits.window:
+            lines.append(f"Limits: {self.fit(self._limits, reserved)}.")
         if priced := self._priced():
             model, prices = priced
             lines += [f"Input cost: {self.cost(model, prices, 0)}, at {price_words(prices)}."]

@@ -92,7 +92,9 @@ def measure(tokenizer: LoadedTokenizer, models: list[Model], options: Options) -
     return Measure({model.key: count(model) for model in models}, int(sample))
 
 
-async def rank(options: Options, selection: Selection, is_embedding: bool, session: Session) -> Ranking:
+async def rank(
+    options: Options, selection: Selection, is_embedding: bool, session: Session
+) -> Ranking:
     models = await session.in_thread(_candidates, selection.priced, is_embedding)
     users: defaultdict[str, list[Model]] = defaultdict(list)
     for model in models:

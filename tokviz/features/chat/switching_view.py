@@ -6,8 +6,8 @@ from tokviz._wording import listing, more_or_less, percent, plural, small_dollar
 from tokviz.features.chat.pricing import guess_note
 from tokviz.features.chat.switching import Ranking, Row, is_partial
 from tokviz.models.prices import price_source
-from tokviz.render.ranking import Standing, change_cells, change_headings, model_cell
 from tokviz.render.panel import Panel, terms_html
+from tokviz.render.ranking import Standing, change_cells, change_headings, model_cell
 from tokviz.render.tables import Cell, Records, Shown, Value, table_html
 
 _FIELDS = (
@@ -93,7 +93,7 @@ def _html(ranking: Ranking) -> str:
     headings["How sure"] = "A letter leads to an estimate’s error, under the table"
     rows = [_cells(row, rank, ranking, errors) for rank, row in enumerate(ranking.rows, start=1)]
     key = {f"Estimate {_letter(place)}": error for place, error in enumerate(errors)}
-    return f'<div class="tv-ranking">{table_html(headings, rows)}</div>{terms_html(key)}'
+    return f'<div class="tv-quotes">{table_html(headings, rows)}</div>{terms_html(key)}'
 
 
 def _letter(place: int) -> str:

@@ -1,4 +1,4 @@
-"""From a prompt to the account of its parts, and to HTML in which the format's own tokens are grey."""
+"""From a prompt to the account of its parts, and to HTML with the format's own tokens in grey."""
 
 from collections.abc import Iterator
 
@@ -34,7 +34,9 @@ def account_rows(prompt: Prompt) -> list[tuple[str, int]]:
     """Each part of the prompt with its tokens. They add up to the total, which is last."""
     messages = zip(prompt.request.messages, prompt.message_tokens, strict=True)
     rows = [(f"{each.number or ''} {each.role}".strip(), size) for each, size in messages]
-    rows += [(title, size) for owner, title in PART_TITLES.items() if (size := prompt.tokens_of(owner))]
+    rows += [
+        (title, size) for owner, title in PART_TITLES.items() if (size := prompt.tokens_of(owner))
+    ]
     added = "Overhead" if prompt.request.is_chat else "Given as ids"
     if prompt.request.is_chat or prompt.overhead:
         rows.append((added, prompt.overhead))

@@ -59,8 +59,7 @@ def _bill_panel(pricing: Pricing, mix: str) -> Panel:
         )
     baseline = _amounts([quote.bills[0].baseline], quote)
     finding = (
-        f"On {model.title}, {mix} costs {'an estimated ' if model.text_caveat else ''}{_total(quote)} "
-        f"a month, against {baseline} all in {reference}"
+        f"On {model.title}, {mix} costs {_monthly(quote)}, against {baseline} all in {reference}"
     )
     own = f"the {selection.study.title_of(model.tokenizers[0])} tokenizer"
     basis = (
@@ -74,9 +73,7 @@ def _bill_panel(pricing: Pricing, mix: str) -> Panel:
         "On top": _surcharge_share(quote),
     }
     html = tiles_html(tiles) + _lines_html(quote, reference, work)
-    return Panel(
-        finding, basis, _chart(quote, reference), html, _bill_caveats(selection, quote)
-    )
+    return Panel(finding, basis, _chart(quote, reference), html, _bill_caveats(selection, quote))
 
 
 def _at_service(quote: Quote) -> str:
@@ -206,7 +203,7 @@ def _models_panel(pricing: Pricing, mix: str) -> Panel:
     if not ranked:
         return Panel(f"No model can be ranked for {mix}", basis, caveats=caveats)
     best = ranked[0]
-    total = f"{'an estimated ' if best.model.text_caveat else ''}{_total(best)} a month"
+    total = _monthly(best)
     finding = f"For {mix}, {best.model.title} is cheapest at {total}"
     if len(ranked) == 1:
         finding = f"For {mix}, {best.model.title} costs {total}"
@@ -238,7 +235,7 @@ def _ranking_html(pricing: Pricing) -> str:
     for model in (quote.model for quote in pricing.ranked if quote.model.text_caveat):
         reasons.setdefault(model.text_caveat, []).append(model.title)
     key = terms_html({listing(titles): reason for reason, titles in reasons.items()})
-    return f'<div class="tv-ranking">{table_html(headings, rows)}</div>{key}'
+    return f'<div class="tv-quotes">{table_html(headings, rows)}</div>{key}'
 
 
 def _model_cell(name: str, quote: Quote, *, is_chosen: bool) -> Markup:
@@ -258,6 +255,10 @@ def _amounts(values: Iterable[Decimal], like: Quote) -> str:
 
 def _total(quote: Quote) -> str:
     return _amounts((bill.total for bill in quote.bills), quote)
+
+
+def _monthly(quote: Quote) -> str:
+    return f"{'an estimated ' if quote.model.text_caveat else ''}{_total(quote)} a month"
 
 
 def _surcharge(quote: Quote) -> str:

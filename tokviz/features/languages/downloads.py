@@ -142,7 +142,13 @@ def _bill_records(pricing: Pricing) -> Records:
         [
             *(quote.model.title, _name(selection, bill.tokenizer), quote.model.has_proxies),
             *(line.portion.language.code, line.portion.language.name, float(line.requests)),
-            *(line.premium, line.call.input, line.call.output, float(line.cost), float(line.surcharge)),
+            *(
+                line.premium,
+                line.call.input,
+                line.call.output,
+                float(line.cost),
+                float(line.surcharge),
+            ),
             *(line.room, line.fits, pricing.is_example_mix),
         ]
         for bill in quote.bills
@@ -226,7 +232,11 @@ def _assumptions(views: Views) -> dict[str, str]:
         f"{work.output:,} output tokens of {pricing.model.title}, as counted in {reference}",
         "Cache": f"{percent(work.cached_share)} of requests read their fixed tokens from a "
         "cache, and the rest write them."
-        + (f" Under {least:,} tokens, nothing is cached." if (least := quote.tariff.least_cached) else "")
+        + (
+            f" Under {least:,} tokens, nothing is cached."
+            if (least := quote.tariff.least_cached)
+            else ""
+        )
         if work.cached_share
         else "None",
         "Language mix": ". ".join(filter(None, [", ".join(mix) or "Not priced", *mix_notes])),

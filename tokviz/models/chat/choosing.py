@@ -67,7 +67,9 @@ def _as_requested(request: Request, named: Model | None, fallback: str) -> Choic
     return Choice(tokenizer, note=f"{subject} names no model, so it is counted with {tokenizer}.")
 
 
-def format_for(engine: Engine, key: str, model: Model | None, request: Request) -> ChatFormat | None:
+def format_for(
+    engine: Engine, key: str, model: Model | None, request: Request
+) -> ChatFormat | None:
     if not request.is_chat:
         return BareInputs(engine)
     return own_format(engine, key, model.framing if model else None)
@@ -122,7 +124,9 @@ def _makers_own(engine: Engine, entry: catalogue.Entry, framing: Framing) -> Cha
 _hub_settings = lru_cache(maxsize=32)(chat_settings.on_the_hub)
 
 
-def _from_hub(engine: Engine, title: str, config: RemoteFile, framing: Framing) -> ChatFormat | None:
+def _from_hub(
+    engine: Engine, title: str, config: RemoteFile, framing: Framing
+) -> ChatFormat | None:
     try:
         settings = _hub_settings(config)
     except TokvizError as error:

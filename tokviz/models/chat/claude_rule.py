@@ -1,4 +1,4 @@
-"""Takes a chat request, and estimates Claude's tokens: ctok's for the text, and figures for the rest.
+"""Takes a chat request, and estimates Claude's tokens: by ctok for text, and by figures beyond it.
 
 Anthropic publishes the length of its tool preamble and its rule for images. The other overheads in
 assets/models.toml were measured by Coder's ai-tokenizer.
@@ -29,7 +29,11 @@ class ClaudeRule(RuleFormat):
     def __init__(self, engine: Engine, framing: Framing) -> None:
         version = framing.overheads.version
         is_ready = isinstance(engine, ClaudeEngine) and engine.version == version
-        own = engine if isinstance(engine, ClaudeEngine) and is_ready else _in_version(engine.name, version)
+        own = (
+            engine
+            if isinstance(engine, ClaudeEngine) and is_ready
+            else _in_version(engine.name, version)
+        )
         super().__init__(own, framing)
         self._frame = own.frame_tokens
 

@@ -37,6 +37,11 @@ class GeminiRule(RuleFormat):
             yield from (Piece(text, index) for text in texts)
             yield stand_in("call", self.framing.overheads.call * len(message.calls))
 
+    def notes(self, request: Request) -> list[str]:
+        if not request.tools or self.framing.overheads.tool:
+            return []
+        return ["Gemini 2.5 and later charge more for tools. Name such a model to count that."]
+
     def error(self, request: Request) -> str:
         return measured_error("gemini", request)
 

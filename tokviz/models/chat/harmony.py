@@ -51,8 +51,10 @@ class Harmony(IdFormat):
         with library_errors(RefusalError, "OpenAI’s encoder cannot take this request: {cause}."):
             conversation = harmony.Conversation.from_messages(list(_turns(request)))
             if generation:
-                return encoder.render_conversation_for_completion(conversation, Role.ASSISTANT)
-            ids = encoder.render_conversation(conversation)
+                return list(
+                    encoder.render_conversation_for_completion(conversation, Role.ASSISTANT)
+                )
+            ids = list(encoder.render_conversation(conversation))
         return ids[:-1] if request.continues_last else ids
 
 
@@ -93,7 +95,9 @@ def _said(message: Message, request: Request) -> Iterator[Turn]:
         result = Turn.from_author_and_content(author, text)
         yield result.with_channel("commentary").with_recipient("assistant")
     elif message.role != "assistant":
-        yield Turn.from_role_and_content(Role.USER if message.role == "user" else Role.DEVELOPER, text)
+        yield Turn.from_role_and_content(
+            Role.USER if message.role == "user" else Role.DEVELOPER, text
+        )
     else:
         if message.reasoning:
             yield _assistant(message.reasoning, "analysis")

@@ -34,9 +34,7 @@ def _tiles(width: int, height: int, detail: str, *, base: int, tile: int) -> int
     return base + tile * _cells(width, height, 512)
 
 
-def _patches(
-    width: int, height: int, detail: str, *, factor: float, **caps: Sequence[int]
-) -> int:
+def _patches(width: int, height: int, detail: str, *, factor: float, **caps: Sequence[int]) -> int:
     side, most = caps.get(detail, caps["auto"])
     width, height = _shrunk(width, height, side / max(width, height))
     if _cells(width, height, 32) > most:

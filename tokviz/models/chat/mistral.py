@@ -52,7 +52,9 @@ class Mistral(IdFormat):
         except Exception as error:
             cause = f"a message lacks {error}" if isinstance(error, KeyError) else error
             raise RefusalError(f"{self.title} refuses this request: {brief(cause, 300)}") from error
-        return ids[:-1] if request.continues_last and request.messages[-1].role == "assistant" else ids
+        return (
+            ids[:-1] if request.continues_last and request.messages[-1].role == "assistant" else ids
+        )
 
     def notes(self, request: Request) -> list[str]:
         messages, found = request.messages, []

@@ -40,7 +40,7 @@ class OpenAiRule(RuleFormat):
         self, message: Message, index: int, request: Request, extras: list[Piece]
     ) -> Iterator[Piece]:
         if message.role == "tool":
-            yield from (_START, Piece(f"functions.{request.tool_of(message)}"))
+            yield from (_START, Piece(request.tool_of(message) or "tool"))
         elif message.parts or message.images or not message.calls:
             yield from (_START, Piece(message.role))
             if message.name:

@@ -28,7 +28,9 @@ def _function(function: Json) -> str:
     parameters = function.get("parameters")
     fields = _Writer(parameters).fields(parameters, 0) if isinstance(parameters, dict) else ""
     argument = f"_: {{\n{fields}}}" if fields else ""
-    return f"{_comment(function.get('description'))}type {function['name']} = ({argument}) => any;\n\n"
+    return (
+        f"{_comment(function.get('description'))}type {function['name']} = ({argument}) => any;\n\n"
+    )
 
 
 class _Writer:
@@ -53,13 +55,19 @@ class _Writer:
             return "any"
         if isinstance(reference := schema.get("$ref"), str):
             return self._referred(reference, depth)
-        if isinstance(values := schema.get("enum", [schema["const"]] if "const" in schema else None), list):
+        if isinstance(
+            values := schema.get("enum", [schema["const"]] if "const" in schema else None), list
+        ):
             return " | ".join(json.dumps(value, ensure_ascii=False) for value in values)
-        if isinstance(options := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"), list):
+        if isinstance(
+            options := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"), list
+        ):
             return " | ".join(self._type(option, depth) for option in options)
         kinds = schema.get("type", "object" if "properties" in schema else "any")
         kinds = kinds if isinstance(kinds, list) else [kinds]
-        return " | ".join(self._named(str(kind).lower(), schema, depth) for kind in dict.fromkeys(map(str, kinds)))
+        return " | ".join(
+            self._named(str(kind).lower(), schema, depth) for kind in dict.fromkeys(map(str, kinds))
+        )
 
     def _named(self, kind: str, schema: Json, depth: int) -> str:
         if kind == "array":

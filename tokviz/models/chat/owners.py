@@ -71,7 +71,9 @@ def _stretches(request: Request, prompt: str, render: Render) -> tuple[list[Stre
     """Finds where each message, call and definition lies, and which messages lost a call."""
     probe = _with_placeholders(request)
     outline = _outline(probe, render)
-    callers = {index: message.calls for index, message in enumerate(probe.messages) if message.calls}
+    callers = {
+        index: message.calls for index, message in enumerate(probe.messages) if message.calls
+    }
     unnamed = [n for n, calls in callers.items() if any(c.name not in prompt for c in calls)]
     if outline is None:
         return list(_searched(request, prompt)), unnamed
@@ -84,7 +86,9 @@ def _stretches(request: Request, prompt: str, render: Render) -> tuple[list[Stre
     if other is None:
         return found, unnamed
     printed = {(int(m), int(c)) for m, c in _CALL_PLACEHOLDER.findall("".join(other.frames))}
-    lost = [m for m, calls in callers.items() if any((m, c) not in printed for c in range(len(calls)))]
+    lost = [
+        m for m, calls in callers.items() if any((m, c) not in printed for c in range(len(calls)))
+    ]
     return found, lost
 
 
@@ -182,7 +186,9 @@ def _differences(outline: _Outline, other: _Outline | None) -> Iterator[tuple[in
             yield index, head, len(frame) - tail
 
 
-def _definitions(probe: Request, outline: _Outline, render: Render) -> Iterator[tuple[int, Stretch]]:
+def _definitions(
+    probe: Request, outline: _Outline, render: Render
+) -> Iterator[tuple[int, Stretch]]:
     without = {TOOLS: replace(probe, tools=[]), SCHEMA: replace(probe, schema=None)}
     for owner, other in without.items():
         if other != probe:
@@ -192,7 +198,9 @@ def _definitions(probe: Request, outline: _Outline, render: Render) -> Iterator[
 
 def _with_other_calls(probe: Request, render: Render) -> _Outline | None:
     def other(index: int, message: Message, arguments: str) -> Message:
-        calls = (Call(call.id, f"Qc{index}z{n}cQ", arguments) for n, call in enumerate(message.calls))
+        calls = (
+            Call(call.id, f"Qc{index}z{n}cQ", arguments) for n, call in enumerate(message.calls)
+        )
         return replace(message, calls=tuple(calls))
 
     # A result is named after its real call, so that only the calls differ.

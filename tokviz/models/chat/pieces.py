@@ -88,7 +88,9 @@ def lay_out(engine: Engine, pieces: Sequence[Piece], after: Layout | None = None
         arrays = [np.zeros(0, kind), *(getattr(spans, name) for spans, _ in parts)]
         return np.concatenate(arrays, dtype=kind, casting="unsafe")
 
-    starts, ends = ((column(name, np.int32) + shifts).astype(np.int32) for name in ("starts", "ends"))
+    starts, ends = (
+        (column(name, np.int32) + shifts).astype(np.int32) for name in ("starts", "ends")
+    )
     spans = Spans(column("ids", np.int64), starts, ends, column("flags", np.uint8))
     shown = _WithStandIns(engine, stand_ins) if stand_ins else engine
     split = Split(shown, data.decode(), data, spans, Options(parse_special=True))

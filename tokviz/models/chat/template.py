@@ -86,7 +86,10 @@ def _call_form(source: str, tokens: tuple[tuple[str, str], ...]) -> _CallForm:
     result = Message("tool", (), name="QxTool", call_id="a1b2c3d4e").as_openai("QxResult")
 
     def prompt(content: str | None, parses: bool) -> str:
-        messages = [{"role": "user", "content": "Hi"}, call.as_openai(content, parse_arguments=parses)]
+        messages = [
+            {"role": "user", "content": "Hi"},
+            call.as_openai(content, parse_arguments=parses),
+        ]
         try:
             return _render(source, [*messages, result], dict(tokens))
         except RefusalError:

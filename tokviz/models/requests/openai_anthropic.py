@@ -166,7 +166,8 @@ def _read_settings(body: Json, draft: Draft) -> None:
     reasoning = body["reasoning"] if isinstance(body.get("reasoning"), dict) else {}
     effort = body.get("reasoning_effort") or reasoning.get("effort")
     draft.settings |= {
-        "template_settings": beside | table(body.get("chat_template_kwargs"), "chat_template_kwargs"),
+        "template_settings": beside
+        | table(body.get("chat_template_kwargs"), "chat_template_kwargs"),
         "reasoning_effort": str(effort) if effort else None,
         "service": tuple((key, str(body[key])) for key in _PRICE_SETTINGS if body.get(key)),
     }

@@ -60,8 +60,8 @@ def _unwrapped(body: Any) -> tuple[Json, Json]:
         )
         return {}, {"contents" if has_parts else "messages": items}
     match body:
-        case {"input": {"converse": dict(inner)}, **around}:  # Bedrock's CountTokens has this form.
-            return around, inner
+        case {"input": {"converse": dict(counted)}, **around}:  # This is Bedrock's CountTokens.
+            return around, counted
     for key in _WRAPPED:
         inner = body.get(key)
         # Bedrock's InvokeModel takes the body as a string.
