@@ -1,5 +1,6 @@
 """`make figures`: measure FLORES-200 under each subword tokenizer, and write the figures."""
 
+import argparse
 import asyncio
 import csv
 import hashlib
@@ -15,7 +16,7 @@ import numpy as np
 
 from devtools import cldr
 from tokviz._paths import ASSETS
-from tokviz.features.languages.tally import Measurement, Tally, packed_counts
+from tokviz.features.languages.tally import Measurement, Tally, packed_counts, shipped_tallies
 from tokviz.files import flores
 from tokviz.files.download import no_progress
 from tokviz.runtime.jobs import JobRunner
@@ -26,8 +27,9 @@ from tokviz.translations.parallel import Parallel, from_flores
 
 _FOLDER = ASSETS / "languages" / "flores"
 _LANGUAGES = 204
+_SUBWORD_NAMES = [entry.name for entry in catalogue.listed() if entry.is_subword]
 _LIBRARIES = (
-    *("tiktoken", "tokenizers", "sentencepiece", "llama-models", "mistral-common"),
+    *("tiktoken", "tokenizers", "sentencepiece", "llama-models", "mistral-common", "ctok"),
     *("langcodes", "language-data"),
 )
 
@@ -52,16 +54,25 @@ def write_languages(codes: list[str]) -> None:
     )
 
 
-async def _measure(text: Parallel) -> dict[str, dict[str, Tally]]:
-    jobs, measured = JobRunner(), {}
+def vocabulary_of(entry: catalogue.Entry) -> str:
+    if entry.loader == "claude":
+        return "ctok"
+    return entry.packaged or f"sha256:{entry.files[0].sha256}"
+
+
+async def _measure(text: Parallel, names: list[str], workers: int) -> dict[str, dict[str, Tally]]:
+    """Measures the named tokenizers, or all if none is named. The rest keep their figures."""
+    jobs, measured = JobRunner(workers), {}
     try:
-        for entry in catalogue.listed():
-            if entry.is_subword:
-                began = time.perf_counter()
-                load_named(entry.name)  # Downloaded here, once.
-                recipe = Recipe(entry.name, partial(load_named, entry.name))
-                measured[entry.name] = await Measurement(text).run(jobs, recipe)
-                print(f"{entry.name}: {time.perf_counter() - began:.0f} s", flush=True)
+        for name in _SUBWORD_NAMES:
+            if names and name not in names:
+                measured[name] = shipped_tallies(name)
+                continue
+            began = time.perf_counter()
+            load_named(name)  # Downloaded here, once.
+            recipe = Recipe(name, partial(load_named, name))
+            measured[name] = await Measurement(text).run(jobs, recipe)
+            print(f"{name}: {time.perf_counter() - began:.0f} s", flush=True)
     finally:
         jobs.close()
     return measured
@@ -76,8 +87,7 @@ def _write_figures(text: Parallel, measured: dict[str, dict[str, Tally]]) -> Non
         packed = packed_counts(np.array([tally.tokens for tally in tallies.values()]))
         # Some tokenizers differ only in their special tokens, and share a file.
         (_FOLDER / files.setdefault(packed, f"{name}.xz")).write_bytes(packed)
-        entry = catalogue.entries()[name]
-        vocabulary = entry.packaged or f"sha256:{entry.files[0].sha256}"
+        vocabulary = vocabulary_of(catalogue.entries()[name])
         tokenizers[name] = {"vocabulary": vocabulary, "counts": files[packed]}
     _write_table(
         "totals.csv",
@@ -101,12 +111,18 @@ def _write_figures(text: Parallel, measured: dict[str, dict[str, Tally]]) -> Non
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="measure only these tokenizers")
+    parser.add_argument("--workers", type=int, default=2, help="how many processes measure")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(_SUBWORD_NAMES):
+        parser.error(f"the catalogue has no subword tokenizer called {min(unknown)}")
     files = flores.read(flores.fetch(no_progress), whole=True)
     if len(files) != _LANGUAGES:
         raise SystemExit(f"This copy of FLORES-200 has {len(files)} languages, not {_LANGUAGES}.")
     write_languages(list(files))
     text = from_flores(files)
-    _write_figures(text, asyncio.run(_measure(text)))
+    _write_figures(text, asyncio.run(_measure(text, arguments.names, arguments.workers)))
 
 
 if __name__ == "__main__":

@@ -3,13 +3,15 @@
 import operator
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+from tokviz.errors import InputError
 from tokviz.render import document, records
 from tokviz.tokenizers.catalogue import DEFAULT
-from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.engine import Engine, caveat_field, no_ids
 from tokviz.tokenizers.ids import decode_ids
 from tokviz.tokenizers.loading import load_named_or_path
 from tokviz.tokenizers.split import Options, Split, Token, split_text
@@ -35,16 +37,20 @@ class Tokenization:
 
     @property
     def ids(self) -> list[int]:
+        """For Claude, which has no ids, this raises an `InputError`."""
+        if not self._split.engine.has_ids:
+            raise InputError(no_ids(self._split.engine.name, "use the count instead"))
         return list(self._split.spans.ids.tolist())
 
     @property
     def pieces(self) -> list[str]:
         """Each token as the vocabulary spells it, markers included."""
-        return [self._split.piece(token_id) for token_id in self.ids]
+        return [self._split.piece(token_id) for token_id in self._split.spans.ids.tolist()]
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return list(self._split)
+        """For Claude, each token's `id` is None."""
+        return list(self)
 
     @property
     def dropped(self) -> list[tuple[int, int]]:
@@ -61,19 +67,23 @@ class Tokenization:
         return {
             "tokenizer": self._split.engine.name,
             "count": self.count,
-            "tokens": [records.record(token) for token in self._split],
+            "tokens": list(self._records()),
             "dropped": self._split.dropped.tolist(),
+            **caveat_field(self._split.engine),
         }
 
     def to_dataframe(self) -> "pd.DataFrame":
         """Returns a table with a row for each token, and a column for each field of `Token`."""
         import pandas as pd
 
-        return pd.DataFrame(map(records.record, self._split), columns=list(Token.__annotations__))
+        return pd.DataFrame(self._records(), columns=list(Token.__annotations__))
 
     def to_html(self) -> str:
         """Returns a whole HTML page that needs no other file."""
         return document.page_html(self._split, self._summary)
+
+    def _records(self) -> Iterator[dict[str, Any]]:
+        return map(records.record, self._split) if self._split.engine.has_ids else map(asdict, self)
 
     @cached_property
     def _summary(self) -> Summary:
@@ -86,7 +96,10 @@ class Tokenization:
         return self.count
 
     def __iter__(self) -> Iterator[Token]:
-        return iter(self._split)
+        if self._split.engine.has_ids:
+            return iter(self._split)
+        # The engine's own numbers must not pass for the model's. Everywhere else an id is an int.
+        return (replace(token, id=cast(int, None)) for token in self._split)
 
     def __repr__(self) -> str:
         pieces = [token.piece[:40] for token in self._split.tokens(0, 12)]
@@ -106,8 +119,18 @@ class Tokenizer:
 
     @property
     def vocab_size(self) -> int | None:
-        """This is None for `words` and `treebank`, which have no vocabulary."""
+        """This is None for `words` and `treebank`, which have no vocabulary, and for Claude."""
         return self._engine.vocab_size
+
+    @property
+    def has_ids(self) -> bool:
+        """This is false for Claude, whose tokens can be counted but not numbered or decoded."""
+        return self._engine.has_ids
+
+    @property
+    def caveat(self) -> str:
+        """What a reader of its counts should be told, or an empty string."""
+        return self._engine.caveat
 
     def tokenize(
         self, text: str, *, add_special: bool = False, parse_special: bool = False

@@ -10,6 +10,8 @@ export interface RowAnswer {
   error: string | null;
   figures: string[];
   bar: number;
+  /** It is false where only the count is known, and not the boundaries. */
+  isAligned: boolean;
   isBaseline: boolean;
   understated: boolean;
   missesText: boolean;

@@ -137,11 +137,13 @@ export class TokenizersMode {
     setText(ref(root, "finding"), finding);
     setText(ref(root, "caveat"), caveat);
     setHtml(ref(root, "key"), keyHtml);
-    const drawn = rows.filter(({ figures }) => figures.length);
+    const drawn = rows.filter(({ isAligned }) => isAligned);
     this.#spotlight.titles = drawn.map(({ tokenizer }) => tokenizer?.title ?? "");
     this.#spotlight.light(null);
     pane.scroller.style.setProperty("--rows", String(drawn.length + 1));
     if (!editor.text) status.show("No tokens yet", "Type, or try an example.");
+    else if (!drawn.length && !isPartial && rows.some(({ figures }) => figures.length))
+      status.show("Only counts can be compared", "Add another tokenizer to see where it cuts.");
     else if (!drawn.length)
       status.show(isPartial ? "Loading the tokenizers…" : "No row has a result");
     this.#timer = isPartial

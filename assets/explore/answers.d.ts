@@ -12,7 +12,9 @@ export interface SplitAnswer {
     words: number;
     characters_per_token: number | null;
   };
-  roundTrip: { lossless: boolean; changes: string[]; beforeHtml: string; afterHtml: string };
+  /** `lossless` is null where there are no ids to decode. */
+  roundTrip: { lossless: boolean | null; changes: string[]; beforeHtml: string; afterHtml: string };
+  hasIds: boolean;
   hints: { topic: string; message: string }[];
   legendHtml: string;
   windows: WindowAnswer[];

@@ -31,6 +31,7 @@ class Explore {
   #showMode;
   #showWhy;
   #followsCaret = true;
+  #hasIds = true;
 
   /** @param {Controller} page */
   constructor(page) {
@@ -137,23 +138,34 @@ class Explore {
    * @param {Options} options
    * @param {Options} changes
    */
-  showOptions({ mode, view, why, ids, whitespace }, changes) {
-    const { root, config } = this.#page;
+  showOptions({ mode, why, ids, whitespace }, changes) {
+    const { root } = this.#page;
     this.#followsCaret = false;
     if (changes.token) this.#why.choose(changes.token - 1);
-    Object.assign(root.dataset, { mode, view, lens: why ?? "tokens" });
+    Object.assign(root.dataset, { mode, lens: why ?? "tokens" });
     const area = ref(root, "ids", HTMLTextAreaElement);
     if (area.value !== (ids ?? "")) area.value = ids ?? "";
     this.#showMode(mode);
-    this.#showView(view);
     this.#showWhy(why ?? "");
     this.#why.lens = why;
     for (const box of root.querySelectorAll(".tv-switches input"))
       box.toggleAttribute("disabled", mode === "ids");
     ref(root, "whitespace", HTMLInputElement).checked = whitespace;
+    this.#configurePanes();
+  }
+
+  /** Where a tokenizer has no ids, its pieces take their place. */
+  #configurePanes() {
+    const { root, config, options } = this.#page;
+    const { whitespace } = options;
+    const view = options.view === "ids" && !this.#hasIds ? "pieces" : options.view;
+    Object.assign(root.dataset, { view, ids: this.#hasIds ? "known" : "none" });
+    this.#showView(view);
     // The second pane has the ids under the text, and the text under every other view.
-    const [second, title] =
-      view === "text" ? ["ids", "What the model receives"] : ["text", "Your text"];
+    const under = this.#hasIds
+      ? ["ids", "What the model receives"]
+      : ["pieces", "One way to reach this count"];
+    const [second, title] = view === "text" ? under : ["text", "Your text"];
     ref(root, "secondTitle").textContent = title;
     [view, second].forEach((name, index) =>
       this.#panes[index].configure({
@@ -198,7 +210,13 @@ class Explore {
     this.#inspector.reset(counts.tokens);
     const digits = String(Math.max(counts.bytes, counts.tokens)).length;
     root.style.setProperty("--tv-digits", String(Math.max(digits, 3)));
-    reply.windows.forEach((window, index) => this.#panes[index].show(window));
+    if (reply.hasIds === this.#hasIds)
+      reply.windows.forEach((window, index) => this.#panes[index].show(window));
+    else {
+      this.#hasIds = reply.hasIds;
+      this.#configurePanes();
+      for (const pane of this.#panes) pane.load({ token: reply.caretToken ?? 0 });
+    }
     // A stream begins at the beginning, wherever the caret is.
     const follows = ["word", "pipeline"].includes(options.why);
     const wasTyped = this.#followsCaret && this.#editor.caret > 0 && follows;

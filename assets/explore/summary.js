@@ -50,16 +50,17 @@ export class Summary {
     this.#notices.dim(false);
     const sizes = [counts.tokens, counts.characters, counts.bytes, counts.words].map(number);
     const ratio = counts.characters_per_token;
-    const verdict = fromIds ? "–" : roundTrip.lossless ? "Exact" : "Lossy";
+    const isLossy = roundTrip.lossless === false;
+    const verdict = fromIds || roundTrip.lossless === null ? "–" : isLossy ? "Lossy" : "Exact";
     this.#setFigures([...sizes, ratio === null ? "–" : RATIO.format(ratio), verdict]);
     setHtml(this.#legend, legendHtml);
 
-    this.#notices.keepOnly(...hints.map((hint) => hint.topic), roundTrip.lossless ? "" : "lossy");
+    this.#notices.keepOnly(...hints.map((hint) => hint.topic), isLossy ? "lossy" : "");
     for (const { topic, message } of hints) {
       const actions = topic === "unparsed" ? [button("Parse as special", this.#onParse)] : [];
       this.#notices.show(topic, "info", message, ...actions);
     }
-    if (!roundTrip.lossless) {
+    if (isLossy) {
       const broken = "These ids break off inside a character. The stray bytes are shown in hex.";
       this.#notices.show("lossy", "warning", fromIds ? broken : this.#changes(roundTrip));
     }

@@ -122,11 +122,12 @@ def test_forgetting_the_kept_parts_changes_nothing(claude, monkeypatch):
 
 
 def test_another_process_numbers_the_pieces_alike_and_imports_ctok_only_when_asked():
-    expected = split("claude-v4.7", "Hello, 世界 🦊").spans.ids.tolist()
+    text = "Hello, 世界 🦊"
+    expected = split("claude-v4.7", text).spans.ids.tolist()
     script = (
         "import sys; from tokviz.tokenizers.loading import load_named;"
         "assert 'ctok' not in sys.modules;"
-        "print(load_named('claude-v4.7').encode_many(['Hello, \\u4e16\\u754c \\U0001f98a'])[0].tolist())"
+        f"print(load_named('claude-v4.7').encode_many([{text!a}])[0].tolist())"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert done.stdout.decode().strip() == str(expected)

@@ -19,7 +19,7 @@ from tokviz.runtime.flags import add_flag, options_from_flags
 from tokviz.runtime.options import SpecialTokenOptions
 from tokviz.runtime.terminal import add_file_arguments, read_source, wants_colour
 from tokviz.tokenizers.catalogue import DEFAULT
-from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.engine import Engine, caveat_field
 from tokviz.tokenizers.split import Options, split_text
 from tokviz.tokenizers.summary import summarize
 
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     split = split_text(load(names[0]), text, options)
     if arguments.json:
-        sys.stdout.writelines(json_chunks(split))
+        sys.stdout.writelines(json_chunks(split, **caveat_field(split.engine)))
         return
     summary = summarize(split)
     sys.stdout.writelines(terminal_chunks(split, colour=wants_colour()))
@@ -86,7 +86,8 @@ def _print_json(rows: Sequence[Row], speeds: Sequence[float | None]) -> None:
         if row.result:
             summary = record(row, baseline_of(rows), speed)
             del summary["tokenizer"], summary["error"]
-            sys.stdout.writelines(json_chunks(row.result.split, summary=summary))
+            split = row.result.split
+            sys.stdout.writelines(json_chunks(split, summary=summary, **caveat_field(split.engine)))
         else:
             print(json.dumps({"tokenizer": row.name, "error": row.error}))
     print("]")

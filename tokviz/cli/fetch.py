@@ -18,6 +18,7 @@ from tokviz.files.remote import HUB_REPO, RemoteFile, atomic_write
 from tokviz.files.writing import PARTIAL_FILES, is_same_file
 from tokviz.runtime import terminal
 from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.claude_engine import lacks_ctok
 from tokviz.tokenizers.loading import KEPT_FILES, load_named, load_named_or_path
 
 _ADVICE = "Is the drive full, or read-only?"
@@ -129,7 +130,9 @@ def run(arguments: argparse.Namespace) -> None:
             f"{plural(failures, 'item')} could not be fetched. Run it again to go on."
         )
     size = sum(path.stat().st_size for path in bundle.folder.rglob("*") if path.is_file())
-    built_in = [entry.name for entry in catalogue.listed() if not entry.files]
+    built_in = [
+        entry.name for entry in catalogue.listed() if not (entry.files or lacks_ctok(entry.name))
+    ]
     print(f"\nPart of tokviz already: {', '.join(built_in)}.")
     if left_out:
         print(f"Not to be had, so missing offline: {', '.join(left_out)}.")

@@ -9,7 +9,14 @@ from tokviz.tokenizers import catalogue
 
 BUILT_IN = ("gpt2", "pythia", "smollm2")
 # A tokenizer's title covers a family of models, but embeddings belong to one model.
-_TITLES = {"pythia": "Pythia 70M", "smollm2": "SmolLM2 135M Instruct", "t5-small": "T5 small"}
+_TITLES = {
+    "pythia": "Pythia 70M",
+    "smollm2": "SmolLM2 135M Instruct",
+    "t5-small": "T5 small",
+    "qwen3": "Qwen 3 0.6B",
+}
+# Its embeddings and output rows take 3.7 GB, so it is opened only for someone who names it.
+_UNOFFERED = ("deepseek-v3",)
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,9 @@ def source_of(name: str) -> Source:
 
 def picker_rows() -> list[dict[str, object]]:
     """The models with open weights, in the form of the tokenizer picker's rows."""
-    on_hub = (entry.name for entry in catalogue.listed() if entry.repo)
+    on_hub = (
+        entry.name for entry in catalogue.listed() if entry.repo and entry.name not in _UNOFFERED
+    )
     return [_picker_row(key) for key in dict.fromkeys([*BUILT_IN, *on_hub])]
 
 

@@ -68,7 +68,7 @@ def page_html(split: Split, summary: Summary, *, reveal: bool = False) -> str:
         legend_html=legend_html(split),
         text_html=view_html(split, "text", reveal=reveal),
         pieces_html=view_html(split, "pieces", reveal=reveal),
-        ids_html=view_html(split, "ids", reveal=reveal) if split.engine.has_ids else "",
+        ids_html=view_html(split, "ids", reveal=reveal) if split.engine.has_ids else None,
     )
 
 

@@ -30,6 +30,11 @@ _MARKER_MEANINGS = {
     "▁": "a space, or a word’s start",
     "</w>": "ends a word",
     "<0x..>": "one byte",
+    "⟨bow⟩": "begins a word",
+    "⟨eow⟩": "ends a word",
+    "⟨shift⟩": "a capital first",
+    "⟨caps⟩": "all capitals",
+    "⟨0x..⟩": "one byte",
 }
 _CONVENTIONS = {
     "##": ("##", "continues a word. Decoding drops it and glues the piece to the one before."),

@@ -32,8 +32,15 @@ _RUN_MARKUP = {
     "newline": '<span class="tv-newline">{}</span>',
     "label": '<span class="tv-label">{}</span>',
 }
-_MARKER_PATTERNS = {"##": "^##(?=.)", "<0x..>": "^<0x[0-9A-F]{2}>$"}
-_CONVENTIONS = {"##": "continues", "</": "continues", "▁": "word-start", "<0": "raw-byte"}
+_MARKER_PATTERNS = {"##": "^##(?=.)", "<0x..>": "^<0x[0-9A-F]{2}>$", "⟨0x..⟩": "⟨0x[0-9A-F]{2}⟩"}
+_CONVENTIONS = {
+    "##": "continues",
+    "</": "continues",
+    "▁": "word-start",
+    "<0": "raw-byte",
+    "⟨0": "raw-byte",
+    "⟨": "named",
+}
 _SPACED_WORD = re.compile(r" \S{1,24}")
 _COLUMNS = ("#", "Id", "Piece", "Text", "Span", "Kind")
 
@@ -132,15 +139,19 @@ def cell_styling(split: Split, cell: Cell) -> tuple[str, str]:
 
 def _title(split: Split, cell: Cell) -> str:
     return "\n".join(
-        f"{token.id if token.id >= 0 else 'No published id'}  "
+        f"{token.id if token.id >= 0 and split.engine.has_ids else 'No published id'}  "
         f"{as_plain_text(token.piece[:_SHOWN_CHARS])}  "
         f"bytes {token.start}–{token.end}  {kind_label(token)}"
         for token in split.tokens(cell.first, cell.first + min(cell.size, 32))
     )
 
 
+def id_label(split: Split, token_id: int) -> str:
+    return str(token_id) if split.engine.has_ids else "–"
+
+
 def id_chips(split: Split, first: int, stop: int) -> list[str]:
-    return _chips(split, first, [str(i) for i in split.spans.ids[first:stop].tolist()])
+    return _chips(split, first, [id_label(split, i) for i in split.spans.ids[first:stop].tolist()])
 
 
 def piece_chips(split: Split, first: int, stop: int) -> list[str]:
@@ -167,7 +178,7 @@ def table_rows(split: Split, first: int, stop: int) -> list[str]:
         colour = f"tv-t tv-c{index % COLOURS}{_CLASSES[flags[index]]}"
         values = (
             index + 1,
-            token.id,
+            id_label(split, token.id),
             f'<span class="{colour}">{piece_html(split, index)}</span>',
             f"<bdi>{line_html(source_text(split, token))}</bdi>",
             f"{token.start}–{token.end}",

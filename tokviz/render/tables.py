@@ -34,6 +34,13 @@ class Records:
     fields: Sequence[str]
     rows: Sequence[Sequence[Value]]
 
+    def with_caveats(self, caveats: Sequence[str]) -> "Records":
+        """Adds a last column with each row's caveat, unless no row has one."""
+        if not any(caveats):
+            return self
+        rows = [[*row, caveat] for row, caveat in zip(self.rows, caveats, strict=True)]
+        return Records(self.title, (*self.fields, "caveat"), rows)
+
     def csv(self, *, for_pipe: bool = False) -> str:
         return csv_text(self.fields, self.rows, for_pipe=for_pipe)
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from tokviz.errors import InputError, TokenizerError
 from tokviz.tokenizers import claude_parts, claude_spans
-from tokviz.tokenizers.catalogue import Entry
+from tokviz.tokenizers.catalogue import Entry, entries
 from tokviz.tokenizers.claude_parts import STAND_INS, Part
 from tokviz.tokenizers.engine import Engine, no_ids
 from tokviz.tokenizers.spans import Integers, Spans
@@ -39,10 +39,13 @@ def is_installed() -> bool:
     return find_spec("ctok") is not None
 
 
+def lacks_ctok(name: str) -> bool:
+    """Whether this is one of Claude's tokenizers, on a Python where it cannot be loaded."""
+    return name in _VERSIONS and not is_installed()
+
+
 def load(entry: Entry) -> Engine:
-    engine = ClaudeEngine(entry.name, _VERSIONS[entry.name])
-    engine.caveat = entry.caveat
-    return engine
+    return ClaudeEngine(entry.name, _VERSIONS[entry.name])
 
 
 def _ctok() -> ModuleType:
@@ -102,6 +105,7 @@ class ClaudeEngine(Engine):
         super().__init__(name, "reconstruction", None)
         ctok = _ctok()
         self.version = version
+        self.caveat = entries()["claude-v3"].caveat
         self._tokenize = partial(ctok.tokenize, version=version)
         self._normalize = partial(ctok.normalize, version=version)
         self.frame_tokens: int = self._tokenize("a").count(_FRAME_TOKEN)

@@ -132,6 +132,16 @@ def no_ids(name: str, consequence: str) -> str:
     )
 
 
+def caveats_of(engines: Iterable[Engine]) -> list[str]:
+    """Several tokenizers may share a caveat, which is then given once."""
+    return list(dict.fromkeys(engine.caveat for engine in engines if engine.caveat))
+
+
+def caveat_field(engine: Engine) -> dict[str, str]:
+    """JSON has this field only where there is a caveat."""
+    return {"caveat": engine.caveat} if engine.caveat else {}
+
+
 def flattened(runs: Sequence[Sequence[int]]) -> tuple[Integers, Integers]:
     counts = np.array([*map(len, runs)], int)
     return np.fromiter(chain.from_iterable(runs), np.int64, int(counts.sum())), counts

@@ -3,6 +3,7 @@ import hashlib
 import pytest
 
 from devtools import cldr, published_totals
+from devtools.flores_figures import vocabulary_of
 from tests.support import SUBWORD_NAMES, engine, flores_archive, flores_sentences, flores_text
 from tokviz.features.languages.study import Study
 from tokviz.features.languages.tally import provenance, shipped_tallies, tally
@@ -48,7 +49,7 @@ def test_every_subword_tokenizer_is_there_with_its_vocabulary():
     assert (list(record), len(known())) == (SUBWORD_NAMES, 204)
     for name in SUBWORD_NAMES:
         entry = catalogue.find(name)
-        assert record[name]["vocabulary"] == (entry.packaged or f"sha256:{entry.files[0].sha256}")
+        assert record[name]["vocabulary"] == vocabulary_of(entry)
 
 
 @pytest.mark.parametrize("name", SUBWORD_NAMES)

@@ -22,4 +22,6 @@ def run(arguments: argparse.Namespace) -> None:
     plan = options_from_flags(Options, arguments).plan()
     text = terminal.read_source(arguments)
     split, chunks = chunk_text(terminal.load(arguments.tokenizer), text, plan)
+    if split.engine.caveat:
+        print(f"tokviz: {split.engine.caveat}", file=sys.stderr)
     sys.stdout.writelines(chunk_lines(split.data, chunks))

@@ -22,6 +22,7 @@ from tokviz.render.panel import Panel
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
+from tokviz.tokenizers.engine import caveats_of
 
 _LINES_A_WRITE = 200
 
@@ -47,6 +48,7 @@ def _cut(tokenizer: LoadedTokenizer, text: str, plan: Plan) -> _Cut:
     if most and plan.size > most:
         too_long = f"{tokenizer.title} itself reads {most} tokens at most, and drops the rest."
         panel = replace(panel, caveats=[too_long, *panel.caveats])
+    panel = replace(panel, caveats=[*panel.caveats, *caveats_of([engine])])
     pieces = piece_counts(engine, text, plan.size)
     return _Cut(chunks, panel, view.rule_html(own, pieces, sample_trials(engine), plan.size, added))
 

@@ -161,7 +161,11 @@ def _direction(level: int) -> str:
 
 def tracks_of(rows: Sequence[Row]) -> list[Track]:
     """A row keeps its colour while those above it are missing."""
-    return [Track(row.result.split, row.title, i) for i, row in enumerate(rows) if row.result]
+    return [
+        Track(row.result.split, row.title, index)
+        for index, row in enumerate(rows)
+        if row.result and row.is_aligned
+    ]
 
 
 def key_html(tracks: Sequence[Track], view: AlignedName) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from tokviz._wording import joined, more_or_fewer, percent, rounded, signed, signed_percent
-from tokviz.render.records import csv_text
-from tokviz.tokenizers.engine import splitting_errors
+from tokviz.render.tables import Records
+from tokviz.tokenizers.engine import caveats_of, splitting_errors
 from tokviz.tokenizers.spans import UNKNOWN, char_start
 from tokviz.tokenizers.split import Split
 from tokviz.tokenizers.summary import (
@@ -78,6 +78,11 @@ class Row:
     result: Measured | None = None
     error: str | None = None
 
+    @property
+    def is_aligned(self) -> bool:
+        """A reconstruction's boundaries are not its model's, so only its count is compared."""
+        return self.result is not None and self.result.split.engine.has_ids
+
 
 def measured(split: Split, summary: Summary) -> Measured:
     words = summary.counts.words
@@ -88,7 +93,8 @@ def measured(split: Split, summary: Summary) -> Measured:
 
 
 def _drops_text(split: Split) -> bool:
-    if split.engine.lossless:
+    # What a reconstruction drops is free in the real count too.
+    if split.engine.lossless or not split.engine.has_ids:
         return False
     starts, ends = split.dropped.T
     return int((ends - starts - 1).sum()) > DROPPED_SHARE_FLAGGED * len(split.data)
@@ -101,8 +107,8 @@ def _unknown_share(split: Split) -> float:
 
 
 def encode_speeds(rows: Sequence[Row]) -> list[float | None]:
-    """The rows are timed in turn, so that none slows another."""
-    return [_encode_speed(row.result.split) if row.result else None for row in rows]
+    """The rows are timed in turn, so that none slows another. A reconstruction is not timed."""
+    return [_encode_speed(r.result.split) if r.result and r.is_aligned else None for r in rows]
 
 
 def _encode_speed(split: Split) -> float | None:
@@ -158,10 +164,22 @@ def caveat(rows: Sequence[Row]) -> str:
     droppers = [row.title for row in rows if row.result and row.result.drops_text]
     verb = "drops" if len(droppers) == 1 else "drop"
     dropping = f"{joined(droppers)} {verb} indents, blank lines or marks instead of counting them."
-    return f"{unknown_caveat(rows)} {dropping}".lstrip() if droppers else unknown_caveat(rows)
+    unaligned = [row.title for row in rows if row.result and not row.is_aligned]
+    sentences = [
+        count_caveat(rows),
+        f"Only the count is compared for {joined(unaligned)}." if unaligned else "",
+        dropping if droppers else "",
+    ]
+    return " ".join(filter(None, sentences))
 
 
-def unknown_caveat(rows: Sequence[Row]) -> str:
+def count_caveat(rows: Sequence[Row]) -> str:
+    """Says where unknown text lowers a count, and where a count comes from a reconstruction."""
+    own = caveats_of(row.result.split.engine for row in rows if row.result)
+    return " ".join(filter(None, [_unknown_caveat(rows), *own]))
+
+
+def _unknown_caveat(rows: Sequence[Row]) -> str:
     flagged = [
         f"{row.title} ({percent(row.result.unknown_share)})"
         for row in rows
@@ -182,7 +200,7 @@ def figures(row: Row, baseline: Row) -> list[str]:
         "baseline" if row is baseline else _difference(row, baseline),
         *("–" if ratio is None else rounded(ratio, 2) for ratio in ratios),
         percent(result.unknown_share),
-        "Exact" if result.summary.round_trip.lossless else "Lossy",
+        {True: "Exact", False: "Lossy", None: "–"}[result.summary.round_trip.lossless],
     ]
 
 
@@ -228,4 +246,7 @@ def record(row: Row, baseline: Row, bytes_per_second: float | None) -> dict[str,
 
 def table_csv(rows: Sequence[Row], baseline: Row, speeds: Sequence[float | None]) -> str:
     records = [record(row, baseline, each) for row, each in zip(rows, speeds, strict=True)]
-    return csv_text(_FIELDS, [each.values() for each in records])
+    table = Records("Comparison", _FIELDS, [[*each.values()] for each in records])
+    return table.with_caveats(
+        [r.result.split.engine.caveat if r.result else "" for r in rows]
+    ).csv()

@@ -135,6 +135,7 @@ def _describe(work: _RowWork, row: Row, baseline: Row, session: Session) -> Mess
         "progress": None if result or row.error else session.loading_progress(work.name),
         "error": row.error,
         "figures": comparison.figures(row, baseline),
+        "isAligned": row.is_aligned,
         "isBaseline": row is baseline,
         "understated": bool(result and result.is_understated),
         "missesText": bool(result and result.misses_text),
@@ -143,7 +144,7 @@ def _describe(work: _RowWork, row: Row, baseline: Row, session: Session) -> Mess
 
 
 async def _pair_versions(options: Options, session: Session) -> tuple[Versions, str, str]:
-    """It also gives the tokenizer's title, and a warning if unknown text lowers a count."""
+    """It also gives the tokenizer's title, and any warning about its counts."""
     tokenizer = await session.tokenizer(options.tokenizer[0])
     versions.check_version(options.text, "The original")
     versions.check_version(options.revised, "The revision")
@@ -154,7 +155,7 @@ async def _pair_versions(options: Options, session: Session) -> tuple[Versions, 
     sides = {"original": before, "revision": after}
     rows = [Row(side, f"{tokenizer.title} in the {side}", each) for side, each in sides.items()]
     paired = await for_keystroke(versions.compare_versions, before.split, after.split)
-    return paired, tokenizer.title, comparison.unknown_caveat(rows)
+    return paired, tokenizer.title, comparison.count_caveat(rows)
 
 
 async def _answer_versions(options: Options, session: Session) -> Reply:

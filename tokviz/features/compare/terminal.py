@@ -39,7 +39,7 @@ def aligned_lines(rows: Sequence[Row], columns: int, *, colour: bool) -> Iterato
     tracks = tracks_of(rows)
     splits = [track.split for track in tracks]
     styles = [TOKEN_STYLES[track.colour % len(TOKEN_STYLES)] if colour else "" for track in tracks]
-    names = [brief(row.name, _NAME_CHARS) for row in rows if row.result]
+    names = [brief(row.name, _NAME_CHARS) for row in rows if row.is_aligned]
     gutter = max(map(width, names), default=0) + 1
     for block in AlignedView(tracks, "pieces").blocks_from(0):
         if block.start >= SHOWN_BYTES:

@@ -11,25 +11,34 @@ from tokviz.tokenizers.split import Split, Token
 
 _SHOWN_CODE_POINTS = 16
 _SHOWN_SHARERS = 40
+_MARKER = "It counts as a token, but has no text of its own. "
 
 
 def details_html(split: Split, index: int) -> str:
     (token,) = split.tokens(index, index + 1)
     characters, is_fragment = _whole_characters(split.data, token)
+    has_ids = split.engine.has_ids
     width = plural(token.end - token.start, "byte")
     facts = {
-        "Id": str(token.id),
+        "Id": str(token.id) if has_ids else "<small>none is published</small>",
         "Span": f"{token.start:,}–{token.end:,} <small>({width})</small>",
         "Bytes": markup.hex_bytes(split, token) or "none",
         "Code points": _code_points(characters, is_fragment),
     }
     rows = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items())
     (piece,) = markup.piece_chips(split, index, index + 1)
+    origin = (
+        "<small>as the vocabulary spells it</small>"
+        f'<button type="button" class="tv-link" data-why="{index}">Why this split?</button>'
+        if has_ids
+        else "<small>as ctok spells it</small>"
+    )
+    is_marker = not has_ids and token.start == token.end
+    explanation = _MARKER if is_marker else _explanation(token)
     return (
         f'<div class="tv-detail-piece"><small>Token {index + 1:,} of {len(split):,}</small>'
-        f'<div class="tv-chips">{piece}</div><small>as the vocabulary spells it</small>'
-        f'<button type="button" class="tv-link" data-why="{index}">Why this split?</button></div>'
-        f"<dl>{rows}</dl><p>{_explanation(token)}{_sharers(split, index, token)}</p>"
+        f'<div class="tv-chips">{piece}</div>{origin}</div>'
+        f"<dl>{rows}</dl><p>{explanation}{_sharers(split, index, token)}</p>"
     )
 
 

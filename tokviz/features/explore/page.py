@@ -21,12 +21,16 @@ from tokviz.runtime.page import Download, LookUp, Page, Reply
 from tokviz.runtime.session import Message, Session
 from tokviz.runtime.splitting import for_keystroke, split_typed
 from tokviz.runtime.windows import Window, byte_offset, fill_window
-from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.engine import Engine, caveat_field, no_ids
 from tokviz.tokenizers.ids import parse_ids, split_ids
 from tokviz.tokenizers.split import Split
 from tokviz.tokenizers.summary import RoundTrip, Summary, count
 
 _EXAMPLES = read_toml("explore/examples.toml")["example"]
+_UNEXPLAINED = (
+    "Anthropic does not publish how Claude cuts or decodes a text, so there are no steps to show. "
+    "Its count is on the Tokens tab. To see the steps, choose another tokenizer."
+)
 # The first difference seldom changes from one key to the next.
 _passage_html = lru_cache(maxsize=1_024)(line_html)
 
@@ -65,6 +69,7 @@ async def answer(options: Options, session: Session) -> Reply:
             "beforeHtml": _passage_html(trip.before),
             "afterHtml": _passage_html(trip.after),
         },
+        hasIds=split.engine.has_ids,
         hints=[vars(hint) for hint in summary.hints],
         legendHtml=legend_html(split),
         windows=[_filled(split, window, token) for window in options.windows],
@@ -115,6 +120,8 @@ async def _explain(request: _Explain, session: Session) -> Message | None:
     shown = session.memory(_OnScreen)
     if not len(shown.split):
         return None
+    if not shown.split.engine.has_ids:
+        raise InputError(_UNEXPLAINED)
     if not shown.is_typed and request.why != "stream":
         raise InputError(
             "These ids were pasted, so no split made them. "
@@ -138,15 +145,18 @@ def _explanation(split: Split, request: _Explain) -> Message:
 
 async def _as_file(kind: str, options: Options, session: Session) -> Download:
     split, summary = await _split(options, session)
+    engine = split.engine
     match kind:
         case "csv":
             return records.csv_chunks(split)
         case "json":
-            return records.json_chunks(split)
+            return records.json_chunks(split, **caveat_field(engine))
         case "html":
             write = partial(document.page_html, reveal=options.whitespace)
             return await session.in_thread(write, split, summary)
         case "ids":
+            if not engine.has_ids:
+                raise InputError(no_ids(engine.name, "there are none to copy"))
             return await session.in_thread(str, split.spans.ids.tolist())
     return split.text
 

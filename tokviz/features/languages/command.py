@@ -12,7 +12,7 @@ from tokviz.errors import InputError, brief
 from tokviz.features.languages.downloads import CORE_FIELDS, core_row
 from tokviz.features.languages.options import Options
 from tokviz.features.languages.premium_panels import headline, tokens_cell
-from tokviz.features.languages.study import Selection, Study
+from tokviz.features.languages.study import Selection, Study, tokenizer_caveats
 from tokviz.features.languages.tally import Measurement
 from tokviz.files import bundles, flores
 from tokviz.render.tables import Records
@@ -72,7 +72,7 @@ async def _run(arguments: argparse.Namespace) -> None:
         await _measure(selection, [name for name in names if not study.has(name)], jobs)
     finally:
         jobs.close()
-    _print_remarks(selection, names[0], is_named=bool(arguments.reference))
+    _print_remarks(selection, names, is_named=bool(arguments.reference))
     if arguments.csv:
         rows = [
             core_row(name, selection.premiums(name, intervals=True)[code])
@@ -120,9 +120,10 @@ async def _measure(selection: Selection, names: Sequence[str], jobs: JobRunner) 
         selection.study.add(name, brief(name), work.result())
 
 
-def _print_remarks(selection: Selection, tokenizer: str, *, is_named: bool) -> None:
+def _print_remarks(selection: Selection, names: Sequence[str], *, is_named: bool) -> None:
     own = selection.study.own
-    remarks = [*own.notes, *selection.text_caveats(tokenizer, selection.codes)] if own else []
+    remarks = [*own.notes, *selection.text_caveats(names[0], selection.codes)] if own else []
+    remarks += tokenizer_caveats(names)
     if not is_named and selection.reference.code != ENGLISH:
         remarks.append(f"There is no English, so premiums are against {selection.reference.name}.")
     for line in remarks:

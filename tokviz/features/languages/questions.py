@@ -37,6 +37,8 @@ class Premium(Question):
         working = (
             f"{found.tokens:,} tokens against {found.reference_tokens:,} in English, on FLORES-200"
         )
+        if caveat := catalogue.entries()[self.tokenizer].caveat:
+            working += f". {caveat}"
         key = NumberKey(found.usable, "×", tolerance=0.15, is_count=False)
         return Answer(times(found.usable), working, key)
 

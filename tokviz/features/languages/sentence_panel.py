@@ -10,7 +10,7 @@ from tokviz.features.languages.tally import tally
 from tokviz.render.document import view_html
 from tokviz.render.panel import Panel
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
-from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.engine import Engine, caveats_of
 from tokviz.tokenizers.split import Options, split_text
 from tokviz.translations.parallel import Parallel, phrasebook
 
@@ -83,7 +83,7 @@ def sentence_panel(
         )
     html = f'<div class="tv-sentences">{_rows_html(engine, rows, selection.reference.code)}</div>'
     caveats = [f"{where}: {listing(missing, 8)}."] if missing else []
-    return Panel(finding, basis, html=html, caveats=caveats)
+    return Panel(finding, basis, html=html, caveats=caveats + caveats_of([engine]))
 
 
 def sample_html(selection: Selection, engine: Engine, code: str) -> str:

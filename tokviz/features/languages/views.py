@@ -7,22 +7,23 @@ from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 from tokviz._limits import MAX_TYPED_BYTES, check_size
-from tokviz.errors import InputError
+from tokviz.errors import InputError, TokenizerError
 from tokviz.features.languages.bill import Pricing
 from tokviz.features.languages.bill_panels import money_panel
 from tokviz.features.languages.options import MONEY_VIEWS, Options, View
 from tokviz.features.languages.premium_panels import bars_panel, speakers_panel, table_panel
-from tokviz.features.languages.study import RESAMPLES, Premium, Selection, Study
+from tokviz.features.languages.study import RESAMPLES, Premium, Selection, Study, tokenizer_caveats
 from tokviz.features.languages.tally import Measurement, provenance, shipped_tokenizers
 from tokviz.features.languages.tokenizer_panels import generations_panel, heat_panel
 from tokviz.models.prices import price_source
 from tokviz.render.panel import Panel, terms_html
 from tokviz.runtime.flores import fetch_flores
 from tokviz.runtime.session import Session
-from tokviz.runtime.tokenizer_store import store_key
+from tokviz.runtime.tokenizer_store import LoadedTokenizer, store_key
 from tokviz.runtime.translations import TRANSLATIONS
 from tokviz.runtime.uploads import Upload
 from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.claude_engine import NOT_INSTALLED, lacks_ctok
 from tokviz.translations.own_text import from_typed
 from tokviz.translations.parallel import Parallel
 
@@ -91,7 +92,7 @@ class Views:
 
     def to_measure(self, view: View, *, in_full: bool = False) -> list[str]:
         """A ranking of some models would mislead, so it takes every tokenizer that is at hand."""
-        wished = [name for name in self.wished(view) if not self.study.has(name)]
+        wished = [n for n in self.wished(view) if not (self.study.has(n) or lacks_ctok(n))]
         if not in_full:
             wished = [name for name in wished if view == "models" and not download_bytes([name])]
         return [n for n in dict.fromkeys(self.needed(view) + wished) if not self.study.has(n)]
@@ -111,7 +112,7 @@ class Views:
             case "method":
                 return Panel(
                     "How these figures are made, and what they leave out",
-                    "Every figure is counted by the real tokenizer. "
+                    "Every figure but Claude’s is counted by the real tokenizer. "
                     "The report carries these notes too.",
                     html=terms_html(method(selection)),
                 )
@@ -126,6 +127,9 @@ class Views:
             case _:
                 panel = bars_panel(selection, self.tokenizer, self.focus)
         caveats = selection.text_caveats(self.needed(view)[0], selection.codes)
+        caveats += tokenizer_caveats(self.measured(view) if view == "heat" else self.needed(view))
+        if any(lacks_ctok(name) and not self.study.has(name) for name in self.wished(view)):
+            caveats.append(NOT_INSTALLED)
         return replace(panel, caveats=panel.caveats + caveats)
 
 
@@ -148,6 +152,7 @@ def method(selection: Selection) -> dict[str, str]:
         "special tokens.",
         "The text": selection.evidence() + origin,
         **({} if own else {"Known flaws": _FLAWS}),
+        "Claude": f"{catalogue.entries()['claude-v3'].caveat} A message’s frame is not counted.",
         "Translated text": _TRANSLATED,
         "Interval": _INTERVAL,
         "Lost text": _LOST,
@@ -187,13 +192,23 @@ def _typed_study(typed: str) -> Study:
 
 
 async def measure(study: Study, names: Sequence[str], session: Session) -> None:
+    """A tokenizer that cannot be loaded is reported after the others have been measured."""
+    failure = None
     for number, name in enumerate(names, start=1):
         place = f" ({number} of {len(names)})" if len(names) > 1 else ""
-        await _measure(study, name, place, session)
+        try:
+            tokenizer = await session.tokenizer(name)
+        except TokenizerError as error:
+            failure = failure or error
+        else:
+            await _measure(study, name, tokenizer, place, session)
+    if failure:
+        raise failure
 
 
-async def _measure(study: Study, name: str, place: str, session: Session) -> None:
-    tokenizer = await session.tokenizer(name)
+async def _measure(
+    study: Study, name: str, tokenizer: LoadedTokenizer, place: str, session: Session
+) -> None:
     text = study.own or await fetch_flores(session)
     measurement = study.unfinished.setdefault(name, Measurement(text))
     label = f"Measuring {study.title} under {tokenizer.title}{place}…"

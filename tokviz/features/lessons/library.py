@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from tokviz.errors import InputError, brief
 from tokviz.features.lessons.lesson_file import Lesson, read_lesson
 from tokviz.files import settings
 from tokviz.runtime.questions import Answer, Engines
+from tokviz.tokenizers.engine import caveats_of
 
 _ORDER_PREFIX = re.compile(r"^\d+[-_ .]+(?=.)")
 _OTHER_FORMATS = (".yaml", ".yml", ".json", ".toml.txt")
@@ -85,7 +87,10 @@ def _add(found: Library, folder: Path, *, is_own: bool) -> None:
 
 
 def answer_to(entry: Entry, index: int, engines: Engines) -> Answer:
+    question = entry.lesson.step[index].question
     try:
-        return entry.lesson.step[index].question.answer(engines)
+        answer = question.answer(engines)
     except InputError as error:
         raise InputError(f"{entry.file}, step {index + 1}, question: {error}") from error
+    caveats = caveats_of(engines[name] for name in question.tokenizer_names)
+    return replace(answer, working=". ".join([answer.working, *caveats]))

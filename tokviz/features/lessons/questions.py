@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from tokviz._wording import joined, plural
+from tokviz.errors import InputError
 from tokviz.render.cells import to_text
 from tokviz.render.invisibles import as_plain_text
 from tokviz.runtime.marking import NumberKey, OptionKey, PiecesKey
@@ -21,6 +22,7 @@ from tokviz.runtime.questions import (
     quoted,
 )
 from tokviz.tokenizers.catalogue import find, title_of
+from tokviz.tokenizers.engine import no_ids
 from tokviz.tokenizers.split import Options, Split, split_text
 from tokviz.tokenizers.summary import round_trip
 
@@ -48,6 +50,10 @@ class _OneText(OneTokenizer):
         options = Options(self.add_special, self.parse_special)
         return split_text(engines[self.tokenizer], text or self.text, options)
 
+    def _check_has_ids(self, engines: Engines) -> None:
+        if not engines[self.tokenizer].has_ids:
+            raise InputError(no_ids(self.tokenizer, "only its count can be asked for"))
+
     def view(self) -> Link:
         fields = self.model_dump(include={"tokenizer", "text", "add_special", "parse_special"})
         return link("explore", **fields)
@@ -60,7 +66,10 @@ class Count(_OneText):
         split = self._split(engines)
         pieces = _pieces(split)
         is_readable = (
-            len(split) <= _QUOTED_PIECES // 2 and "‹" not in pieces and "|" not in self.text
+            split.engine.has_ids
+            and len(split) <= _QUOTED_PIECES // 2
+            and "‹" not in pieces
+            and "|" not in self.text
         )
         working = (
             pieces
@@ -75,6 +84,7 @@ class Pieces(_OneText):
     takes = "pieces, such as un do ing"
 
     def answer(self, engines: Engines) -> Answer:
+        self._check_has_ids(engines)
         split = self._split(engines)
         # As they stand in the text, and as the answer spells them, which differs for [UNK].
         typed = [as_plain_text(to_text(split.data[t.start : t.end]).strip()) for t in split]
@@ -100,6 +110,7 @@ class Lossless(_YesOrNo):
     kind: Literal["lossless"]
 
     def answer(self, engines: Engines) -> Answer:
+        self._check_has_ids(engines)
         split = self._split(engines)
         decoded = split.decode(split.spans.ids.tolist()).decode(errors="replace")
         return self._verdict(
@@ -115,7 +126,7 @@ class SameIds(_YesOrNo):
     @classmethod
     def _has_ids(cls, name: str, info: ValidationInfo) -> str:
         entry = find(name)
-        if info.context == STRICT and entry and entry.vocab_size is None:
+        if info.context == STRICT and entry and entry.has_ids and entry.vocab_size is None:
             raise ValueError(
                 f"{name} has no vocabulary, and numbers the words of each text anew. "
                 "Choose a tokenizer with fixed ids, such as gpt2"
@@ -123,9 +134,10 @@ class SameIds(_YesOrNo):
         return name
 
     def answer(self, engines: Engines) -> Answer:
+        self._check_has_ids(engines)
         splits = [self._split(engines, text) for text in (self.text, self.other)]
         first, second = (split.spans.ids.tolist() for split in splits)
-        if engines[self.tokenizer].vocab_size is None:
+        if engines[self.tokenizer].has_open_vocabulary:
             # Each text's words are numbered from the start, so only the words can be compared.
             words = [[split.piece(i) for i in split.spans.ids.tolist()] for split in splits]
             return self._verdict(words[0] == words[1], " against ".join(map(_pieces, splits)))

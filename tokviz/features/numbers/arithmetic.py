@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from tokviz._wording import plural
-from tokviz.features.numbers.places import Column, Placed, titles_where
+from tokviz._wording import joined, plural
+from tokviz.features.numbers.places import Column, Placed, counts_only, here, titles_where
 from tokviz.features.numbers.tables import notes_html, number_html
 from tokviz.render.panel import Panel
 
@@ -52,9 +52,12 @@ def sum_panel(
     for column in columns:
         rows = [column.place(text) for text in texts]
         is_unknown = any(row.is_unknown for row in rows)
-        wrong = faults[column.key] = set() if is_unknown else mismatches(rows)
+        is_judged = column.engine.has_ids and not is_unknown
+        wrong = faults[column.key] = mismatches(rows) if is_judged else set()
         lines = [number_html(row, mismatched=wrong) for row in rows]
         verdict = f"Out of line at {plural(len(wrong), 'place')}" if wrong else "The tokens line up"
+        if not column.engine.has_ids:
+            verdict = f"{joined([str(len(row.token_places)) for row in rows])} tokens"
         verdict = "Some digits are unknown to it" if is_unknown else verdict
         cards.append(
             f"<figure><figcaption>{column.heading_html}</figcaption><div>"
@@ -67,7 +70,7 @@ def sum_panel(
     finding = (
         f"Under {failing}, the {operation}’s tokens do not line up"
         if failing
-        else "No token here is out of line"
+        else counts_only(columns) or f"No token {here(columns)} is out of line"
     )
     basis = "Small figures are carries. At a ▲, one row’s token ends and another’s runs on."
     if operation == "product":

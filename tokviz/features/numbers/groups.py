@@ -13,7 +13,10 @@ from tokviz.tokenizers.engine import Engine, splitting_errors
 from tokviz.tokenizers.split import Options, split_text
 
 Pattern = tuple[int, ...]
-"""The digits in each token, from the left. Empty where some are unknown or dropped."""
+"""The digits in each token, from the left. Empty where some are unknown or dropped.
+
+It is a zero for each token where the count is known, but not the boundaries.
+"""
 
 LONGEST = 24
 _PROBES_OF_A_LENGTH = 60
@@ -28,7 +31,7 @@ def patterns(
 ) -> list[Pattern]:
     """A token without a digit, such as a lone space or `▁`, is in no pattern."""
     texts = [f" {number}" if leading_space else number for number in numbers]
-    if engine.vocab_size is None:
+    if engine.has_open_vocabulary:
         runs = [
             [_digits(t.piece.encode()) for t in split_text(engine, text, Options())]
             for text in texts
@@ -42,10 +45,11 @@ def patterns(
         ]
         digits = np.array(token_digits, int)[places].tolist()
         runs = [digits[a:b] for a, b in pairwise([0, *np.cumsum(counts).tolist()])]
-    return [
+    found = [
         tuple(filter(None, run)) if sum(run) == len(number.lstrip("-")) else ()
         for run, number in zip(runs, numbers, strict=True)
     ]
+    return found if engine.has_ids else [(0,) * len(pattern) for pattern in found]
 
 
 def _digits(raw: bytes) -> int:
@@ -54,7 +58,7 @@ def _digits(raw: bytes) -> int:
 
 def cut(number: str, pattern: Pattern) -> str:
     """The number with a bar between its tokens, such as `123|45|67`."""
-    if not pattern:
+    if not any(pattern):
         return number
     ends = list(accumulate(pattern, initial=len(number) - sum(pattern)))  # It skips any sign.
     return "|".join(number[start:end] for start, end in pairwise([0, *ends[1:]]))
@@ -86,7 +90,8 @@ def behaviour(engine: Engine, leading_space: bool) -> Behaviour:
 def _policy(found: list[Pattern]) -> str:
     if 2 * sum(map(bool, found)) < len(found):
         return "cannot represent most numbers"
-    known = [pattern for pattern in found if pattern]
+    if not (known := [pattern for pattern in found if any(pattern)]):
+        return "boundaries not published"
     rules = {"single digits": (1, 1), "whole numbers": (LONGEST, 1)}
     for size, word in _SIZES.items():
         rules |= {

@@ -16,7 +16,8 @@ Colouring = Literal["count", "pattern"]
 YEARS = range(1900, 2101)
 _CALMEST_FIRST = (5, 1, 0, 3, 2, 4, 6, 7)
 _COLOURS = len(_CALMEST_FIRST)
-_BASIS = "Only tokens that hold digits count, and not a lone sign or space. Hover for the split."
+_COUNTED = "Only tokens that hold digits count, and not a lone sign or space."
+_BASIS = f"{_COUNTED} Hover for the split."
 _QUOTED_DIGITS = 12
 # The shapes are open, so that equal curves can all be seen.
 _SYMBOLS = (
@@ -36,13 +37,15 @@ def _patterns(column: Column, integers: range) -> list[Pattern]:
 def _kind(pattern: Pattern, colouring: Colouring) -> str:
     if not pattern:
         return "unknown"
-    if colouring == "count" or len(pattern) == 1:
+    if colouring == "count" or len(pattern) == 1 or not any(pattern):
         return plural(len(pattern), "token")
     return "+".join(map(str, pattern))
 
 
 def _hover_text(number: int, pattern: Pattern) -> str:
-    return cut(str(number), pattern) if pattern else f"{number} is unknown"
+    if any(pattern):
+        return cut(str(number), pattern)
+    return f"{number}: {plural(len(pattern), 'token')}" if pattern else f"{number} is unknown"
 
 
 def _cells(
@@ -142,7 +145,8 @@ def map_panel(column: Column, integers: range, colouring: Colouring) -> Panel:
     caveats = [f"It cannot represent {percent(unknown / len(found))} of them."] if unknown else []
     if others:
         caveats.append(f"{others:,} of them take another token too, for a sign or space.")
-    return Panel(finding, f"Its policy: {column.policy}. {_BASIS}", chart, caveats=caveats)
+    basis = f"Its policy: {column.policy}. {_BASIS}" if column.engine.has_ids else _COUNTED
+    return Panel(finding, basis, chart, caveats=caveats)
 
 
 def years_panel(columns: Sequence[Column], colouring: Colouring) -> Panel:
@@ -178,11 +182,17 @@ def years_panel(columns: Sequence[Column], colouring: Colouring) -> Panel:
 
 def splits_csv(columns: Sequence[Column], integers: range) -> str:
     rows = [
-        [column.title, number, len(pattern) or None, cut(str(number), pattern) if pattern else ""]
+        [
+            column.title,
+            number,
+            len(pattern) or None,
+            cut(str(number), pattern) if any(pattern) else "",
+        ]
         for column in columns
         for number, pattern in zip(integers, _patterns(column, integers), strict=True)
     ]
-    return Records("Integers", ("tokenizer", "integer", "digit_tokens", "split"), rows).csv()
+    table = Records("Integers", ("tokenizer", "integer", "digit_tokens", "split"), rows)
+    return table.with_caveats([column.engine.caveat for column in columns for _ in integers]).csv()
 
 
 def curve_panel(columns: Sequence[Column]) -> Panel:

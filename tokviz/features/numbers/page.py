@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from tokviz.errors import InputError, TokenizerError
@@ -15,6 +16,7 @@ from tokviz.render.panel import Panel
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import title_before_loading
+from tokviz.tokenizers.engine import caveats_of
 
 # A tokenizer that loads within this time causes no early drawing without it.
 _PATIENCE_SECONDS = 0.15
@@ -60,6 +62,12 @@ def _mapped(columns: Sequence[Column], options: Options) -> Column:
 
 
 def _draw(columns: Sequence[Column], options: Options) -> Panel:
+    panel = _view(columns, options)
+    shown = [_mapped(columns, options)] if options.view == "map" else columns
+    return replace(panel, caveats=panel.caveats + caveats_of(column.engine for column in shown))
+
+
+def _view(columns: Sequence[Column], options: Options) -> Panel:
     match options.view:
         case "split":
             return typed_panel(columns, options.numbers())

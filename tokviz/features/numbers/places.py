@@ -64,7 +64,7 @@ class Placed:
     """How many spaces were put before the number. They are no part of it."""
     notation: Notation
     token_places: list[list[int]]
-    """For each token that stands on the number, the places of its digits."""
+    """For each token that stands on the number, the places of its digits, if they are known."""
 
     @property
     def extra(self) -> int:
@@ -96,6 +96,8 @@ def placed(split: Split, lead: int) -> Placed:
         for start, end, flags in columns
         if end > lead and not flags & INSERTED
     ]
+    if not split.engine.has_ids:
+        token_places = [[] for _ in token_places]
     return Placed(split, lead, notation, token_places)
 
 
@@ -122,6 +124,18 @@ class Column:
     @property
     def heading_html(self) -> str:
         return f"<strong>{escape(self.title)}</strong><small>{self.policy}</small>"
+
+
+def here(columns: Sequence[Column]) -> str:
+    """Limits a finding to the tokenizers whose boundaries are known."""
+    return "here" if all(column.engine.has_ids for column in columns) else "drawn here"
+
+
+def counts_only(columns: Sequence[Column]) -> str:
+    """Gives the finding where no tokenizer's boundaries are known, and otherwise nothing."""
+    if any(column.engine.has_ids for column in columns):
+        return ""
+    return "Claude’s tokens can be counted, but where they cut a number is not published"
 
 
 def titles_where(columns: Sequence[Column], test: Callable[[Column], object]) -> str:

@@ -5,8 +5,15 @@ from html import escape
 
 from tokviz._wording import plural
 from tokviz.errors import brief
-from tokviz.features.numbers.places import Column, Placed, read_places, titles_where
-from tokviz.render.cells import COLOURS, cells
+from tokviz.features.numbers.places import (
+    Column,
+    Placed,
+    counts_only,
+    here,
+    read_places,
+    titles_where,
+)
+from tokviz.render.cells import COLOURS, Cell, cells
 from tokviz.render.markup import cell_styling, line_html
 from tokviz.render.panel import Panel
 
@@ -51,8 +58,8 @@ def _slots(number: Placed, mismatched: Container[int]) -> list[tuple[str, str]]:
 def number_html(number: Placed, tail: int = 0, mismatched: Container[int] = ()) -> str:
     """`tail` is the most characters that any number of the column has after its ones."""
     split, slots, position, parts = number.split, _slots(number, mismatched), -number.lead, []
-    colour = 0
-    for cell in cells(split, 0, len(split.data)):
+    colour, uncut = 0, Cell("separator", split.text)
+    for cell in cells(split, 0, len(split.data)) if split.engine.has_ids else [uncut]:
         if cell.role == "inserted":
             continue
         first, position = max(position, 0), position + len(cell.text)
@@ -121,7 +128,7 @@ def typed_panel(columns: Sequence[Column], numbers: Sequence[str]) -> Panel:
     finding = (
         f"Under {crossers}, a token of {brief(worst)} cuts across the thousands"
         if crossers
-        else "No token here cuts across the thousands"
+        else counts_only(columns) or f"No token {here(columns)} cuts across the thousands"
     )
     return Panel(finding, key, html=html)
 
@@ -134,6 +141,7 @@ def formats_panel(columns: Sequence[Column]) -> Panel:
     finding = (
         f"Commas turn the groups of {mended} into place values"
         if mended
-        else "No tokenizer here has groups that commas would mend"
+        else counts_only(columns)
+        or f"No tokenizer {here(columns)} has groups that commas would mend"
     )
     return Panel(finding, f"{key} A badge counts one digit’s tokens.", html=html)

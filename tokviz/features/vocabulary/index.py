@@ -16,7 +16,7 @@ from tokviz.errors import InputError
 from tokviz.render.markup import line_html
 from tokviz.runtime.uploads import KEPT_SECONDS
 from tokviz.tokenizers.byte_spelling import BYTE_PIECE
-from tokviz.tokenizers.engine import Engine
+from tokviz.tokenizers.engine import Engine, no_ids
 from tokviz.tokenizers.spans import Integers
 
 KINDS = {
@@ -44,7 +44,7 @@ _SCRIPT = regex.compile(
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 _CODE = re.compile(r"[_(){}\[\]<>=;\\/#$@&|*]|::|^\.[A-Za-z]|[a-z][A-Z]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_SPARE_SLOT = re.compile(r"\[unused\d+\]|\[REFERENCE_DOC_\d+\]")
+_SPARE_SLOT = re.compile(r"\[unused\d+\]|<unused\d+>|\[REFERENCE_DOC_\d+\]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +110,8 @@ def _kind_and_script(text: str) -> tuple[int, int]:
 
 @ttl_cache(maxsize=4, ttl=KEPT_SECONDS)
 def build_index(engine: Engine, key: str, title: str) -> Index:
+    if not engine.has_ids:
+        raise InputError(f"{no_ids(title, 'there is nothing to browse')} Choose another tokenizer.")
     if engine.vocab_size is None:
         raise InputError(f"{engine.name} has no fixed vocabulary. Choose another tokenizer.")
     if (size := len(engine.all_ids())) > MAX_BROWSED_ENTRIES:

@@ -170,7 +170,7 @@ async def _stock_scores(
     """The chosen tokenizer's score comes first. A caveat names those that could not be loaded."""
     chosen, others, lacking = await session.tokenizer(options.against), [], []
     if chosen.engine.vocab_size is None:
-        raise InputError(f"{chosen.title} has no vocabulary to compare with. Choose another.")
+        raise InputError(f"{chosen.title} has no known vocabulary to compare with. Choose another.")
     for name in (name for name in _STOCK if name != chosen.recipe.key):
         try:
             others.append(await session.tokenizer(name))
