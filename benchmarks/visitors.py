@@ -27,9 +27,12 @@ from tokviz._limits import MB
 from tokviz.features import NAMES
 from tokviz.features.explore.options import Options
 from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.claude_engine import lacks_ctok
 
 KEYS_A_SECOND = 5
-TOKENIZERS = [entry.name for entry in catalogue.listed() if entry.is_subword]
+TOKENIZERS = [
+    entry.name for entry in catalogue.listed() if entry.is_subword and not lacks_ctok(entry.name)
+]
 _OPENING_CHARS = 200
 # What Explore asks for at 1366×768.
 _WINDOWS = [

@@ -25,6 +25,8 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 SHARED = REPOSITORY.parent / "shared"
 NAMES = [entry.name for entry in catalogue.listed()]
 SUBWORD_NAMES = [entry.name for entry in catalogue.listed() if entry.is_subword]
+NAMES_WITH_IDS = [entry.name for entry in catalogue.listed() if entry.has_ids]
+REPLAYED_NAMES = [name for name in SUBWORD_NAMES if name in NAMES_WITH_IDS]
 MARKUP = '1<i>2 "q" $3 or $4 **b** :red[x] =A1 <img src=x onerror=alert(1)> </script>&amp;'
 
 

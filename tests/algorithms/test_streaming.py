@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 
-from tests.support import NAMES, options, split, texts
+from tests.support import NAMES_WITH_IDS, options, split, texts
 from tokviz.algorithms.streaming import stream
 
 
@@ -9,7 +9,7 @@ def streamed(result):
     return stream(result.spans.ids.tolist(), result.decode, result.engine.surface)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", NAMES_WITH_IDS)
 @given(text=texts, chosen=options)
 def test_the_stream_adds_up_to_the_engines_decoding(name, text, chosen):
     result = split(name, text, **chosen._asdict())

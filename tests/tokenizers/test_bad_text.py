@@ -9,7 +9,7 @@ from tokviz.tokenizers.summary import summarize
 def test_empty_text_has_no_tokens(name):
     result = split(name, "")
     assert (len(result), result.dropped.tolist()) == (0, [])
-    assert summarize(result).round_trip.lossless
+    assert summarize(result).round_trip.lossless is (True if result.engine.has_ids else None)
 
 
 def test_a_lone_surrogate_is_named_not_replaced():

@@ -9,6 +9,7 @@ from tests.support import (
     read_cases,
     split,
 )
+from tests.tokenizers.oracles import oracle
 
 
 def test_published_token_ids():
@@ -92,3 +93,13 @@ def test_special_tokens_are_off_until_asked_for():
 def test_a_slip_after_a_parsed_marker_is_undone():
     result = split(XLMR, "a</s>\x10cat", parse_special=True)
     assert layout(result) == [("▁a", 0, 1), ("</s>", 1, 5, "special"), ("▁cat", 6, 9)]
+
+
+@pytest.mark.parametrize("parse_special", [False, True])
+def test_gemmas_turn_markers_are_always_matched_and_its_control_tokens_only_if_asked(parse_special):
+    text = "<bos><|turn>user\n\n<table><turn|>"
+    result = split("gemma4", text, parse_special=parse_special)
+    assert result.spans.ids.tolist() == oracle("gemma4")(text, result.options)
+    pieces = [token.piece for token in result]
+    assert pieces[-5:] == ["<|turn>", "user", "\n\n", "<table>", "<turn|>"]
+    assert ("<bos>" in pieces) == parse_special

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.sample import prose
-from tests.support import MARKUP, NAMES, options, split, texts
+from tests.support import MARKUP, NAMES_WITH_IDS, options, split, texts
 from tokviz.features.compare.aligned import AlignedView, Track
 from tokviz.features.compare.columns import levels, stretches
 
 USUAL = ["cl100k_base", "bert-base-uncased", "t5-small", "mistral-v1"]
-some_names = st.lists(st.sampled_from(NAMES), min_size=2, max_size=8, unique=True)
+some_names = st.lists(st.sampled_from(NAMES_WITH_IDS), min_size=2, max_size=8, unique=True)
 
 
 def view_of(names, text, name="pieces", **chosen):

@@ -3,7 +3,7 @@ from hypothesis import given
 from tokenizers import Regex, pre_tokenizers
 
 from benchmarks.sample import prose
-from tests.support import NAMES, SUBWORD_NAMES, engine, split, texts
+from tests.support import NAMES_WITH_IDS, REPLAYED_NAMES, engine, split, texts
 from tokviz.features.explore.pipeline import changes, pipeline
 from tokviz.features.explore.replay import replay_token, replay_words
 from tokviz.features.explore.word import near_misses, word_answer
@@ -33,7 +33,7 @@ def test_sentencepiece_has_no_pre_tokenizer():
     assert engine("mistral-v1").workings.rules.pre_tokenize == ()
 
 
-@pytest.mark.parametrize("name", SUBWORD_NAMES)
+@pytest.mark.parametrize("name", REPLAYED_NAMES)
 def test_the_words_of_each_passage_make_its_tokens(name):
     result = split(name, prose(2_500))
     found = list(passages(result))
@@ -53,7 +53,7 @@ def test_a_passage_breaks_no_character(name):
 
 
 def test_every_tokenizer_words_its_rules():
-    for name in NAMES:
+    for name in NAMES_WITH_IDS:
         rules = [rule for stage in engine(name).workings.rules for rule in stage]
         assert rules
         assert not [rule for rule in rules if rule.pattern.startswith("{")], name

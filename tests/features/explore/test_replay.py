@@ -8,7 +8,7 @@ from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers,
 from benchmarks.sample import prose
 from tests.support import (
     HARD_CASES,
-    SUBWORD_NAMES,
+    REPLAYED_NAMES,
     engine,
     fetched,
     flores_sentences,
@@ -28,7 +28,7 @@ from tokviz.files.remote import RemoteFile
 from tokviz.tokenizers.split import Options, split_text
 from tokviz.tokenizers.tokenizer_files import from_bytes
 
-each_subword_tokenizer = pytest.mark.parametrize("name", SUBWORD_NAMES)
+each_subword_tokenizer = pytest.mark.parametrize("name", REPLAYED_NAMES)
 
 
 def assert_replays_whole(tokenizer, text, parse_special=False):

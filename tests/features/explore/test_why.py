@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import MARKUP, NAMES, engine, options, split, texts, toy_tokenizer_json
+from tests.support import MARKUP, NAMES_WITH_IDS, engine, options, split, texts, toy_tokenizer_json
 from tokviz.features.explore.pipeline import pipeline_answer
 from tokviz.features.explore.stream import stream_answer
 from tokviz.features.explore.word import word_answer
@@ -44,7 +44,13 @@ def assert_drawing_matches_the_tokens(answer):
         assert steps["failed"] or len(steps["rounds"]) == len(spans)
 
 
-@given(st.sampled_from(NAMES), texts, options, st.floats(0, 0.999), st.none() | st.integers(0, 6))
+@given(
+    st.sampled_from(NAMES_WITH_IDS),
+    texts,
+    options,
+    st.floats(0, 0.999),
+    st.none() | st.integers(0, 6),
+)
 def test_any_token_of_any_text_is_explained(name, text, chosen, place, variant):
     result = split(name, text + "a", **chosen._asdict())
     token = int(place * len(result))

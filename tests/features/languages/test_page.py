@@ -18,6 +18,7 @@ from tokviz.runtime.failures import OfferError
 from tokviz.runtime.session import Services, Session
 from tokviz.runtime.translations import TRANSLATIONS
 from tokviz.runtime.uploads import Visitor
+from tokviz.tokenizers.claude_engine import lacks_ctok
 
 TYPED = json.dumps([["English", "ab\ncd"], ["a,b: 1%", "abab\ncdcd"]])
 WORKED_BILL = [("view", "bill"), ("model", "gpt-4.1"), ("mix", "eng_Latn:50,hin_Deva:50:3")]
@@ -87,7 +88,7 @@ def test_a_paused_page_measures_nothing_until_it_goes_on():
     assert offer.value.answer["offer"]["action"] == "Go on"
     assert answer("languages", **options)["panel"]["finding"].startswith("French takes 1.5×")
     more = answer("languages", view="heat", **options)["more"]
-    assert more.startswith(f"Measure {len(SUBWORD_NAMES)} more")
+    assert more.startswith(f"Measure {sum(not lacks_ctok(n) for n in SUBWORD_NAMES)} more")
 
 
 def test_a_study_ends_with_its_upload(monkeypatch):

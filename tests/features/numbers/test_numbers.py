@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
-from tests.support import NAMES, engine, split, texts, toy_tokenizer_json
+from tests.support import NAMES_WITH_IDS, engine, split, texts, toy_tokenizer_json
 from tokviz.features.numbers.arithmetic import carries, mismatches
 from tokviz.features.numbers.groups import behaviour, patterns
 from tokviz.features.numbers.places import Column, read_places
@@ -17,7 +17,7 @@ def column(name, leading_space=False):
     return Column(name, name, engine(name), leading_space)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", NAMES_WITH_IDS)
 @pytest.mark.parametrize("space", [False, True])
 def test_patterns_equal_the_spans_and_count_only_digits(name, space):
     numbers = ["0", "42", "-521", "2024", "1234567", "100000000000"]
