@@ -4,8 +4,10 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from itertools import count
 from typing import Any
+
+import numpy as np
 
 from tokviz.render.cells import to_text
 from tokviz.tokenizers.split import Split, Token
@@ -18,7 +20,7 @@ _CONTROLS = {code: f"\\x{code:02X}" for code in range(32) if chr(code) not in "\
 _STRAY_BYTES = {0xDC00 + byte: f"\\x{byte:02X}" for byte in range(0x80, 0x100)}
 _ESCAPES = _CONTROLS | _STRAY_BYTES
 _CHUNK_TOKENS = 5_000
-_REMEMBERED_IDS = 300_000
+_REMEMBERED_TEMPLATES = 300_000
 
 
 def _shown_id(token_id: int, has_ids: bool) -> int | None:
@@ -46,28 +48,27 @@ def json_chunks(split: Split, **more_fields: object) -> Iterator[str]:
 
 
 def _json_records(split: Split) -> Iterator[str]:
-    """Writes what `record` holds. All but the offsets are written once for each id or flags."""
-    spans = split.spans
+    """Tokens with the same id and flags share a template, which lacks only their offsets."""
+    spans, has_ids = split.spans, split.engine.has_ids
+    templates: dict[int, str] = {}
 
-    @lru_cache(_REMEMBERED_IDS)
-    def opening(token_id: int) -> str:
-        shown, piece = _shown_id(token_id, split.engine.has_ids), split.piece(token_id)
-        return f'{{"id": {"null" if shown is None else shown}, "piece": {json.dumps(piece)}'
-
-    @cache
-    def closing(flags: int) -> str:
-        index = int((spans.flags == flags).argmax())
-        fields = record(split.tokens(index, index + 1)[0])
-        return json.dumps({name: fields[name] for name in ("kind", "inserted", "shared")})[1:]
+    def template(index: int) -> str:
+        (token,) = split.tokens(index, index + 1)
+        written = json.dumps(record(token, has_ids=has_ids)).replace("%", "%%")
+        # A piece cannot hold this text, since its quotes are escaped.
+        offsets = f'"start": {token.start}, "end": {token.end}'
+        return written.replace(offsets, '"start": %d, "end": %d')
 
     for first in range(0, len(split), _CHUNK_TOKENS):
-        ids, starts, ends, flags = (
-            column[first : first + _CHUNK_TOKENS].tolist()
-            for column in (spans.ids, spans.starts, spans.ends, spans.flags)
-        )
-        parts = zip(map(opening, ids), starts, ends, map(closing, flags), strict=True)
-        records = [f'{a}, "start": {start}, "end": {end}, {z}' for a, start, end, z in parts]
-        yield (", " if first else "") + ", ".join(records)
+        part = spans.part(slice(first, first + _CHUNK_TOKENS))
+        keys = (part.ids.astype(np.int64) << 8 | part.flags).tolist()
+        if len(templates) > _REMEMBERED_TEMPLATES:
+            templates.clear()
+        if missing := set(keys).difference(templates):
+            places = dict(zip(keys, count(first)))
+            templates.update((key, template(places[key])) for key in missing)
+        offsets = np.column_stack((part.starts, part.ends)).ravel().tolist()
+        yield (", " if first else "") + ", ".join(map(templates.__getitem__, keys)) % tuple(offsets)
 
 
 def csv_chunks(split: Split) -> Iterator[str]:
