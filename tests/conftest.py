@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from devtools.harness import running_server
 from tests.sessions import services
-from tests.support import SHARED, hub_headers
+from tests.support import REPOSITORY, SHARED, hub_headers
 
 _DATA_DIR = Path(os.environ.get("TOKVIZ_DATA_DIR") or SHARED / "data").resolve()
 if _DATA_DIR.is_dir():
@@ -25,6 +25,30 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+# These load the whole catalogue, which one process then does for all of them.
+_WITH_EVERY_TOKENIZER = ("algorithms", "features", "models", "render", "tokenizers")
+
+
+def _folder(item):
+    return item.path.relative_to(REPOSITORY / "tests").parts[0]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Long groups go first, so that processes end together. A file's size stands for its time."""
+
+    def place(item):
+        if _folder(item) in _WITH_EVERY_TOKENIZER:
+            return 0, 0, item.path
+        # Browser tests must be last, since Playwright's event loop would block `asyncio.run`.
+        return 2 if _folder(item) == "browser" else 1, -item.path.stat().st_size, item.path
+
+    items.sort(key=place)
+    for item in items:
+        is_shared = _folder(item) in _WITH_EVERY_TOKENIZER
+        item.add_marker(pytest.mark.xdist_group("catalogue" if is_shared else item.path.stem))
 
 
 def pytest_runtest_setup(item):

@@ -16,8 +16,7 @@ LOOPBACK = ("127.0.0.1", "classroom.localhost")
 expect.set_options(timeout=30_000)
 
 
-# Not for the whole run: Playwright keeps an event loop going, which would block `asyncio.run`.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     if find_chromium() is None:
         pytest.skip("Chromium is not on PATH, and TOKVIZ_CHROMIUM is not set")
@@ -25,7 +24,7 @@ def browser():
         yield running
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def profile(browser, tmp_path_factory):
     """Its cache outlasts a test, which halves the time that a page takes to open."""
     context = open_profile(browser, tmp_path_factory.getbasetemp() / "profile")
@@ -33,10 +32,17 @@ def profile(browser, tmp_path_factory):
     context.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def spare_tabs(profile):
     """A page opens twice as fast in a tab that has shown one, since it keeps its compiled code."""
     return []
+
+
+def send_to_devtools(page, command, parameters=None):
+    """A tab serves many tests, so no connection to it is left open."""
+    devtools = page.context.new_cdp_session(page)
+    devtools.send(command, parameters)
+    devtools.detach()
 
 
 def clear_tab(page, origin):
@@ -47,7 +53,7 @@ def clear_tab(page, origin):
     page.set_viewport_size(VIEWPORT)
     page.emulate_media(media="null", color_scheme="light", reduced_motion="no-preference")
     page.mouse.move(0, 0)
-    page.context.new_cdp_session(page).send("Page.resetNavigationHistory")
+    send_to_devtools(page, "Page.resetNavigationHistory")
 
 
 @pytest.fixture
@@ -88,7 +94,7 @@ def new_tab(browser, profile, spare_tabs):
         elif not page.is_closed():
             for origin in visited:  # The browser keeps a user's own tokenizers for all of its tabs.
                 place = {"origin": origin, "storageTypes": "indexeddb"}
-                profile.new_cdp_session(page).send("Storage.clearDataForOrigin", place)
+                send_to_devtools(page, "Storage.clearDataForOrigin", place)
             if len(visited) == 1 and not spare_tabs:
                 with suppress(Error):  # A test's own server has stopped by now.
                     clear_tab(page, *visited)
@@ -97,6 +103,14 @@ def new_tab(browser, profile, spare_tabs):
                 page.close()
     profile.clear_cookies()
     assert problems == []
+
+
+@pytest.fixture
+def blank_page(new_tab, server):
+    """For tests of a script alone: it can import the server's modules, and opens at once."""
+    page = new_tab().page
+    page.goto(f"{server.url}/_stcore/health")
+    return page
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def test_mixed_line_ends_stay_where_they_are(explore):
     app.expect_ids(b"a\nb\r\nc")
 
 
-def test_the_true_text_always_matches_the_textarea(explore):
+def test_the_true_text_always_matches_the_textarea(blank_page):
     generator = random.Random(0)
     cases = []
     for _ in range(2000):
@@ -40,7 +40,7 @@ def test_the_true_text_always_matches_the_textarea(explore):
         start, end = sorted(generator.choices(range(len(shown) + 1), k=2))
         head = shown[:start] + generator.choice(["", "a", "\n", "a\n\n"])
         cases.append([text, head + shown[end:], start, len(head)])
-    edited = explore().page.evaluate(
+    edited = blank_page.evaluate(
         """async (cases) => {
             const { applyEdit } = await import("/_tokviz/assets/shared/line-ends.js");
             return cases.map((each) => applyEdit(...each));

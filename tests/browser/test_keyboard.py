@@ -20,7 +20,8 @@ def test_space_plays_after_present(visit, server, path):
 
 def test_no_handler_returns_false_and_so_cancels_its_event():
     returning = re.compile(r"\.on[a-z]+ = \([^)]*\) =>\s*[^\s{][^;{]*(&&|\|\||= false)")
-    scripts = (REPOSITORY / "assets" / "js").rglob("*.js")
+    scripts = list((REPOSITORY / "assets").rglob("*.js"))
+    assert scripts
     assert [
         found[0] for path in scripts for found in returning.finditer(path.read_text("utf-8"))
     ] == []

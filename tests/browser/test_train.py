@@ -35,7 +35,9 @@ class TrainPage(ExplorePage):
 
 @pytest.fixture
 def trainer(new_tab, server):
-    def visit(motion="no-preference", **query):
+    """Animations keep a core busy where there is no GPU, so a test has to ask for them."""
+
+    def visit(motion="reduce", **query):
         app = new_tab(TrainPage)
         app.page.emulate_media(reduced_motion=motion)
         return app.follow(f"{server.url}/train?{urlencode(query)}")
@@ -44,7 +46,7 @@ def trainer(new_tab, server):
 
 
 def test_the_beats_of_a_merge_with_no_server_call(trainer):
-    app = trainer()
+    app = trainer(motion="no-preference")
     requests = []
     app.page.on("request", lambda request: requests.append(request.url))
     expect(app.sentence).to_contain_text("95 symbols make 14 kinds of pair")
@@ -93,6 +95,23 @@ def test_play_pause_speed_and_full_screen(trainer):
     expect(app.counter).to_have_text("Merge 1 of 10")
 
 
+# The panels that are not wholly on screen, and the boxes that are too small for their content.
+OUT_OF_VIEW = """async () => {
+    const panels = [...document.querySelectorAll(".tv-panel")].filter((p) => p.checkVisibility());
+    if (!panels.length) return ["no panel"];
+    const seen = await new Promise((resolve) => {
+        const observer = new IntersectionObserver((all) => (observer.disconnect(), resolve(all)));
+        for (const panel of panels) observer.observe(panel);
+    });
+    const boxes = [".tv-sentence", "[data-testid=corpus] .tv-body"]
+        .map((selector) => document.querySelector(selector));
+    return [
+        ...seen.filter((entry) => entry.intersectionRatio < 1 - 1e-9).map((entry) => entry.target),
+        ...boxes.filter((box) => box.scrollHeight > box.clientHeight + 1),
+    ].map((element) => element.outerHTML.slice(0, 100));
+}"""
+
+
 @pytest.mark.parametrize("algorithm", ["bpe", "wordpiece", "unigram"])
 def test_everything_is_in_view_for_every_corpus(trainer, algorithm):
     app = trainer(algorithm=algorithm)
@@ -100,12 +119,10 @@ def test_everything_is_in_view_for_every_corpus(trainer, algorithm):
         app.page.locator("summary", has_text=re.compile("^Corpus")).click()
         app.page.locator(".tv-corpora button").nth(index).click()
         settle(app.page)
-        for step in (5, 4):
-            slide_to(app.slider, step)
-            for panel in app.page.locator(".tv-panel:visible").all():
-                expect(panel).to_be_in_viewport(ratio=1)
-            for box in (app.sentence, app.part("corpus", ".tv-body")):
-                assert box.evaluate("box => box.scrollHeight <= box.clientHeight + 1"), index
+        slide_to(app.slider, 4)
+        assert app.page.evaluate(OUT_OF_VIEW) == [], index
+        app.page.keyboard.press("ArrowRight")
+        assert app.page.evaluate(OUT_OF_VIEW) == [], index
         expect(app.alert).to_have_count(0)
 
 
@@ -162,16 +179,15 @@ def test_unigram_prunes_then_samples(trainer):
     expect(app.part("samples", "li")).to_have_count(6)
 
 
-def test_the_browsers_encoders_equal_the_exported_tokenizers(trainer):
+def test_the_browsers_encoders_equal_the_exported_tokenizers(blank_page):
     lines = ["rewalking  unkindness zz", " it's 12 kind🦊🦊 e\u0301"]
     lines += [case["text"] for case in HARD_CASES if not re.search("[\r\n]", case["text"])]
-    page = trainer().page
     for setup in EXPORTABLE:
         corpus = STEMS + " é 🦊🦊"
         # Stopping early gives the vocabulary of an earlier step.
         early = setup if setup.algorithm == "unigram" else replace(setup, limit=12)
         library = Tokenizer.from_str(tokenizer_json(train(corpus, early)))
-        found = page.evaluate(
+        found = blank_page.evaluate(
             """async ([script, lines]) => {
                 const { mergeEncoder, wordsOf } = await import("/_tokviz/assets/train/encoders.js");
                 const { UnigramScene } = await import("/_tokviz/assets/train/unigram-scene.js");
@@ -188,13 +204,13 @@ def test_the_browsers_encoders_equal_the_exported_tokenizers(trainer):
 
 
 @pytest.mark.parametrize("temperature", [0.5, 1, 4])
-def test_sample_frequencies_match_the_posterior(trainer, temperature):
+def test_sample_frequencies_match_the_posterior(blank_page, temperature):
     scores = {"a": -2, "b": -2.5, "ab": -3.5, "ba": -4, "aba": -6, "bab": -5}
     draws, weights = (
         20_000,
         {cut: math.exp(total / temperature) for cut, total in all_cuts("ababa", scores).items()},
     )
-    tally, best = trainer().page.evaluate(
+    tally, best = blank_page.evaluate(
         """async ([scores, temperature, draws]) => {
             const paths = await import("/_tokviz/assets/train/paths.js");
             const pieces = new Map(Object.keys(scores).map((name, index) => [name, index]));

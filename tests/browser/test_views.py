@@ -1,8 +1,10 @@
+from urllib.parse import urlencode
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.keys import type_into
-from tests.support import HARD_CASES, MARKUP, split
+from tests.support import HARD_CASES, MARKUP, need, split
 
 # What each hard case must show: the text of the elements that match each selector.
 ON_SCREEN = {
@@ -39,7 +41,10 @@ def test_the_hard_cases_hold_on_screen(new_tab, server):
     app = new_tab()
     for case in HARD_CASES:
         text = case["text"]
-        app.visit(server.url, tokenizer=case["tokenizer"], text=text).expect_ids(case["ids"])
+        need(case["tokenizer"])
+        query = urlencode({"tokenizer": case["tokenizer"], "text": text})
+        # The page opens in half the time without Streamlit around it.
+        app.follow(f"{server.url}/_tokviz/widget/explore?{query}").expect_ids(case["ids"])
         assert "\ufffd" not in app.main.text_content()
         for selector, expected in ON_SCREEN.get(text, {}).items():
             assert app.main.locator(selector).all_text_contents() == expected, case

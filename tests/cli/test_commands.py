@@ -3,6 +3,7 @@ import socket
 
 import pytest
 
+from tests.commands import tokviz_here
 from tests.support import NAMES, need, tokviz, toy_tokenizer_json
 
 
@@ -29,19 +30,20 @@ def test_a_windows_file_keeps_its_crlf(tmp_path):
     need("gpt2")
     path = tmp_path / "notes.txt"
     path.write_bytes("red\r\nblue".encode("utf-16"))
-    parsed = json.loads(tokviz("encode", "-t", "gpt2", "--json", path).stdout)
+    parsed = json.loads(tokviz_here("encode", "-t", "gpt2", "--json", path).stdout)
     assert [token["id"] for token in parsed["tokens"]] == [445, 201, 198, 17585]
 
 
 def test_parse_special_and_a_path(tmp_path):
     parsed = json.loads(
-        tokviz("encode", "--json", "--parse-special", stdin=b"<|endoftext|>").stdout
+        tokviz_here("encode", "--json", "--parse-special", stdin=b"<|endoftext|>").stdout
     )
     assert [(token["id"], token["kind"]) for token in parsed["tokens"]] == [(100257, "special")]
     path = tmp_path / "mine.json"
     path.write_bytes(toy_tokenizer_json())
     assert (
-        json.loads(tokviz("encode", "-t", path, "--json", "-", stdin=b"abc").stdout)["count"] == 1
+        json.loads(tokviz_here("encode", "-t", path, "--json", "-", stdin=b"abc").stdout)["count"]
+        == 1
     )
 
 
@@ -73,7 +75,7 @@ def test_colours_only_where_they_are_wanted():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_error_is_one_line_on_stderr(arguments, stdin, message):
-    done = tokviz(*arguments, stdin=stdin)
+    done = tokviz_here(*arguments, stdin=stdin)
     (line,) = done.stderr.decode().splitlines()
     assert (done.returncode != 0, done.stdout) == (True, b"")
     assert message in line
@@ -105,7 +107,7 @@ def test_list_says_what_needs_a_download(empty_machine):
 
 def test_repeating_the_tokenizer_compares():
     need("bert-base-uncased")
-    done = tokviz("encode", "-t", "gpt-4", "-t", "bert", stdin=b"a tokenization\x1b")
+    done = tokviz_here("encode", "-t", "gpt-4", "-t", "bert", stdin=b"a tokenization\x1b")
     lines = done.stdout.decode().splitlines()
     assert lines[:2] == [
         "cl100k_base       │a│Ġtoken│ization  │ě",
@@ -116,16 +118,18 @@ def test_repeating_the_tokenizer_compares():
 
 
 def test_a_comparison_as_json_keeps_a_failure_in_its_place():
-    done = tokviz("encode", "-t", "words", "-t", "lama3", "-t", "bytes", "--json", stdin=b"a b")
+    done = tokviz_here(
+        "encode", "-t", "words", "-t", "lama3", "-t", "bytes", "--json", stdin=b"a b"
+    )
     words, failed, octets = json.loads(done.stdout)
     assert octets.pop("summary")["difference"] == 1
-    assert octets == json.loads(tokviz("encode", "-t", "bytes", "--json", stdin=b"a b").stdout)
+    assert octets == json.loads(tokviz_here("encode", "-t", "bytes", "--json", stdin=b"a b").stdout)
     assert (words["count"], sorted(failed)) == (2, ["error", "tokenizer"])
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
 
 
 def test_a_comparison_has_eight_rows_at_most():
-    done = tokviz("encode", *["-t", "bytes"] * 9)
+    done = tokviz_here("encode", *["-t", "bytes"] * 9)
     assert (done.returncode, b"At most 8" in done.stderr) == (1, True)
 
 
@@ -133,26 +137,26 @@ def test_train(tmp_path):
     (corpus := tmp_path / "hug.txt").write_text(
         "hug " * 10 + "pug " * 5 + "pun " * 12 + "bun " * 4 + "hugs " * 5
     )
-    done = tokviz("train", "-a", "wordpiece", "--merges", 2, "--json", corpus)
+    done = tokviz_here("train", "-a", "wordpiece", "--merges", 2, "--json", corpus)
     first, _ = json.loads(done.stdout)["steps"]
     assert [first[key] for key in ("left", "right", "count", "score")] == ["##g", "##s", 5, 1 / 20]
-    done = tokviz(
+    done = tokviz_here(
         "train", "--end-of-word", "_", "--vocab-size", 9, "-o", tmp_path / "t.json", corpus
     )
     assert done.stdout.decode().splitlines()[0] == "   1  u + g → ug  (20)"
     assert (
-        json.loads(tokviz("encode", "-t", tmp_path / "t.json", "--json", stdin=b"hug").stdout)[
+        json.loads(tokviz_here("encode", "-t", tmp_path / "t.json", "--json", stdin=b"hug").stdout)[
             "count"
         ]
         == 3
     )
-    done = tokviz("train", "-a", "unigram", "--vocab-size", 10, "--json", corpus)
+    done = tokviz_here("train", "-a", "unigram", "--vocab-size", 10, "--json", corpus)
     assert len(json.loads(done.stdout)["vocabulary"]) == 10
 
 
 def test_train_refuses_in_one_line_and_prints_no_control():
-    done = tokviz("train", "--end-of-word", "_", stdin=b"a_b")
+    done = tokviz_here("train", "--end-of-word", "_", stdin=b"a_b")
     assert (done.returncode, done.stdout, done.stderr.count(b"\n")) == (1, b"", 1)
     for algorithm in ("bpe", "unigram"):
-        done = tokviz("train", "-a", algorithm, stdin=b"colour \x1b[31m and colour \x1b[31m")
+        done = tokviz_here("train", "-a", algorithm, stdin=b"colour \x1b[31m and colour \x1b[31m")
         assert (done.returncode, b"\x1b" in done.stdout) == (0, False)

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.commands import tokviz_here
 from tests.support import tokviz
 from tokviz.files.writing import save
 
@@ -23,7 +24,7 @@ def test_train_never_writes_over_its_corpus(corpus, tmp_path, output):
     (tmp_path / "inner").mkdir()
     (tmp_path / "soft").symlink_to(corpus)
     (tmp_path / "hard").hardlink_to(corpus)
-    done = tokviz("train", corpus, "-o", tmp_path / output)
+    done = tokviz_here("train", corpus, "-o", tmp_path / output)
     assert (done.returncode, b"is the input" in done.stderr) == (1, True)
     assert corpus.read_bytes() == CORPUS
 
@@ -69,5 +70,5 @@ def test_a_pipe_is_written_in_place():
 @pytest.mark.parametrize("output", ["-", "folder/"])
 def test_an_output_that_names_no_file_is_refused(output, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert tokviz("train", "-o", output, stdin=CORPUS).returncode == 2
+    assert tokviz_here("train", "-o", output, stdin=CORPUS).returncode == 2
     assert list(tmp_path.iterdir()) == []

@@ -51,7 +51,9 @@ def test_any_spans_give_the_same_output_as_the_slow_way(text, name, random, data
         position = end
     starts, ends, flags = np.array(rows, np.int32).reshape(-1, 3).T.copy()
     ids = np.arange(len(rows)) % 3 - 1
-    spans = Spans(ids, starts, ends, flags.astype(np.uint8), ["%d", '"start": 0, "end": 1\x1b', "é"])
+    spans = Spans(
+        ids, starts, ends, flags.astype(np.uint8), ["%d", '"start": 0, "end": 1\x1b', "é"]
+    )
     assert_same_as_the_slow_way(replace(result, spans=spans), data.draw)
 
 

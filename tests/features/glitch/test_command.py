@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from tests import checkpoints as toy
+from tests.commands import tokviz_here
 from tests.support import tokviz
 
 
@@ -23,22 +24,22 @@ def test_a_built_in_model_needs_no_network(mirror):
 def test_a_folder_and_a_hub_model_agree(mirror, tmp_path):
     files = toy.model_files(sharded=True, dtype="F16")
     toy.serve(mirror, files)
-    from_hub = tokviz("glitch", "owner/toy", "--csv", "--category", "all", "--top", "999")
-    from_folder = tokviz(
+    from_hub = tokviz_here("glitch", "owner/toy", "--csv", "--category", "all", "--top", "999")
+    from_folder = tokviz_here(
         "glitch", toy.save(tmp_path, files), "--csv", "--category", "all", "--top", "999"
     )
     assert b"downloading the embeddings alone" in from_hub.stderr
     assert from_hub.stdout == from_folder.stdout
     assert b',"\'\r",byte,' in from_hub.stdout
     assert b",'=,byte," in from_hub.stdout
-    assert "“zq”" in tokviz("glitch", tmp_path, "--top", "1").stdout.decode()
+    assert "“zq”" in tokviz_here("glitch", tmp_path, "--top", "1").stdout.decode()
 
 
 def test_a_folder_comes_before_the_model_of_its_name(mirror, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "gpt2").mkdir()
     toy.save(tmp_path / "gpt2", toy.model_files())
-    shown = tokviz("glitch", "gpt2", "--top", "1").stdout.decode()
+    shown = tokviz_here("glitch", "gpt2", "--top", "1").stdout.decode()
     assert ("in ./gpt2," in shown, "“zq”" in shown) == (True, True)
 
 
@@ -51,7 +52,7 @@ def test_mistakes_get_one_line(mirror):
         (["gpt-4"], "no embeddings"),
         (["gpt2", "--top", "0"], "1 or more"),
     ]:
-        done = tokviz("glitch", *arguments)
+        done = tokviz_here("glitch", *arguments)
         assert (done.returncode, done.stdout, done.stderr.count(b"\n")) == (1, b"", 1)
         assert cause in done.stderr.decode()
 
