@@ -92,20 +92,20 @@ def find_chromium() -> str | None:
 
 
 @contextmanager
-def running_chromium() -> Iterator[Browser]:
+def running_chromium(flags: Sequence[str] = ()) -> Iterator[Browser]:
     path = find_chromium()
     if path is None:
         raise SystemExit("Chromium is needed: put it on PATH, or set TOKVIZ_CHROMIUM.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=_QUIET_CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=path, args=[*_QUIET_CHROMIUM, *flags])
         yield browser
         browser.close()
 
 
-def open_profile(browser: Browser, folder: Path) -> BrowserContext:
+def open_profile(browser: Browser, folder: Path, flags: Sequence[str] = ()) -> BrowserContext:
     """With a cache on disk, as people's browsers have. A private context keeps no compiled code."""
     return browser.browser_type.launch_persistent_context(
-        folder, executable_path=find_chromium(), args=_QUIET_CHROMIUM, viewport=VIEWPORT
+        folder, executable_path=find_chromium(), args=[*_QUIET_CHROMIUM, *flags], viewport=VIEWPORT
     )
 
 

@@ -12,6 +12,13 @@ from tests.browser.panel_page import PanelPage
 from tests.support import need
 
 LOOPBACK = ("127.0.0.1", "classroom.localhost")
+# A test's page is gone before optimizing its code or collecting its garbage early would pay.
+FOR_SHORT_VISITS = [
+    "--js-flags=--max-opt=1,--no-flush-bytecode,--single-threaded-gc,"
+    "--min-semi-space-size=64,--initial-old-space-size=400"
+]
+# A test of a share link has two tabs open.
+SPARE_TABS = 2
 
 expect.set_options(timeout=30_000)
 
@@ -20,14 +27,14 @@ expect.set_options(timeout=30_000)
 def browser():
     if find_chromium() is None:
         pytest.skip("Chromium is not on PATH, and TOKVIZ_CHROMIUM is not set")
-    with running_chromium() as running:
+    with running_chromium(FOR_SHORT_VISITS) as running:
         yield running
 
 
 @pytest.fixture(scope="session")
 def profile(browser, tmp_path_factory):
     """Its cache outlasts a test, which halves the time that a page takes to open."""
-    context = open_profile(browser, tmp_path_factory.getbasetemp() / "profile")
+    context = open_profile(browser, tmp_path_factory.getbasetemp() / "profile", FOR_SHORT_VISITS)
     yield context
     context.close()
 
@@ -95,7 +102,7 @@ def new_tab(browser, profile, spare_tabs):
             for origin in visited:  # The browser keeps a user's own tokenizers for all of its tabs.
                 place = {"origin": origin, "storageTypes": "indexeddb"}
                 send_to_devtools(page, "Storage.clearDataForOrigin", place)
-            if len(visited) == 1 and not spare_tabs:
+            if len(visited) == 1 and len(spare_tabs) < SPARE_TABS:
                 with suppress(Error):  # A test's own server has stopped by now.
                     clear_tab(page, *visited)
                     spare_tabs.append(page)
