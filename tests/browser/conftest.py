@@ -12,31 +12,44 @@ from tests.browser.panel_page import PanelPage
 from tests.support import need
 
 LOOPBACK = ("127.0.0.1", "classroom.localhost")
+# A test's page is gone before optimizing its code or collecting its garbage early would pay.
+FOR_SHORT_VISITS = [
+    "--js-flags=--max-opt=1,--no-flush-bytecode,--single-threaded-gc,"
+    "--min-semi-space-size=64,--initial-old-space-size=400"
+]
+# A test of a share link has two tabs open.
+SPARE_TABS = 2
 
 expect.set_options(timeout=30_000)
 
 
-# Not for the whole run: Playwright keeps an event loop going, which would block `asyncio.run`.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     if find_chromium() is None:
         pytest.skip("Chromium is not on PATH, and TOKVIZ_CHROMIUM is not set")
-    with running_chromium() as running:
+    with running_chromium(FOR_SHORT_VISITS) as running:
         yield running
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def profile(browser, tmp_path_factory):
     """Its cache outlasts a test, which halves the time that a page takes to open."""
-    context = open_profile(browser, tmp_path_factory.getbasetemp() / "profile")
+    context = open_profile(browser, tmp_path_factory.getbasetemp() / "profile", FOR_SHORT_VISITS)
     yield context
     context.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def spare_tabs(profile):
     """A page opens twice as fast in a tab that has shown one, since it keeps its compiled code."""
     return []
+
+
+def send_to_devtools(page, command, parameters=None):
+    """A tab serves many tests, so no connection to it is left open."""
+    devtools = page.context.new_cdp_session(page)
+    devtools.send(command, parameters)
+    devtools.detach()
 
 
 def clear_tab(page, origin):
@@ -47,7 +60,7 @@ def clear_tab(page, origin):
     page.set_viewport_size(VIEWPORT)
     page.emulate_media(media="null", color_scheme="light", reduced_motion="no-preference")
     page.mouse.move(0, 0)
-    page.context.new_cdp_session(page).send("Page.resetNavigationHistory")
+    send_to_devtools(page, "Page.resetNavigationHistory")
 
 
 @pytest.fixture
@@ -88,8 +101,8 @@ def new_tab(browser, profile, spare_tabs):
         elif not page.is_closed():
             for origin in visited:  # The browser keeps a user's own tokenizers for all of its tabs.
                 place = {"origin": origin, "storageTypes": "indexeddb"}
-                profile.new_cdp_session(page).send("Storage.clearDataForOrigin", place)
-            if len(visited) == 1 and not spare_tabs:
+                send_to_devtools(page, "Storage.clearDataForOrigin", place)
+            if len(visited) == 1 and len(spare_tabs) < SPARE_TABS:
                 with suppress(Error):  # A test's own server has stopped by now.
                     clear_tab(page, *visited)
                     spare_tabs.append(page)
@@ -97,6 +110,14 @@ def new_tab(browser, profile, spare_tabs):
                 page.close()
     profile.clear_cookies()
     assert problems == []
+
+
+@pytest.fixture
+def blank_page(new_tab, server):
+    """For tests of a script alone: it can import the server's modules, and opens at once."""
+    page = new_tab().page
+    page.goto(f"{server.url}/_stcore/health")
+    return page
 
 
 @pytest.fixture
