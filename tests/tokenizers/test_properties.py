@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tests.support import NAMES, assert_span_rules, engine, options, split, texts
 from tests.tokenizers.oracles import oracle
 from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.engine import marker_pattern
 from tokviz.tokenizers.split import Edit, split_text
 
 SEPARABLE = [entry.name for entry in catalogue.listed() if entry.separable]
@@ -94,3 +95,9 @@ def test_no_sentencepiece_token_holds_a_seam(name):
     # With no pre-tokenizer, nothing else keeps these engines from merging across one.
     surfaces = map(engine(name).surface, range(engine(name).vocab_size))
     assert not [raw for raw in surfaces if re.search(rb"[\w\x80-\xff] ", raw)]
+
+
+@given(st.sets(st.text("ab", min_size=1, max_size=15)), st.text("ab", max_size=15))
+def test_the_longest_marker_is_matched(markers, text):
+    found = marker_pattern(markers).match(text)
+    assert (found and found[0]) == max(filter(text.startswith, markers), key=len, default=None)

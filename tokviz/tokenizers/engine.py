@@ -182,6 +182,6 @@ def _branches(words: list[str], depth: int) -> str:
     else:
         options = [
             re.escape(head) + _branches([word[1:] for word in group], depth - 1) if head else ""
-            for head, group in groupby(reversed(words), key=lambda word: word[:1])
+            for head, group in groupby(sorted(words, reverse=True), key=lambda word: word[:1])
         ]
     return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"
