@@ -157,3 +157,14 @@ def test_ids_to_text(explore):
     expect(app.editor).to_have_value("hello world")
     app.click("Restore my text")
     expect(app.editor).to_have_value("mine")
+
+
+def test_claudes_pieces_take_the_place_of_ids(explore):
+    app = explore(tokenizer="claude-v3", text="Hello world")
+    pieces = [token.piece for token in split("claude-v3", "Hello world")]
+    expect(app.second.locator(".tv-t")).to_have_text(pieces)
+    expect(app.notice("unofficial reconstruction")).to_be_visible()
+    expect(app.page.get_by_role("button", name="Copy IDs")).to_be_hidden()
+    app.choose("cl100k_base")
+    app.expect_ids(split("cl100k_base", "Hello world").spans.ids.tolist())
+    expect(app.notice("unofficial reconstruction")).to_be_hidden()

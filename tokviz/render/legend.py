@@ -38,7 +38,7 @@ _MARKER_MEANINGS = {
 }
 _CONVENTIONS = {
     "##": ("##", "continues a word. Decoding drops it and glues the piece to the one before."),
-    "▁": ("▁", "is a space, added before the first word too. Decoding makes it a space again."),
+    "▁": ("▁", "is a space. Some add one before the first word. Decoding makes it a space again."),
     "Ġ": (
         "Ġ",
         "is a space: every byte has a letter, so Ċ is a line feed and Ã© is é. "

@@ -38,7 +38,7 @@ def parse_ids(source: str) -> list[int]:
 
 def decode_ids(engine: Engine, ids: Sequence[int]) -> bytes:
     if not engine.has_ids:
-        raise InputError(no_ids(engine.name, "there is nothing to decode"))
+        raise InputError(f"{no_ids(engine.name, 'there is nothing to decode')} Choose another.")
     if engine.has_open_vocabulary and ids:
         raise InputError(
             f"{engine.name} has no fixed vocabulary, so its ids mean nothing without their text. "

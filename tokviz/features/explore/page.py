@@ -29,7 +29,7 @@ from tokviz.tokenizers.summary import RoundTrip, Summary, count
 _EXAMPLES = read_toml("explore/examples.toml")["example"]
 _UNEXPLAINED = (
     "Anthropic does not publish how Claude cuts or decodes a text, so there are no steps to show. "
-    "Its count is on the Tokens tab. To see the steps, choose another tokenizer."
+    "To see them, choose another tokenizer."
 )
 # The first difference seldom changes from one key to the next.
 _passage_html = lru_cache(maxsize=1_024)(line_html)

@@ -144,7 +144,7 @@ def map_panel(column: Column, integers: range, colouring: Colouring) -> Panel:
     unknown = sum(not pattern for pattern in found)
     caveats = [f"It cannot represent {percent(unknown / len(found))} of them."] if unknown else []
     if others:
-        caveats.append(f"{others:,} of them take another token too, for a sign or space.")
+        caveats.append(f"{others:,} of them take another token too, for a sign, space or marker.")
     basis = f"Its policy: {column.policy}. {_BASIS}" if column.engine.has_ids else _COUNTED
     return Panel(finding, basis, chart, caveats=caveats)
 

@@ -31,7 +31,7 @@ FORMATS = {
     "Full-width": ("１２３４５",),
 }
 _KEY = "Beside each is its count of tokens, with ✕ if one lies across a dotted thousands line."
-_EXTRA = " “+1” is a token for a space alone."
+_EXTRA = " “+1” is a token for a space or marker alone."
 _UNKNOWN = " “?” is unknown text."
 
 
