@@ -108,7 +108,9 @@ def test_numbers_draws_no_boundary(view):
     assert not panel["finding"].startswith("No token ")
 
 
-def test_numbers_counts_the_tokens_of_digits():
+def test_numbers_counts_the_tokens_of_digits_in_a_worker(monkeypatch):
+    need_ctok()
+    monkeypatch.setattr("tokviz.features.numbers.page._CTOK_THREAD_INTEGERS", 0)
     table = export("numbers", "csv", tokenizer=[CLAUDE], view="map", to="1,100")
     rows = list(csv.DictReader(io.StringIO(table)))
     # A message that opens with a digit has one more token, which holds none.

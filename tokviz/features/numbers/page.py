@@ -1,9 +1,10 @@
 """The Numbers page: from tokenizers and typed numbers to a view, drawn as each tokenizer loads."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from tokviz.errors import InputError, TokenizerError
 from tokviz.features.numbers import maps
@@ -15,11 +16,15 @@ from tokviz.features.numbers.tables import formats_panel, typed_panel
 from tokviz.render.panel import Panel
 from tokviz.runtime.page import Page, Reply
 from tokviz.runtime.session import Session
-from tokviz.runtime.tokenizer_store import title_before_loading
+from tokviz.runtime.tokenizer_store import LoadedTokenizer, title_before_loading
 from tokviz.tokenizers.engine import caveats_of
 
 # A tokenizer that loads within this time causes no early drawing without it.
 _PATIENCE_SECONDS = 0.15
+# ctok holds the GIL for about half a second over this many, so a larger map goes to a worker.
+_CTOK_THREAD_INTEGERS = 10_000
+_T = TypeVar("_T")
+_Work = Callable[[Sequence[Column], Options], _T]
 
 
 class _Lineup:
@@ -83,8 +88,23 @@ def _view(columns: Sequence[Column], options: Options) -> Panel:
             return formats_panel(columns)
 
 
+async def _worked_out(
+    work: _Work[_T], columns: Sequence[Column], options: Options, session: Session
+) -> _T:
+    mapped = _mapped(columns, options)
+    is_slow = options.view == "map" and not mapped.engine.has_ids
+    if not (is_slow and len(options.integers()) > _CTOK_THREAD_INTEGERS):
+        return await session.in_thread(work, columns, options)
+    return await session.run(_with_one, work, await session.tokenizer(mapped.key), options)
+
+
+def _with_one(work: _Work[_T], tokenizer: LoadedTokenizer, options: Options) -> _T:
+    column = Column(tokenizer.recipe.key, tokenizer.title, tokenizer.engine, options.space)
+    return work([column], options)
+
+
 async def _panel(columns: Sequence[Column], options: Options, session: Session) -> Panel:
-    work = partial(session.in_thread, _draw, columns, options)
+    work = partial(_worked_out, _draw, columns, options, session)
     if options.view in ("split", "arithmetic"):  # These are quick, and new at every key.
         return await work()
     without_text = options.model_copy(update={"text": ""})
@@ -113,9 +133,13 @@ async def as_chart(options: Options, session: Session) -> Panel:
 
 async def as_csv(options: Options, session: Session) -> str:
     columns = await _Lineup(options, session).final_columns()
+    return await _worked_out(_csv, columns, options, session)
+
+
+def _csv(columns: Sequence[Column], options: Options) -> str:
     if options.view == "years":
-        return await session.in_thread(maps.splits_csv, columns, maps.YEARS)
-    return await session.in_thread(maps.splits_csv, [_mapped(columns, options)], options.integers())
+        return maps.splits_csv(columns, maps.YEARS)
+    return maps.splits_csv([_mapped(columns, options)], options.integers())
 
 
 page = Page(
