@@ -254,7 +254,7 @@ def test_typed_boxes_may_be_uneven():
         ({"t.csv": "key,lang,text\na,en,x\na,en,y\n"}, "Line 3 gives “a” a second text"),
         ({"en.json": '{"a": "b"}'}, "needs two languages"),
         ({"en.json": '{"a": "b"}', "de.json": '{"c": "d"}'}, "nothing pairs up"),
-        ({"en.json": '{"a": "b",\n}'}, "en.json: It is not valid JSON at line 2"),
+        ({"en.json": '{"a": "b",\n"c"}'}, "en.json: It is not valid JSON at line 2"),
         ({"en.json": "[" * 100_000}, "nested too deeply"),
         ({"en.json": '{"a": "\\ud800"}', "de.json": '{"a": "b"}'}, "row 1: .* lone surrogate"),
         ({"en.yml": "a: b", "de.yml": "a: c"}, "en.yml, de.yml has nothing that can be read"),
