@@ -1,9 +1,16 @@
+import base64
+import io
 import json
 
-from tests.support import engine
-from tokviz.models.chat.choosing import own_format, pasted_format
+from PIL import Image
+
+from tests.support import REPOSITORY, engine
+from tokviz.features.chat.summary import Summary
+from tokviz.models.chat.choosing import choose, format_for, own_format, pasted_format
 from tokviz.models.chat.prompt import build_prompt
-from tokviz.models.chat.request import read_request
+from tokviz.models.requests.reading import read_request
+
+CASES = REPOSITORY / "tests" / "data" / "cases"
 
 
 def say(role, content, **more):
@@ -47,6 +54,30 @@ def prompt(name, messages, *, generation=True, template=None, **body):
         pasted_format(engine(name), template, None) if template else own_format(engine(name), name)
     )
     return build_prompt(chat, read_request(json.dumps({"messages": messages, **body})), generation)
+
+
+def counted(body, name=None):
+    """The summary of a body, under the named model or tokenizer, or else under its own model."""
+    request = read_request(body if isinstance(body, str) else json.dumps(body))
+    choice = choose(name, request, "cl100k_base")
+    first, *others = (
+        build_prompt(format_for(engine(each), each, choice.model, request), request, True)
+        for each in choice.tokenizers
+    )
+    return Summary(first, choice.model, [*map(len, others)])
+
+
+def case(name):
+    return (CASES / "requests" / f"{name}.json").read_text(encoding="utf-8")
+
+
+def image_url(width, height, kind="PNG"):
+    Image.new("L", (width, height)).save(buffer := io.BytesIO(), kind)
+    return f"data:image/{kind.lower()};base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def picture(url, **more):
+    return say("user", [{"type": "image_url", "image_url": {"url": url, **more}}])
 
 
 def ids_of(made):

@@ -58,7 +58,7 @@ export class ImageSizes {
    */
   #row(number, place) {
     const field = element("input", {
-      placeholder: "1024x768",
+      placeholder: "width x height",
       maxlength: "30",
       autocomplete: "off",
     });

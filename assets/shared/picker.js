@@ -286,8 +286,7 @@ export class Picker {
   /** @param {CatalogueRow} row */
   #rowOption(row) {
     const key = row.isUpload || row.key === row.title ? "" : row.key;
-    const about = [row.models.join(", "), row.caveat].filter(Boolean).join(". ");
-    const models = element("small", {}, about);
+    const models = element("small", {}, row.models.join(", "));
     return this.#option(
       row.key,
       element("div", {}, element("strong", {}, row.title), " ", element("samp", {}, key), models),

@@ -18,8 +18,6 @@ export interface CatalogueRow extends TokenizerInfo {
   aliases: string[];
   /** Only a model's row has it. */
   tokenizer?: string;
-  /** What to know before choosing it. */
-  caveat?: string;
   /** Null until the server has looked at its files. */
   downloadBytes: number | null;
 }

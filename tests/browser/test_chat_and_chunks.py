@@ -1,9 +1,12 @@
+import base64
+import csv
+import io
 import json
 
 from playwright.sync_api import expect
 
 from tests.browser.keys import type_into
-from tests.conversations import FOR_EVER, QUESTION, TOOL_TURNS, say
+from tests.conversations import FOR_EVER, QUESTION, TOOL_TURNS, image_url, picture
 from tests.support import MARKUP, need, tokviz
 
 
@@ -33,17 +36,40 @@ def test_broken_json_is_kept_and_pointed_at(visit):
     app.click("Go there")
     editor = app.page.get_by_label("Request", exact=True)
     assert editor.evaluate("area => [area.value, area.selectionStart]") == [broken, 18]
-    picture = {"model": "gpt-4", "messages": [say("user", [{"type": "image_url"}])]}
-    app.fill(Request=json.dumps(picture))
-    expect(app.caveats.first).to_contain_text("an image in message 1")
+    app.fill(Request=json.dumps({"model": "gpt-4-turbo", "messages": [picture("a.png")]}))
+    app.expect_finding("GPT-4 Turbo: 262 to 1,452 tokens")
+    app.fill(Size_of_image_1="512x512")
+    app.expect_finding("about 262 tokens")
+    app.choose("Llama 3")
+    expect(app.caveats.first).to_contain_text("1 image, for which this model has no known rule")
     app.click("Count with it")
-    app.expect_finding("GPT-4: about 7 tokens")
+    app.expect_finding("GPT-4 Turbo: about 262 tokens")
+    app.click("Messages")
+    photo = base64.b64decode(image_url(600, 600).partition(",")[2])
+    with app.page.expect_file_chooser() as chooser:
+        app.click("+ Add an image")
+    chooser.value.set_files({"name": "b.png", "mimeType": "image/png", "buffer": photo})
+    app.expect_finding("about 1,027 tokens")
+
+
+def test_switching_models_has_a_link_and_a_download(visit):
+    need("claude-v3")
+    app = visit("chat", view="switch")
+    app.choose("Sonnet 4.5")
+    app.fill(Calls="2m")
+    app.expect_finding("On Claude Sonnet 4.5, 2,000,000 calls cost about $15,132")
+    shared = visit("chat").follow(app.share_link())
+    expect(shared.page.get_by_test_id("finding").first).to_have_text(app.finding.inner_text())
+    rows = csv.DictReader(io.StringIO(app.download("CSV").decode("utf-8-sig")))
+    assert [row["cost"] for row in rows if row["current"] == "true"] == ["15132"]
 
 
 def test_the_budget_prices_a_call_and_says_what_is_cut(visit):
     app = visit("chat", tokenizer="gpt-4", view="budget", reserve=100, calls="1,000")
     # 25 tokens at $30 a million, and 100 at $60.
-    expect(app.page.locator(".tv-tiles dd")).to_have_text(["$0.00075", "$0.00675", "$6.75"])
+    expect(app.page.locator(".tv-tiles dd")).to_have_text(
+        ["about $0.00075", "about $0.00675", "about $6.75"]
+    )
     app = visit("chat", view="budget", reserve=100, text=json.dumps(TOOL_TURNS))
     type_into(app.page.get_by_label("Window").first, "130")
     app.expect_finding("over the window of 130")

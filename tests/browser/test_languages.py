@@ -110,7 +110,9 @@ def test_the_worked_bill(languages, new_tab):
 def test_a_premium_stays_with_its_model_and_a_link_can_be_undone(languages, server):
     app = languages(view="bill", model="gpt-4.1", mix="eng_Latn:50,hin_Deva:50:3")
     app.expect_finding("costs $4,600")
-    select(app, "Model", "GPT-4o")
+    app.page.get_by_role("button", name="Model: GPT-4.1").click()
+    app.page.keyboard.type("gpt-4o")
+    app.page.keyboard.press("Enter")
     expect(app.page.get_by_label("Hindi premium")).to_have_value("")
     select(app, "Add a language to the mix", "Thai")
     app.fill(Requests_a_month="7m", Thai_share="25")
@@ -156,10 +158,10 @@ def test_the_sentence_number_is_read_whole(languages):
     expect(app.basis).to_contain_text("Sentence 2 of 8")
 
 
-def test_a_picker_says_why_claude_has_no_count(explore):
+def test_a_picker_says_why_grok_has_no_count(explore):
     app = explore()
-    app.choose("Claude Sonnet")
-    expect(app.notice("No exact count exists for Claude")).to_contain_text("Anthropic has not")
+    app.choose("Grok")
+    expect(app.notice("No exact count exists for Grok")).to_contain_text("xAI has not")
     expect(app.page.get_by_role("option")).to_have_count(0)
 
 

@@ -1,6 +1,8 @@
 import json
 
-from tests.conversations import QUESTION, SYSTEM, TOOL
+from PIL import Image
+
+from tests.conversations import CASES, QUESTION, SYSTEM, picture
 from tests.support import tokviz, toy_tokenizer_json
 
 REQUEST = json.dumps([SYSTEM, QUESTION])
@@ -12,16 +14,38 @@ def test_chat_prints_what_encode_prints_and_the_prompt(tmp_path):
     again = tokviz(
         "encode", "-t", "llama3", "--json", "--parse-special", stdin=chat.pop("prompt").encode()
     )
+    more = [
+        chat.pop(name) for name in ("model", "input_cost", "certainty", "reserved_output", "fits")
+    ]
     assert (chat["count"], chat) == (29, json.loads(again.stdout))
+    assert more == [None, None, "exact", None, None]
 
 
 def test_an_estimate_says_so_and_invents_no_id():
-    done = tokviz(
-        "chat", "--json", stdin=json.dumps({"messages": [QUESTION], "tools": [TOOL]}).encode()
-    )
+    done = tokviz("chat", "--json", CASES / "requests" / "responses-stored.json")
     chat = json.loads(done.stdout)
-    assert (chat["count"], chat["estimate"], chat["tokens"][0]["id"]) == (15, True, None)
-    assert chat["uncounted"][0].encode() in done.stderr
+    assert (chat["certainty"], chat["estimate"], chat["tokens"][0]["id"]) == (
+        "at least",
+        True,
+        None,
+    )
+    assert (chat["model"], chat["input_cost"]) == ("gpt-5", chat["count"] * 1.25 / 1e6)
+    assert all(each.encode() in done.stderr for each in (*chat["uncounted"], chat["error"]))
+
+
+def test_an_images_size_comes_from_a_flag_or_a_file(tmp_path):
+    Image.new("L", (600, 600)).save(path := tmp_path / "photo.jpg")
+    body = {"model": "gpt-4-turbo", "messages": [picture("https://example.com/a.png")] * 2}
+    done = tokviz("chat", "--image", "100x100", "--image", path, stdin=json.dumps(body).encode())
+    assert f"GPT-4 Turbo: about {255 + 765 + 11:,} tokens".encode() in done.stdout
+    assert b"Input cost: about $0.0103, at list prices from genai-prices" in done.stdout
+
+
+def test_an_unknown_model_is_never_counted_in_silence():
+    body = json.dumps({"model": "claude-sonet-4-5", "messages": [QUESTION]}).encode()
+    refused = tokviz("chat", stdin=body)
+    assert (refused.returncode, refused.stdout) == (1, b"")
+    assert b"Did you mean claude-sonnet-4.5" in refused.stderr
 
 
 def test_chat_takes_a_folders_template_or_says_there_is_none(tmp_path):

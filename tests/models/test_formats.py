@@ -1,5 +1,6 @@
 import json
 import sys
+from datetime import date
 from unittest import mock
 
 import pytest
@@ -10,12 +11,15 @@ from mistral_common.protocol.instruct.request import ChatCompletionRequest
 from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
 
 from tests.conversations import (
+    CALL,
     FOR_EVER,
     QUESTION,
     SYSTEM,
     TOOL,
     TOOL_TURNS,
     TURNS,
+    case,
+    counted,
     ids_of,
     owned_text,
     prompt,
@@ -25,8 +29,8 @@ from tests.support import assert_span_rules, engine, fetched, need, toy_tokenize
 from tokviz import InputError, TokenizerError
 from tokviz.models.chat import template
 from tokviz.models.chat.choosing import own_format
-from tokviz.models.chat.prompt import TOOLS
-from tokviz.models.chat.request import read_request
+from tokviz.models.chat.pieces import TOOLS
+from tokviz.models.requests.reading import read_request
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.loading import load_named
 
@@ -151,7 +155,6 @@ def test_mistral_moves_the_system_prompt_and_respells_json():
     [
         ("llama3", TOOL_TURNS, ["1 tool definition, which Llama 3 does not take"]),
         ("mistral-v1", TURNS, ["1 tool definition, which Mistral v1 does not take"]),
-        ("cl100k_base", TOOL_TURNS, ["1 tool definition, which OpenAI’s rule leaves out"]),
         (
             "smollm2",
             TOOL_TURNS,
@@ -220,3 +223,128 @@ def test_a_template_that_reads_only_parts_gets_even_a_single_one():
     source = "{% for part in messages[0].content %}{{ part['text'] | upper }}{% endfor %}!"
     made = prompt("gpt2", [say("user", [{"type": "text", "text": "hi"}])], template=source)
     assert (made.split.text, made.message_tokens, made.uncounted) == ("HI!", [1], [])
+
+
+PARALLEL = [
+    QUESTION,
+    say("assistant", "Let me look.", tool_calls=[CALL, {**CALL, "id": "call_" + "Ab12" * 6}]),
+    say("tool", "4", tool_call_id=CALL["id"]),
+    say("tool", "5", tool_call_id="call_" + "Ab12" * 6),
+    say("user", "And?"),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [
+        ("mistral-v1", "no tool format"),
+        ("mistral-v3", "ids are shortened"),
+        ("mistral-tekken", "no text beside a call"),
+        ("llama-3.3-70b-versatile", "a turn of its own"),
+        ("deepseek-v3", "no text beside a call"),
+        ("qwen3", ""),
+        ("gpt-oss-20b", ""),
+    ],
+)
+def test_parallel_calls_and_text_beside_them_are_counted(name, note):
+    found = counted(PARALLEL, name)
+    text = found.prompt.split.text
+    assert (text.count("Zürich"), "Let me look." in text, found.count.missing) == (2, True, ())
+    assert note in " ".join(found.remarks)
+    assert bool(note) == bool(found.remarks)
+
+
+def test_mistrals_ids_are_the_last_nine_characters():
+    body = json.loads(case("real-call-id"))
+    short = json.loads(json.dumps(body).replace("call_Ab12Cd34Ef56Gh7", ""))
+    asked = ChatCompletionRequest.from_openai(short["messages"])
+    expected = MISTRALS["mistral-tekken"]().encode_chat_completion(asked).tokens
+    assert ids_of(counted(body, "mistral-tekken").prompt) == expected
+
+
+def test_a_format_that_drops_one_of_two_calls_says_so():
+    source = """{% for m in messages %}{{ m.content }} w
+        {% if m.tool_calls %}{{ m.tool_calls[0].function | tojson }}{% endif %}{% endfor %}"""
+    made = prompt("gpt2", json.loads(case("chat-parallel"))["messages"], template=source)
+    assert made.uncounted == ["the tool calls of message 2, which your template leaves out"]
+
+
+def test_a_template_that_prints_its_arguments_gets_them_as_a_string():
+    source = "{% for m in messages %}{{ m.content }}{% for c in m.tool_calls %}"
+    source += "{{ c.function.name }}{{ c.function.arguments }}{% endfor %}{% endfor %}"
+    assert CALL["function"]["arguments"] in prompt("gpt2", TOOL_TURNS, template=source).split.text
+
+
+@pytest.mark.parametrize("name", ["qwen3", "deepseek-v3"])
+def test_qwen_and_deepseek_equal_transformers(name):
+    from transformers import PreTrainedTokenizerFast
+
+    config = json.loads(fetched(catalogue.find(name).chat_file).read_text())
+    start = config["bos_token"] and config["bos_token"]["content"]
+    theirs = PreTrainedTokenizerFast(tokenizer_file=str(need(name)), bos_token=start)
+    given = json.loads(json.dumps(TOOL_TURNS))
+    if name == "qwen3":  # Its hosts parse the arguments, which DeepSeek's template cannot take.
+        given[2]["tool_calls"][0]["function"]["arguments"] = {"city": "Zürich", "days": 2}
+    settings = {"enable_thinking": False}
+    for ours, messages, tools in ((TURNS, TURNS, None), (TOOL_TURNS, given, [TOOL])):
+        expected = theirs.apply_chat_template(
+            messages,
+            tools,
+            chat_template=config["chat_template"],
+            add_generation_prompt=True,
+            **settings,
+        )
+        made = prompt(name, ours, tools=tools, chat_template_kwargs=settings)
+        assert ids_of(made) == expected["input_ids"]
+
+
+def test_gpt_oss_equals_openai_harmony(monkeypatch):
+    import openai_harmony as h
+
+    monkeypatch.setenv("TIKTOKEN_ENCODINGS_BASE", str(need("o200k_harmony").parent))
+    encoder, turn = h.load_harmony_encoding("HarmonyGptOss"), h.Message.from_role_and_content
+    system = h.SystemContent.new().with_conversation_start_date(date.today().isoformat())
+    developer = h.DeveloperContent.new().with_instructions(SYSTEM["content"])
+    author = h.Author.new(h.Role.TOOL, "functions.get_weather")
+    call = turn(h.Role.ASSISTANT, CALL["function"]["arguments"]).with_content_type("json")
+    result = h.Message.from_author_and_content(author, '{"celsius":4}').with_recipient("assistant")
+    turns = [
+        turn(h.Role.SYSTEM, system.with_reasoning_effort(h.ReasoningEffort.HIGH)),
+        turn(
+            h.Role.DEVELOPER, developer.with_function_tools([h.ToolDescription(**TOOL["function"])])
+        ),
+        turn(h.Role.USER, "A coat?"),
+        call.with_channel("commentary").with_recipient(author.name),
+        result.with_channel("commentary"),
+        turn(h.Role.ASSISTANT, "Yes.").with_channel("final"),
+        turn(h.Role.USER, "Thanks"),
+    ]
+    expected = encoder.render_conversation_for_completion(
+        h.Conversation(messages=turns), h.Role.ASSISTANT
+    )
+    made = prompt("o200k_harmony", TOOL_TURNS, tools=[TOOL], reasoning_effort="high")
+    assert (ids_of(made), made.uncounted, made.message_tokens[-1]) == (expected, [], 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "tokens"),
+    [("llama3", 11), ("llama-3.1-8b-instant", 36), ("Llama 3.2", 36), ("llama-3.3-70b", 36)],
+)
+def test_hosts_give_llama_3_1_a_dated_preamble(name, tokens):
+    assert counted([say("user", "Hi")], name).count.tokens == tokens
+
+
+def test_llama_3_1_has_its_tools_in_the_first_user_message():
+    made = counted({"messages": TOOL_TURNS, "tools": [TOOL]}, "llama-3.3-70b").prompt
+    assert json.dumps(TOOL, indent=4) + "\n\nA coat?<|eot_id|>" in made.split.text
+    assert '{"name": "get_weather", "parameters": {"city": "Zürich", "days": 2}}' in made.split.text
+    # Meta's own template gives this many.
+    assert (len(made), made.uncounted) == (222, [])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["smollm2", "qwen3", "llama3", "llama4", "llama-3.1-8b", "mistral-v3", "gpt-oss-20b", "gpt-4"],
+)
+def test_a_last_message_is_continued(name):
+    assert counted(case("prefill"), name).prompt.split.text.endswith("Hel")

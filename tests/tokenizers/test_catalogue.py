@@ -26,9 +26,10 @@ def test_every_model_that_tiktoken_knows_has_an_entry():
     assert {model: catalogue.find(model).name for model in MODEL_TO_ENCODING} == MODEL_TO_ENCODING
 
 
-def test_every_priced_openai_model_leads_to_its_tokenizer():
-    own = [m for m in models().values() if m.prices[0] == "openai" and not m.maker]
-    assert [(catalogue.find(m.key).name,) for m in own] == [m.tokenizers for m in own]
+def test_every_model_leads_to_its_tokenizer():
+    own = [model for model in models().values() if not model.has_proxies]
+    for names in ([m.key for m in own], [m.title for m in own], [m.name for m in own]):
+        assert [(catalogue.find(name).name,) for name in names] == [m.tokenizers for m in own]
 
 
 @pytest.mark.parametrize(
@@ -82,5 +83,5 @@ def test_names_that_people_know(typed, name):
     ],
 )
 def test_a_misspelt_name_gets_the_nearest(typed, nearest):
-    with pytest.raises(TokenizerError, match=f"Did you mean {nearest}\\?"):
+    with pytest.raises(TokenizerError, match=f"Did you mean .*{nearest}\\?"):
         load_named(typed)

@@ -81,10 +81,7 @@ class Model:
         if self.has_proxies and self.maker:
             return self.maker.reason
         entry = catalogue.entries().get(self.tokenizers[0])
-        is_reconstructed = entry is not None and not entry.has_ids
-        return " ".join(
-            filter(None, [entry.caveat if entry and is_reconstructed else "", self.assumed])
-        )
+        return f"{entry.caveat if entry else ''} {self.assumed}".strip()
 
     @property
     def name(self) -> str:

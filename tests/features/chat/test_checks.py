@@ -6,11 +6,11 @@ from tests.conversations import QUESTION, SYSTEM, TOOL, TOOL_TURNS, prompt, say
 from tests.support import engine
 from tokviz.features.chat.checks import checks
 from tokviz.features.chat.special_tokens import special_tokens
-from tokviz.models.chat.budget import budget
+from tokviz.models.chat.budget import cut_to_fit
 from tokviz.models.chat.choosing import own_format
 from tokviz.models.chat.formats import BorrowedFormat
 from tokviz.models.chat.prompt import build_prompt
-from tokviz.models.chat.request import read_request
+from tokviz.models.requests.reading import read_request
 
 
 def said(made):
@@ -61,14 +61,15 @@ def test_special_tokens_have_ids_and_roles():
 
 def test_the_budget_drops_the_fewest_whole_turns():
     made = prompt("mistral-v3", [*TOOL_TURNS, say("assistant", "Welcome."), QUESTION], tools=[TOOL])
-    assert budget(made, len(made) + 50, 50).cut is None
-    tight = budget(made, len(made) + 49, 50)
-    assert (tight.total, tight.excess, tight.cut.messages) == (len(made) + 50, 1, [1, 2, 3, 4])
+    cut = cut_to_fit(made, len(made) - 1)
     kept = [SYSTEM, TOOL_TURNS[-1], say("assistant", "Welcome."), QUESTION]
-    assert tight.cut.remaining == len(prompt("mistral-v3", kept, tools=[TOOL]))
-    assert budget(made, 10, 0).cut.messages == [1, 2, 3, 4, 5, 6]
+    assert (cut.messages, cut.remaining) == (
+        [1, 2, 3, 4],
+        len(prompt("mistral-v3", kept, tools=[TOOL])),
+    )
+    assert cut_to_fit(made, 10).messages == [1, 2, 3, 4, 5, 6]
 
 
 def test_an_agent_loses_its_oldest_calls_and_keeps_its_task():
     made = prompt("mistral-v3", [SYSTEM, QUESTION, *TOOL_TURNS[2:4] * 3])
-    assert budget(made, len(made) - 1, 0).cut.messages == [2, 3]
+    assert cut_to_fit(made, len(made) - 1).messages == [2, 3]

@@ -17,8 +17,7 @@ from tokviz.features.languages.study import Study
 from tokviz.features.languages.tally import tally
 from tokviz.features.languages.views import Views
 from tokviz.models.listing import models
-from tokviz.models.prices import Rates, is_priced, tariff
-from tokviz.tokenizers import catalogue
+from tokviz.models.prices import Call, Rates, tariff
 from tokviz.translations.own_text import from_typed
 from tokviz.translations.parallel import unpack
 from tokviz.translations.registry import known
@@ -82,7 +81,7 @@ def test_an_unticked_language_may_be_missing_from_the_next_upload():
 
 
 def test_the_rows_of_an_estimate_add_up_to_both_ends_of_its_total():
-    estimated = next(model.key for model in models().values() if model.maker and is_priced(model))
+    estimated = next(model.key for model in models().values() if model.has_proxies)
     mix = mix_of(eng_Latn=20, deu_Latn=20, hin_Deva=20, jpn_Jpan=20, zho_Hans=20)
     html = views(model=estimated, mix=mix).panel("bill").html
     rows = [re.findall(r"<t[dh][^>]*>(.*?)</t[dh]>", row) for row in html.split("<tr")[2:]]
@@ -131,13 +130,13 @@ def test_a_premium_can_push_a_request_into_a_higher_tier_or_out_of_the_window():
     usage = Usage(input_tokens=300_000, output_tokens=300)
     assert dear.cost == calc_price(usage, "claude-sonnet-4-5", provider_id="anthropic").total_price
     assert dear.cost > 3 * plain.cost
-    assert [(e.is_in_higher_tier, e.fits) for e in (plain, dear)] == [(False, True), (True, False)]
+    assert [line.fits for line in (plain, dear)] == [True, False]
 
 
 def test_an_edited_price_keeps_its_tiers_in_proportion():
     listed = tariff(models()["claude-sonnet-4.5"])
     doubled = listed.edited(Rates(input=6, cached=0.6, output=30))
-    assert doubled.cost(300_000, 100, 900, "write") == 2 * listed.cost(300_000, 100, 900, "write")
+    assert doubled.cost(call := Call(300_000, 100, 9_000)) == 2 * listed.cost(call)
 
 
 def test_the_bill_does_not_depend_on_what_the_charts_are_against():
@@ -149,31 +148,46 @@ def test_the_bill_does_not_depend_on_what_the_charts_are_against():
     ("model", "hit", "miss"), [("gpt-4.1", "0.5", "2"), ("claude-haiku-4.5", "0.1", "1.25")]
 )
 def test_a_cached_prefix(model, hit, miss):
-    found = bill(tariff(models()[model]), Workload(1_000, 1_000, 0, 0, 0.75), [(HINDI, 3)])
+    found = bill(tariff(models()[model]), Workload(200, 5_000, 0, 0, 0.75), [(HINDI, 3)])
     assert found.total == Decimal(hit) * Decimal("0.75") + Decimal(miss) * Decimal("0.25")
 
 
-def test_every_model_has_a_price_and_the_tokenizer_that_tiktoken_gives_it():
-    for model in models().values():
-        assert is_priced(model), model.key
-        assert None not in tariff(model).rates._replace(cached=0)
-        assert all(catalogue.find(name).is_subword for name in model.tokenizers)
-        if model.prices[0] == "openai":
-            entry = catalogue.find(model.prices[1])
-            assert entry is None if model.maker else model.tokenizers == (entry.name,)
+def test_a_short_prefix_is_not_cached():
+    plain, cached = (views(cached=share).panel("bill") for share in ("0", "90"))
+    assert plain.finding == cached.finding
+    assert "has 500 tokens, and this model caches only from 1,024" in cached.caveats[0]
 
 
-def test_a_model_with_no_public_tokenizer_is_a_range_and_ranked_apart():
-    page = views(model="claude-sonnet-4.5")
-    totals = [each.total for each in page.pricing.quote.bills]
+def test_batch_prices_halve_the_bill():
+    assert views().pricing.quote.cost == 2 * views(batch=True).pricing.quote.cost
+
+
+def test_the_ranking_counts_the_same_text_in_each_models_own_tokens():
+    page = views(model="gpt-4o-2024-08-06", mix=mix_of(eng_Latn=100))
+    quotes = {each.model.key: each for each in page.pricing.ranked}
+    ours, claude = (
+        page.selection.premiums(name)["eng_Latn"].tokens for name in ("o200k_base", "claude-v4.7")
+    )
+    assert claude / ours == pytest.approx(1.56, abs=0.03)
+    assert quotes["gpt-4o"].cost == 3_500
+    # Claude Sonnet 5 costs $2 and $10 a million, so 600 and 200 tokens of its own would be $3,200.
+    assert float(quotes["claude-sonnet-5"].cost) == pytest.approx(3_200 * claude / ours)
+    change = quotes["claude-sonnet-5"].change_from(quotes["gpt-4o"])
+    assert float(change.from_tokens) == pytest.approx(3_500 * (claude / ours - 1))
+    assert list(quotes) == sorted(quotes, key=lambda key: quotes[key].cost)
+
+
+def test_claude_has_one_figure_and_grok_a_range_over_named_proxies():
+    claude, grok = (views(model=name) for name in ("claude-sonnet-4-5", "grok-4.7"))
+    assert len(claude.pricing.quote.bills) == 1
+    assert "an estimated" in claude.panel("bill").finding
+    assert ["ctok" in each for each in claude.panel("bill").caveats] == [True]
+    totals, panel = [each.total for each in grok.pricing.quote.bills], grok.panel("bill")
     assert (len(set(totals)), totals) == (5, sorted(totals))
-    panel = page.panel("bill")
     assert f"${totals[0]:,.0f} to ${totals[-1]:,.0f}" in panel.finding
-    assert "GPT-4o, Llama 3" in panel.caveats[0]
-    exact, apart = page.panel("models").html.split("No public tokenizer")
-    assert ("Claude" in exact, "Claude" in apart, "GPT-4.1" in apart) == (False, True, False)
-    with pytest.raises(TokenizerError, match=r"No exact count exists.*Anthropic has not published"):
-        load("claude-sonnet-4-5")
+    assert "GPT-4o, GPT-4, Llama 3" in panel.caveats[0]
+    with pytest.raises(TokenizerError, match=r"No exact count exists.*xAI has not published"):
+        load("x-ai/grok-4.7")
 
 
 def test_what_cannot_be_represented_or_does_not_fit_is_not_recommended():
@@ -181,8 +195,7 @@ def test_what_cannot_be_represented_or_does_not_fit_is_not_recommended():
     page = views("t5-small", model="custom", prices=prices, input="3k")
     assert "no bill" in page.panel("bill").finding
     panel = page.panel("models")
-    assert "your model" not in panel.html
-    assert ". GPT-4<" not in panel.html
+    assert not re.search(r"\. (your model|GPT-4)[<]", panel.html)
     assert [line.rpartition(": ")[2] for line in panel.caveats[1:]] == ["GPT-4.", "your model."]
 
 

@@ -56,7 +56,7 @@ def test_mistakes_get_one_line(empty_machine):
         (["--languages", "xx_Nope"], "no language “xx_Nope”"),
         (["--corpus", "missing.csv"], "no such file"),
         (["-t", "bytes", "--offline"], "TOKVIZ_DATA_DIR/flores200_dataset.tar.gz"),
-        (["-t", "claude"], "No exact count"),
+        (["-t", "grok-4"], "No exact count"),
     ]:
         done = tokviz("languages", *arguments)
         assert (done.returncode, done.stdout, done.stderr.count(b"\n")) == (1, b"", 1)

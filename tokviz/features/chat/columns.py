@@ -20,6 +20,7 @@ from tokviz.models.listing import Model
 from tokviz.models.requests.request import Request
 from tokviz.render.panel import Panel
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
+from tokviz.tokenizers.engine import caveats_of
 
 
 def _format(
@@ -85,8 +86,7 @@ def drawn_column(
     match options.view:
         case "prompt":
             html = prompt_html(prompt) + _notices(failures, "warning")
-            caveat = [tokenizer.entry.caveat] if tokenizer.entry and tokenizer.entry.caveat else []
-            html += account_html(prompt) + _notices([*risks, *caveat], "info")
+            html += account_html(prompt) + _notices([*risks, *caveats_of([engine])], "info")
             panel = Panel(summary.headline, summary.basis, html=html, caveats=pricing.overflow())
         case "checks":
             panel = checks_panel(found)

@@ -46,8 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     choice = Choice(name) if name and as_path(name) else choose(name, request, catalogue.DEFAULT)
     prompt, *on_proxies = (_prompt(each, choice.model, request) for each in choice.tokenizers)
     summary = Summary(prompt, choice.model, [*map(len, on_proxies)])
-    entry = catalogue.entries().get(prompt.split.engine.name)
-    notes = [choice.note, *summary.remarks, entry.caveat if entry else ""]
+    notes = [choice.note, *summary.remarks, prompt.split.engine.caveat]
     notes += [check.message for check in checks(prompt) if check.verdict == "found"]
     if arguments.json:
         sys.stdout.writelines(summary.json())

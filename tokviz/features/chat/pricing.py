@@ -95,7 +95,7 @@ class Pricing:
     def panel(self) -> Panel:
         summary, prices, reserved = self._summary, self._prices, self._reserved
         caveats = guess_note(self._selection)
-        named = self._request.model
+        named = None if self._selection.place else self._request.model
         if named and self._model.maker and find_model(named, with_repos=True) != self._model:
             caveats.append(
                 f"The request names {brief(named, 60)}, but the limits and prices here are those "

@@ -140,6 +140,7 @@ class Summary:
             "range": count.least < count.most and [count.least, count.most],
             "uncounted": count.missing,
             "notes": self.adaptations,
+            "caveat": self.prompt.split.engine.caveat,
         }
         return json_chunks(
             self.prompt.split,

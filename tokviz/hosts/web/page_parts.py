@@ -34,7 +34,6 @@ def catalogue_rows(*, check_files: bool) -> list[dict[str, object]]:
             "aliases": [*entry.model_names(), entry.repo or ""],
             "algorithm": entry.algorithm,
             "vocabSize": entry.vocab_size,
-            "caveat": entry.caveat,
             "downloadBytes": entry.download_bytes() if check_files else None,
         }
         for entry in catalogue.listed()

@@ -41,7 +41,8 @@ class _WithStandIns(Engine):
         super().__init__(real.name, real.algorithm, real.vocab_size)
         self._real, self._labels = real, {i: text for text, i in stand_ins.items()}
         self.specials, self.added, self.opening_ids = real.specials, real.added, real.opening_ids
-        self.has_ids, self.piece_markers = real.has_ids, real.piece_markers
+        self.has_ids, self.caveat = real.has_ids, real.caveat
+        self.piece_markers = real.piece_markers
 
     def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
         return self._real.encode(text, data, parse_special=parse_special)
