@@ -276,26 +276,28 @@ def test_a_template_that_prints_its_arguments_gets_them_as_a_string():
 
 
 @pytest.mark.parametrize("name", ["qwen3", "deepseek-v3"])
-def test_qwen_and_deepseek_equal_transformers(name):
-    from transformers import PreTrainedTokenizerFast
+def test_qwen_and_deepseek_equal_their_templates(name):
+    from tokenizers import Tokenizer
+    from transformers.utils.chat_template_utils import render_jinja_template
 
     config = json.loads(fetched(catalogue.find(name).chat_file).read_text())
     start = config["bos_token"] and config["bos_token"]["content"]
-    theirs = PreTrainedTokenizerFast(tokenizer_file=str(need(name)), bos_token=start)
+    theirs = Tokenizer.from_file(str(need(name)))
     given = json.loads(json.dumps(TOOL_TURNS))
     if name == "qwen3":  # Its hosts parse the arguments, which DeepSeek's template cannot take.
         given[2]["tool_calls"][0]["function"]["arguments"] = {"city": "Zürich", "days": 2}
     settings = {"enable_thinking": False}
     for ours, messages, tools in ((TURNS, TURNS, None), (TOOL_TURNS, given, [TOOL])):
-        expected = theirs.apply_chat_template(
-            messages,
+        (text,), _ = render_jinja_template(
+            [messages],
             tools,
             chat_template=config["chat_template"],
             add_generation_prompt=True,
+            bos_token=start,
             **settings,
         )
         made = prompt(name, ours, tools=tools, chat_template_kwargs=settings)
-        assert ids_of(made) == expected["input_ids"]
+        assert ids_of(made) == theirs.encode(text, add_special_tokens=False).ids
 
 
 def test_gpt_oss_equals_openai_harmony(monkeypatch):

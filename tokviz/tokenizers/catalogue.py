@@ -2,6 +2,7 @@
 
 import importlib.util
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -114,6 +115,12 @@ def find(name: str) -> Entry | None:
 def title_of(name: str) -> str:
     entry = find(name)
     return entry.title if entry else name
+
+
+def tokenizer_caveats(tokenizers: Sequence[str]) -> list[str]:
+    """They come from the catalogue, since shipped figures are shown without loading anything."""
+    entries = filter(None, map(entries().get, tokenizers))
+    return list(dict.fromkeys(entry.caveat for entry in entries if entry.caveat))
 
 
 def nearest(name: str) -> str | None:

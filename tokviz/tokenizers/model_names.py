@@ -192,5 +192,5 @@ def near_models(name: str, most: int = 3) -> list[str]:
     holding.sort(key=lambda known: not rows()[_keys()[known]].get("is_ranked", True))
     begun = [known for known in _keys() if len(known) > 3 and folded.startswith(known)]
     close = get_close_matches(folded, _keys(), n=4 * most, cutoff=0.7)
-    ordered = holding or [*sorted(begun, key=len, reverse=True)[:1], *close]
+    ordered = holding or [*close[:1], *sorted(begun, key=len, reverse=True)[:1], *close[1:]]
     return list(dict.fromkeys(_keys()[known] for known in ordered))[:most]

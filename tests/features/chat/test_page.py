@@ -23,7 +23,7 @@ def column(**options):
     return answer("chat", **options)["columns"][0]
 
 
-def priced(model, *names, **options):
+def priced(model, /, *names, **options):
     text = json.dumps({"model": model, "messages": [QUESTION]})
     return answer("chat", tokenizer=[*names] or ["request"], text=text, view="budget", **options)
 
@@ -98,8 +98,8 @@ def test_cache_hits_and_batches_are_priced():
         text = json.dumps({"model": "gpt-4.1", "messages": [say("system", " a" * words), QUESTION]})
         return tiles(column(text=text, view="budget", reserve="0", calls="1m", **options))[-1]
 
-    # The first 2,008 of 2,018 tokens cost $0.50 a million, and the rest $2.
-    assert [prompt_cost(2_000), prompt_cost(2_000, hits="100")] == ["about $4,036", "about $1,022"]
+    # The first 2,007 of 2,018 tokens cost $0.50 a million, and the rest $2.
+    assert [prompt_cost(2_000), prompt_cost(2_000, hits="100")] == ["about $4,036", "about $1,026"]
     assert prompt_cost(900, hits="100") == prompt_cost(900)
     assert prompt_cost(2_000, batch=True) == "about $2,018"
 

@@ -9,7 +9,7 @@ from tokviz.models.prices import price_source
 from tokviz.render.panel import Panel, terms_html
 from tokviz.render.ranking import Standing, change_cells, change_headings, model_cell
 from tokviz.render.tables import Cell, Records, Shown, Value, table_html
-from tokviz.tokenizers import catalogue
+from tokviz.tokenizers.catalogue import tokenizer_caveats
 
 _FIELDS = (
     *("rank", "model", "title", "current", "input_tokens", "input_tokens_low", "input_tokens_high"),
@@ -94,13 +94,10 @@ def _html(ranking: Ranking) -> str:
     headings["How sure"] = "A letter leads to an estimate’s error, under the table"
     rows = [_cells(row, rank, ranking, errors) for rank, row in enumerate(ranking.rows, start=1)]
     key = {f"Estimate {_letter(place)}": error for place, error in enumerate(errors)}
-    key |= {"Claude": caveat for row in ranking.rows if (caveat := _reconstruction(row))}
+    used = dict.fromkeys(row.model.tokenizers[0] for row in ranking.rows)
+    if caveats := tokenizer_caveats(list(used)):
+        key["Tokenizers"] = " ".join(caveats)
     return f'<div class="tv-quotes">{table_html(headings, rows)}</div>{terms_html(key)}'
-
-
-def _reconstruction(row: Row) -> str:
-    entry = catalogue.entries().get(row.model.tokenizers[0])
-    return entry.caveat if entry else ""
 
 
 def _letter(place: int) -> str:

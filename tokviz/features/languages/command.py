@@ -12,7 +12,7 @@ from tokviz.errors import InputError, brief
 from tokviz.features.languages.downloads import CORE_FIELDS, core_row
 from tokviz.features.languages.options import Options
 from tokviz.features.languages.premium_panels import headline, tokens_cell
-from tokviz.features.languages.study import Selection, Study, tokenizer_caveats
+from tokviz.features.languages.study import Selection, Study
 from tokviz.features.languages.tally import Measurement
 from tokviz.files import bundles, flores
 from tokviz.render.tables import Records
@@ -123,7 +123,7 @@ async def _measure(selection: Selection, names: Sequence[str], jobs: JobRunner) 
 def _print_remarks(selection: Selection, names: Sequence[str], *, is_named: bool) -> None:
     own = selection.study.own
     remarks = [*own.notes, *selection.text_caveats(names[0], selection.codes)] if own else []
-    remarks += tokenizer_caveats(names)
+    remarks += catalogue.tokenizer_caveats(names)
     if not is_named and selection.reference.code != ENGLISH:
         remarks.append(f"There is no English, so premiums are against {selection.reference.name}.")
     for line in remarks:

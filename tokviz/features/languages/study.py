@@ -108,12 +108,6 @@ def spoken_times(ratio: float) -> str:
     return times(ratio, 1 if ratio >= 1.5 else 2)
 
 
-def tokenizer_caveats(tokenizers: Sequence[str]) -> list[str]:
-    """They come from the catalogue, since shipped figures are shown without loading anything."""
-    entries = filter(None, map(catalogue.entries().get, tokenizers))
-    return list(dict.fromkeys(entry.caveat for entry in entries if entry.caveat))
-
-
 def premiums(
     languages: Mapping[str, Language], tallies: Mapping[str, Tally], reference: str
 ) -> dict[str, Premium]:

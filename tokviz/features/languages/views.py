@@ -12,7 +12,7 @@ from tokviz.features.languages.bill import Pricing
 from tokviz.features.languages.bill_panels import money_panel
 from tokviz.features.languages.options import MONEY_VIEWS, Options, View
 from tokviz.features.languages.premium_panels import bars_panel, speakers_panel, table_panel
-from tokviz.features.languages.study import RESAMPLES, Premium, Selection, Study, tokenizer_caveats
+from tokviz.features.languages.study import RESAMPLES, Premium, Selection, Study
 from tokviz.features.languages.tally import Measurement, provenance, shipped_tokenizers
 from tokviz.features.languages.tokenizer_panels import generations_panel, heat_panel
 from tokviz.models.prices import price_source
@@ -127,7 +127,9 @@ class Views:
             case _:
                 panel = bars_panel(selection, self.tokenizer, self.focus)
         caveats = selection.text_caveats(self.needed(view)[0], selection.codes)
-        caveats += tokenizer_caveats(self.measured(view) if view == "heat" else self.needed(view))
+        caveats += catalogue.tokenizer_caveats(
+            self.measured(view) if view == "heat" else self.needed(view)
+        )
         if any(lacks_ctok(name) and not self.study.has(name) for name in self.wished(view)):
             caveats.append(NOT_INSTALLED)
         return replace(panel, caveats=panel.caveats + caveats)
@@ -156,7 +158,8 @@ def method(selection: Selection) -> dict[str, str]:
         "Translated text": _TRANSLATED,
         "Interval": _INTERVAL,
         "Lost text": _LOST,
-        "Money": "Fixed tokens take no premium; input and output do. List prices are from "
+        "Money": "The fixed tokens cost the same in every language, and input and output follow "
+        "the premium. List prices are from "
         f"{price_source()}, which prices each request with its tiers and cache rates. Discounts, "
         "taxes, chat templates and hidden reasoning tokens are not included. Check the prices "
         "before you commit a budget.",

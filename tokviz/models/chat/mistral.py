@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import count
@@ -20,6 +20,8 @@ from tokviz.models.requests.request import Json, Message, Request
 from tokviz.tokenizers.engine import Engine
 
 _ID_CHARS = 9
+# A message with this text keeps two turns apart, and is taken out before they are encoded.
+_DIVIDER = "\0divider"
 _maker = cache(MistralTokenizer.from_file)
 
 
@@ -38,14 +40,14 @@ class Mistral(IdFormat):
 
     def _ids(self, request: Request, generation: bool) -> list[int]:
         adapt = _with_short_ids if self._has_tools else _with_calls_as_text
-        messages = [*map(_as_sent, adapt(request.messages))]
+        messages = [*map(_as_sent, _kept_apart(adapt(request.messages)))]
         try:
             asked = ChatCompletionRequest.from_openai(messages, request.tools or None)
             if generation and request.messages[-1].role == "assistant":
                 return list(self._strict.encode_chat_completion(asked).tokens)
             # Mistral's validator is passed over, since it refuses what other makers' APIs take.
             instruct = self._normalizer.from_chat_completion_request(asked)
-            instruct.messages = [turn for each in instruct.messages for turn in _turns(each)]
+            instruct.messages = [each for each in instruct.messages if each.content != _DIVIDER]
             ids = list(self._encoder.encode_instruct(instruct).tokens)
         except MemoryError:
             raise
@@ -77,10 +79,15 @@ def _as_sent(message: Message) -> Json:
     return message.as_openai("".join(message.parts) or (None if message.calls else ""))
 
 
-def _turns(message: Any) -> list[Any]:
-    if getattr(message, "tool_calls", None) and message.content:
-        return [message.model_copy(update={part: None}) for part in ("tool_calls", "content")]
-    return [message]
+def _kept_apart(messages: Iterable[Message]) -> Iterator[Message]:
+    """Mistral joins the assistant's turns in a row, and refuses one with both text and a call."""
+    before = None
+    for turn in (turn for message in messages for turn in message.text_then_calls()):
+        is_in_a_row = before is not None and before.role == turn.role == "assistant"
+        if before and is_in_a_row and bool(before.calls) != bool(turn.calls):
+            yield Message("user", (_DIVIDER,))
+        yield replace(turn, parts=()) if turn.calls else turn
+        before = turn
 
 
 def _with_short_ids(messages: tuple[Message, ...]) -> Iterator[Message]:
