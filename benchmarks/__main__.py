@@ -3,6 +3,7 @@ import os
 import platform
 
 from benchmarks import (
+    chat,
     chunking,
     comparing,
     crowd,
@@ -28,6 +29,7 @@ _IN_BROWSER = {
     "train": training.run,
     "opening": opening.run,
     "languages": languages.run,
+    "chat": chat.run,
     "search": vocabulary.run,
     "app": whole_app.run,
 }
@@ -35,6 +37,7 @@ _IN_PYTHON = {
     "spans": spans.run,
     "flores": flores.run,
     "glitch": embeddings.run,
+    "request": chat.run_command,
     "chunks": chunking.run,
     "room": room.run,
     "crowd": crowd.run,

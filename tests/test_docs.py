@@ -14,7 +14,9 @@ from tokviz.features.explore.pipeline import PASSAGE_TOKENS
 from tokviz.features.explore.word import MAX_WORD_CHARS, WINDOW_SYMBOLS
 from tokviz.features.lessons.lesson_file import read_lesson
 from tokviz.features.vocabulary.patterns import PATTERN_SECONDS
+from tokviz.models.chat import accuracy
 from tokviz.models.chat.template import TEMPLATE_SECONDS
+from tokviz.models.listing import find_model
 from tokviz.runtime import uploads
 from tokviz.runtime.tokenizer_store import KEPT_OUTSIDERS
 
@@ -33,6 +35,23 @@ def test_the_python_examples_run():
 
 def test_every_tokenizer_is_listed():
     assert [name for name in NAMES if f"`{name}`" not in read("tokenizers.md")] == []
+
+
+@pytest.mark.parametrize("family", ["openai", "anthropic", "gemini", "open"])
+def test_the_stated_errors_are_the_measured_ones(family):
+    kinds = {kind: accuracy.errors(family, kind) for kind in ("text", "tools", "schema", "images")}
+    stated = ". ".join(
+        f"{kind.title()} {accuracy.usual(misses):,}, {misses[-1]:,} ({len(misses)})"
+        for kind, misses in kinds.items()
+        if misses
+    )
+    assert f"| {stated} |" in read("models.md")
+    assert accuracy.proxy_error().partition("such a range ")[2].replace(",", " counts,")[:-1] in read("models.md")
+
+
+def test_the_example_names_are_models():
+    examples = re.findall("`([^`]+)`", read("models.md").split("## Names")[1].split("\n\n")[1])
+    assert (len(examples) > 10, [name for name in examples if not find_model(name)]) == (True, [])
 
 
 def test_the_stated_limits_are_the_real_ones():
@@ -58,7 +77,7 @@ def test_the_stated_limits_are_the_real_ones():
         f"{_limits.MAX_TYPED_NUMBERS}, of {_limits.MAX_NUMBER_CHARS} characters",
         f"{_limits.MAX_MAPPED_INTEGERS:,} integers",
         f"{_limits.MAX_EMBEDDING_BYTES // _limits.MB:,} MB and {_limits.MAX_EMBEDDING_ROWS:,} rows",
-        f"{_limits.MAX_MESSAGES:,} messages",
+        f"{_limits.MAX_MESSAGES:,} messages and {_limits.MAX_REQUEST_IMAGES:,} images",
         f"{_limits.MAX_TEMPLATE_BYTES // _limits.MB} MB, and {TEMPLATE_SECONDS} s",
         f"{_limits.MAX_CHUNKS:,} chunks and {_limits.MAX_CHUNKED_TOKENS:,} tokens",
         f"{_limits.MAX_BROWSED_ENTRIES:,} entries, and {PATTERN_SECONDS} s",

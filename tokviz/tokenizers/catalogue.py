@@ -119,8 +119,8 @@ def title_of(name: str) -> str:
 
 def tokenizer_caveats(tokenizers: Sequence[str]) -> list[str]:
     """They come from the catalogue, since shipped figures are shown without loading anything."""
-    entries = filter(None, map(entries().get, tokenizers))
-    return list(dict.fromkeys(entry.caveat for entry in entries if entry.caveat))
+    known = filter(None, map(entries().get, tokenizers))
+    return list(dict.fromkeys(entry.caveat for entry in known if entry.caveat))
 
 
 def nearest(name: str) -> str | None:

@@ -33,13 +33,17 @@ def errors(family: str, kind: str) -> list[int]:
     return sorted(abs(each) for source in sources for each in source.get(family, {}).get(kind, []))
 
 
-def spread(misses: list[int]) -> str:
+def usual(misses: list[int]) -> int:
+    """Nine in ten of these sorted misses are no larger."""
+    return misses[ceil(0.9 * len(misses)) - 1]
+
+
+def _spread(misses: list[int]) -> str:
     if not misses[-1]:
         return "none was off"
-    usual = misses[ceil(0.9 * len(misses)) - 1]
-    if usual == misses[-1]:
-        return f"none was over {plural(usual, 'token')} off"
-    most = f"within {plural(usual, 'token')}" if usual else "exact"
+    if usual(misses) == misses[-1]:
+        return f"none was over {plural(misses[-1], 'token')} off"
+    most = f"within {plural(usual(misses), 'token')}" if usual(misses) else "exact"
     return f"9 in 10 were {most}, and the worst was {misses[-1]:,} off"
 
 
@@ -48,7 +52,7 @@ def measured_error(family: str, request: Request) -> str:
     if not (misses := errors(family, kind)):
         return f"Its error on a request with {_KINDS[kind]} has not been measured."
     sample = f"{plural(len(misses), 'request')} with {_KINDS[kind]}"
-    return f"Of {sample} whose counts {_APIS[family]} API recorded, {spread(misses)}."
+    return f"Of {sample} whose counts {_APIS[family]} API recorded, {_spread(misses)}."
 
 
 def proxy_error() -> str:
