@@ -46,7 +46,9 @@ def test_the_stated_errors_are_the_measured_ones(family):
         if misses
     )
     assert f"| {stated} |" in read("models.md")
-    assert accuracy.proxy_error().partition("such a range ")[2].replace(",", " counts,")[:-1] in read("models.md")
+    assert accuracy.proxy_error().partition("such a range ")[2].replace(",", " counts,")[
+        :-1
+    ] in read("models.md")
 
 
 def test_the_example_names_are_models():

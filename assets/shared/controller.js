@@ -301,6 +301,8 @@ export class Controller {
   #receive(message) {
     if (message.code === "unreachable" && this.#view.needsNoServer?.()) return;
     for (const info of Object.values(message.tokenizers ?? {})) this.#pickers[0]?.remember(info);
+    if (message.assumed) this.notices.show("assumed", "info", message.assumed);
+    else this.notices.hide("assumed");
     this.#runs.show({ run: message.progress?.run, runs: message.runs });
     this.#view.receive?.(message);
     if (message.progress) this.#showProgress(message.progress);

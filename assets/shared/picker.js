@@ -53,11 +53,13 @@ function vocabulary({ vocabSize, algorithm, tokenizer }) {
  * 3 for one of the row's names, 2 for the start of one, 1 for words of the row, else 0.
  * @param {CatalogueRow} row
  * @param {string} query
+ * @param {boolean} [isPriced] A model's size then matters, since it has a price of its own.
  */
-function relevance(row, query) {
+function relevance(row, query, isPriced = false) {
   const names = [row.key, row.title, ...row.models, ...row.aliases].map(fold);
   const words = wordsOf(query);
   const wanted = [fold(query), words.filter((word) => !SAME_TOKENIZER.test(word)).join("")];
+  if (isPriced) wanted.pop();
   if (names.some((name) => name && wanted.includes(name))) return 3;
   if (names.some((name) => name.startsWith(wanted[0]))) return 2;
   const ofModel = row.tokenizer !== undefined;
@@ -243,9 +245,10 @@ export class Picker {
     const yours = { family: "Yours", models: [], downloadBytes: 0 };
     const own = this.#of ? [] : this.#store.state.extras;
     const extras = own.map((info) => ({ ...info, ...yours, aliases: [] }));
+    const isPriced = this.#models.length > 0 && this.#of !== "weights";
     const ranked = [...extras, ...this.#rows]
       .filter(this.offers)
-      .map((row) => ({ row, score: query ? relevance(row, query) : 1 }))
+      .map((row) => ({ row, score: query ? relevance(row, query, isPriced) : 1 }))
       .filter(({ score }) => score)
       .sort((a, b) => b.score - a.score);
     const items = ranked.flatMap(({ row }, index) => {
@@ -258,9 +261,12 @@ export class Picker {
       const why = `No exact count exists for ${closed.title}. ${closed.reason}`;
       this.#notices.show("closed", "info", `${why} For an estimate, count a request on Chat.`);
     } else this.#notices.hide("closed");
-    // A repository's name must not lead to a catalogue entry that merely begins like it.
-    if (query.includes("/") && ranked[0]?.score !== 3) items.unshift(this.#typedOption(query));
-    else if (query && !ranked.length && !closed) items.push(this.#typedOption(query));
+    // A repository's or an API's name must not lead to a row that merely resembles it.
+    const best = ranked[0]?.score ?? 0;
+    const isApiName = isPriced && best < 2 && /^\S*[-:]\S*$/.test(query) && /\d/.test(query);
+    if (isApiName || (query.includes("/") && best < 3)) items.unshift(this.#typedOption(query));
+    else if (query && (!best || (isPriced && best < 3)) && !closed)
+      items.push(this.#typedOption(query));
     this.#list.replaceChildren(...items);
     const options = this.#options();
     options.forEach((option, index) => (option.id = `${this.#id}-${index}`));
@@ -316,7 +322,7 @@ export class Picker {
         : name.includes("/") && !this.#of
           ? "A model with its provider’s prefix, or a Hub repository, of which only the tokenizer is downloaded."
           : "Not in the list. A model’s name works as its API has it: dated, prefixed or fine-tuned.";
-    const label = element("strong", {}, `Load “${name}”`);
+    const label = element("strong", {}, `${this.#of === "prices" ? "Use" : "Load"} “${name}”`);
     return this.#option(name, element("div", {}, label, element("small", {}, hint)));
   }
 

@@ -85,7 +85,9 @@ class Model:
 
     @property
     def name(self) -> str:
-        """Returns the name that its API takes."""
+        """Returns the name that its API takes. The key of a user's own may hold a secret."""
+        if self.maker is None:
+            return self.title
         return self.prices[1] if self.prices and self.key in models() else self.key
 
 

@@ -21,6 +21,7 @@ from tokviz.runtime.results import Results
 from tokviz.runtime.runs import Key, Runs
 from tokviz.runtime.tokenizer_store import LoadedTokenizer, TokenizerStore, title_before_loading
 from tokviz.runtime.uploads import UPLOAD_PREFIX, Upload, UploadKind, UploadStore
+from tokviz.tokenizers.catalogue import assumption
 
 _T = TypeVar("_T")
 _PROGRESS_SECONDS = 0.15
@@ -244,6 +245,7 @@ class Session:
             **self._included,
             **message,
             "tokenizers": {name: each.describe() for name, each in self._used.items()},
+            "assumed": " ".join(filter(None, map(assumption, self._used))),
             "runs": [{"id": run.id, "title": run.title} for run in runs],
         }
 

@@ -14,10 +14,9 @@ from tokviz.errors import InputError, brief
 from tokviz.files.paths import typed_path
 from tokviz.files.text import decode_text, read_bytes
 from tokviz.files.writing import is_same_file
-from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.tokenizers.catalogue import DEFAULT, assumption
 from tokviz.tokenizers.engine import Engine
 from tokviz.tokenizers.loading import as_path, load_named_or_path
-from tokviz.tokenizers.model_names import identify, rows
 
 _STDIN, _STDOUT = 0, 1
 _CLEAR_LINE = "\r\x1b[K"
@@ -55,15 +54,13 @@ def download_progress(name: str, done: int, total: int | None) -> None:
     status(f"Downloading {brief(name)}: {amount}")
 
 
-def load(name: str | Path, *, is_noted: bool = True) -> Engine:
-    """Unless `is_noted` is false, it tells of a tokenizer that only stands in for a model's."""
+def load(name: str | Path) -> Engine:
     try:
         engine = load_named_or_path(name, download_progress)
     finally:
         status("")
-    named = identify(str(name)) if is_noted and not as_path(name) and name != engine.name else None
-    if named and (assumed := rows()[named.key].get("assumed")):
-        print(f"tokviz: {brief(name, 60)}: {assumed}", file=sys.stderr)
+    if not as_path(name) and (note := assumption(str(name))):
+        print(f"tokviz: {note}", file=sys.stderr)
     return engine
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from tiktoken.model import MODEL_TO_ENCODING
 
 from tokviz._paths import read_asset
-from tokviz.errors import TokenizerError
+from tokviz.errors import TokenizerError, brief
 from tokviz.files import guests
 from tokviz.files.remote import RemoteFile
 from tokviz.tokenizers.model_names import (
@@ -115,6 +115,13 @@ def find(name: str) -> Entry | None:
 def title_of(name: str) -> str:
     entry = find(name)
     return entry.title if entry else name
+
+
+def assumption(name: str) -> str:
+    """Says what stands in for the tokenizer of the model with this name, if anything does."""
+    named = None if fold_name(name) in _known_names() else identify(name)
+    assumed = named and rows()[named.key].get("assumed")
+    return f"{brief(name, 60)}: {assumed}" if assumed else ""
 
 
 def tokenizer_caveats(tokenizers: Sequence[str]) -> list[str]:

@@ -104,7 +104,7 @@ def base_model(name: str) -> str:
 
 def identify(name: str, *, with_repos: bool = False) -> ModelName | None:
     """`with_repos` takes a maker's Hub repositories too, which are otherwise loaded from there."""
-    host, name = _without_host(name.strip().lower()[:_MOST_CHARS])
+    host, name = _without_host("-".join(name[:_MOST_CHARS].lower().split()))
     if found := _BEDROCK.fullmatch(name):
         inner = _identified(found[2], with_repos) or _identified(f"{found[2]}-instruct", with_repos)
         return inner and inner._replace(written=found[1], host="aws")

@@ -80,7 +80,7 @@ def _size(given: str) -> Size | None:
 
 
 def _prompt(name: str, model: Model | None, request: Request) -> Prompt:
-    engine, path = terminal.load(name, is_noted=False), None if model else as_path(name)
+    engine, path = terminal.load(name), None if model else as_path(name)
     if path and request.is_chat:
         chat = format_in_folder(engine, path if path.is_dir() else path.parent)
     else:

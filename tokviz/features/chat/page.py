@@ -179,7 +179,7 @@ async def _prompt_file(options: Options, session: Session, *, as_json: bool) -> 
         await session.tokenizer(first.choice.tokenizer),
         await _lender(options, session),
     )
-    model, on_proxies = first.counted_as(options.view), await _on_proxies(options, session, first)
+    model, on_proxies = first.choice.model, await _on_proxies(options, session, first)
     return await session.run(
         prompt_file, tokenizer, lender, options, model, on_proxies, as_json, size=size
     )

@@ -9,7 +9,7 @@ from tokviz.models.chat.choosing import Choice, choose
 from tokviz.models.listing import Model, find_model, usual_model
 from tokviz.models.requests.reading import read_request
 from tokviz.models.requests.request import Request, Size
-from tokviz.runtime.tokenizer_store import store_key
+from tokviz.runtime.tokenizer_store import store_key, title_before_loading
 from tokviz.runtime.typed_numbers import typed_size
 
 MONEY_VIEWS = ("budget", "switch")
@@ -49,7 +49,7 @@ def selection(options: Options, place: int, request: Request) -> Selection:
         return Selection(place, Choice(model.tokenizers[0], model), model)
     choice = choose(None if name == AS_REQUESTED else name, request, WITHOUT_MODEL)
     key = store_key(choice.tokenizer)
-    own = Model(f"{OWN_PRICES}{key}", "Your own prices", (key,))
+    own = Model(f"{OWN_PRICES}{key}", title_before_loading(key), (key,))
     usual = usual_model(key) if request.is_chat else None
     priced = own if linked == own.key else choice.model or usual or own
     return Selection(place, choice, priced)

@@ -23,8 +23,8 @@ def is_bedrocks(body: Json) -> bool:
     contents = [each.get("content") for each in messages if isinstance(each, dict)]
     blocks = [block for content in contents if isinstance(content, list) for block in content]
     is_untyped = all(isinstance(block, dict) and "type" not in block for block in blocks)
-    are_all_blocks = is_untyped and all(isinstance(content, list) for content in contents)
-    return are_all_blocks and ("model" not in body or not body.keys().isdisjoint(_OWN_FIELDS))
+    is_bare = "model" not in body and all(isinstance(content, list) for content in contents)
+    return is_untyped and (is_bare or not body.keys().isdisjoint(_OWN_FIELDS))
 
 
 def read(body: Json) -> Draft:
@@ -35,7 +35,7 @@ def read(body: Json) -> Draft:
     for number, item in enumerate(message_list(body.get("messages", [])), start=1):
         if not isinstance(item, dict) or item.get("role") not in ("user", "assistant", "system"):
             raise InputError(f"Message {number:,} must have the role user or assistant.")
-        _read_blocks(item["content"], content := Content(item["role"], number), draft)
+        _read_blocks(item.get("content"), content := Content(item["role"], number), draft)
         draft.name_unknown(item, {"role", "content"}, content.place)
         draft.add(content)
     _read_tools(table(body.get("toolConfig"), "toolConfig"), draft)

@@ -62,7 +62,7 @@ def _unwrapped(body: Any) -> tuple[Json, Json]:
     match body:
         case {"input": {"converse": dict(counted)}, **around}:  # This is Bedrock's CountTokens.
             return around, counted
-    for key in _WRAPPED:
+    for key in _WRAPPED if body.keys().isdisjoint({"messages", "contents", "input"}) else ():
         inner = body.get(key)
         # Bedrock's InvokeModel takes the body as a string.
         inner = parsed(inner) if key == "body" and isinstance(inner, str) else inner
