@@ -54,11 +54,12 @@ def test_every_subword_tokenizer_is_there_with_its_vocabulary():
 
 @pytest.mark.parametrize("name", SUBWORD_NAMES)
 def test_they_equal_a_fresh_measurement(name):
-    """Two sentences of every language, and all of two languages, which differ by tokenizer."""
+    """Two sentences of every language, and all of one or two, which differ by tokenizer."""
     stored, sample = shipped_tallies(name), flores_sentences(2)
     _, counts = engine(name).encode_many([line for lines in sample.values() for line in lines])
     assert counts.tolist() == [n for code in sample for n in stored[code].tokens[:2].tolist()]
-    for code in list(known())[SUBWORD_NAMES.index(name) * 5 :: 102]:
+    codes = list(known())[SUBWORD_NAMES.index(name) * 5 :: 102]
+    for code in codes if engine(name).has_ids else codes[:1]:  # ctok takes seconds over each.
         fresh = tally(engine(name), unpack(flores_text().columns[code]))
         assert fresh.tokens.tolist() == stored[code].tokens.tolist()
         assert fresh.totals() == stored[code].totals()

@@ -73,7 +73,8 @@ def sentence_panel(
     where = "Not in the phrasebook" if is_phrasebook else "No translation of this sentence"
     sound = [premium for _, premium in rows if not premium.is_unable]
     if is_phrasebook or len(sound) < 2:
-        finding = f"The same sentence in {plural(len(rows), 'language')}, as {title} splits it"
+        verb = "splits" if engine.has_ids else "counts"
+        finding = f"The same sentence in {plural(len(rows), 'language')}, as {title} {verb} it"
     else:
         first = sound[0] if selection.is_reference(sound[0]) else sound[-1]
         last = max((each for each in sound if each is not first), key=lambda each: each.tokens)

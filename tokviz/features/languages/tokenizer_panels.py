@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
+from textwrap import wrap
 
 from tokviz._wording import joined, listing, more_or_fewer, plural, rounded, times
 from tokviz.features.languages.study import Premium, Selection, spoken_times
@@ -13,6 +14,9 @@ from tokviz.render.tables import Shown, table_html
 # The heat map's scale is fixed, so that a colour means the same in every picture.
 _DEAREST = 10
 _STEPS = 6
+# More level headings than this do not fit a screen 1,366 pixels wide, so they are slanted.
+_LEVEL_HEADINGS = 18
+_SLANTED_CHARS = 18
 _SCALE = [[0, "@heat0"], [0.3, "@heat1"], [0.65, "@heat2"], [1, "@heat3"]]
 
 
@@ -61,7 +65,7 @@ def heat_panel(selection: Selection, tokenizers: Sequence[str]) -> Panel:
 
     last = [means.get(name) for name in names]
     last_tips = [times(mean) if mean else "No average: it lacks a language" for mean in last]
-    ticks = charts.log_ticks(1, _DEAREST)
+    ticks, is_crowded = charts.log_ticks(1, _DEAREST), len(names) > _LEVEL_HEADINGS
     cells = {
         "type": "heatmap",
         "z": [[shade(each.usable) for each in row] for row in grid] + [[*map(shade, last)]],
@@ -94,12 +98,15 @@ def heat_panel(selection: Selection, tokenizers: Sequence[str]) -> Panel:
         xaxis={
             "side": "top",
             "tickvals": list(range(len(names))),
-            "ticktext": [_wrapped(title) for title in titles],
-            "tickangle": 0,
+            "ticktext": [*map(_slanted if is_crowded else _wrapped, titles)],
+            "tickangle": -35 if is_crowded else 0,
             "tickfont": {"color": "@ink", "size": 12},
             "showgrid": False,
         },
-        meta={"leastWidth": 220 + 56 * len(names), "mostWidth": 260 + 130 * len(names)},
+        meta={
+            "leastWidth": 220 + (42 if is_crowded else 56) * len(names),
+            "mostWidth": 260 + 130 * len(names),
+        },
     )
     basis = (
         f"Each against its own count of {selection.reference.name}, over {selection.evidence()}. "
@@ -121,6 +128,7 @@ def _heat_table(titles: list[str], grid: list[list[Premium]], means: list[float 
         for row in grid
     ]
     rows.append(["Average", *(cell(rounded(mean, 2) if mean else "–", mean) for mean in means)])
+    titles = [title.replace("Multilingual", "Multi\N{SOFT HYPHEN}lingual") for title in titles]
     distinct = [title + "′" * titles[:n].count(title) for n, title in enumerate(titles)]
     headings = dict.fromkeys(["Language", *distinct], "")
     return f'<div class="tv-heat">{table_html(headings, rows, foot=True)}</div>'
@@ -133,9 +141,14 @@ def _cell_text(premium: Premium) -> str:
     return f"{figure}*" if premium.is_flagged else figure
 
 
+def _slanted(title: str) -> str:
+    fits = len(title) <= _SLANTED_CHARS
+    return charts.label(title if fits else f"…{title[1 - _SLANTED_CHARS :]}")
+
+
 def _wrapped(title: str) -> str:
-    words = title.replace("XLM-", "XLM- ").replace("Multilingual", "Multi- lingual").split()
-    lines = words if len(title) > 8 else [title]
+    spaced = title.replace("XLM-", "XLM- ").replace("Multilingual", "Multi- lingual")
+    lines = wrap(spaced, 8, break_long_words=False, break_on_hyphens=False)
     return "<br>".join(
         charts.label(line if len(line) < 11 else f"…{line[-9:]}") for line in lines[:3]
     )
