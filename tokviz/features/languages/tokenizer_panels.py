@@ -1,6 +1,7 @@
 """From the premiums under several tokenizers to the Heat map and Generations panels."""
 
 import math
+import re
 from collections.abc import Sequence
 from statistics import fmean
 from textwrap import wrap
@@ -128,7 +129,8 @@ def _heat_table(titles: list[str], grid: list[list[Premium]], means: list[float 
         for row in grid
     ]
     rows.append(["Average", *(cell(rounded(mean, 2) if mean else "–", mean) for mean in means)])
-    titles = [title.replace("Multilingual", "Multi\N{SOFT HYPHEN}lingual") for title in titles]
+    # These two words are wider than a column, and would break before their last letters.
+    titles = [re.sub("Multi(?=lingual)|Deep(?=Seek)", "\\g<0>\N{SOFT HYPHEN}", t) for t in titles]
     distinct = [title + "′" * titles[:n].count(title) for n, title in enumerate(titles)]
     headings = dict.fromkeys(["Language", *distinct], "")
     return f'<div class="tv-heat">{table_html(headings, rows, foot=True)}</div>'
