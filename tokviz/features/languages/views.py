@@ -126,10 +126,10 @@ class Views:
                 panel = speakers_panel(selection, self.tokenizer)
             case _:
                 panel = bars_panel(selection, self.tokenizer, self.focus)
-        caveats = selection.text_caveats(self.needed(view)[0], selection.codes)
-        caveats += tokenizer_caveats(self.measured(view) if view == "heat" else self.needed(view))
+        caveats = tokenizer_caveats(self.measured(view) if view == "heat" else self.needed(view))
         if any(lacks_ctok(name) and not self.study.has(name) for name in self.wished(view)):
             caveats.append(NOT_INSTALLED)
+        caveats += selection.text_caveats(self.needed(view)[0], selection.codes)
         return replace(panel, caveats=panel.caveats + caveats)
 
 
