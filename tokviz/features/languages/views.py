@@ -126,12 +126,12 @@ class Views:
                 panel = speakers_panel(selection, self.tokenizer)
             case _:
                 panel = bars_panel(selection, self.tokenizer, self.focus)
-        caveats = selection.text_caveats(self.needed(view)[0], selection.codes)
-        caveats += catalogue.tokenizer_caveats(
-            self.measured(view) if view == "heat" else self.needed(view)
-        )
+        shown = self.measured(view) if view == "heat" else self.needed(view)
+        # The money views word these themselves, as reasons for an estimate.
+        caveats = [] if view in MONEY_VIEWS else catalogue.tokenizer_caveats(shown)
         if any(lacks_ctok(name) and not self.study.has(name) for name in self.wished(view)):
             caveats.append(NOT_INSTALLED)
+        caveats += selection.text_caveats(self.needed(view)[0], selection.codes)
         return replace(panel, caveats=panel.caveats + caveats)
 
 
