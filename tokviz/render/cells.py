@@ -35,8 +35,10 @@ class Cell(NamedTuple):
 
 
 class CellColumns(NamedTuple):
-    """Many cells at once. One with no bytes is an inserted token, and one with no tokens is text
-    that was dropped, which `dropped_cells` divides."""
+    """Holds many cells, with the range of bytes and the run of tokens of each.
+
+    One with no bytes is an inserted token. One with no tokens is for `dropped_cells` to divide.
+    """
 
     starts: Integers
     ends: Integers
@@ -115,7 +117,8 @@ def cell_columns(split: Split, blocks: Integers) -> CellColumns:
         # One that lies among the tokens of a glyph is only counted with them.
         apart = inserted >= np.concatenate(([0], stops - 1))[before]
         inserted, before = inserted[apart], before[apart]
-        own = (spans.ends[inserted], spans.ends[inserted], inserted + tokens.start, 1)
+        places = spans.ends[inserted]
+        own = [places, places, inserted + tokens.start, np.ones_like(inserted)]
         columns = [np.insert(c, before, values) for c, values in zip(columns, own, strict=True)]
     return CellColumns(*columns)
 
