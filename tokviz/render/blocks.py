@@ -15,7 +15,7 @@ import numpy as np
 
 from tokviz.render import markup
 from tokviz.render.cells import glyph_edges
-from tokviz.tokenizers.spans import Integers
+from tokviz.tokenizers.spans import Integers, Mask
 from tokviz.tokenizers.split import Split
 
 ViewName = Literal["text", "pieces", "ids", "bytes", "table"]
@@ -184,7 +184,7 @@ def block_within(split: Split, line: range, position: int, part_bytes: int) -> r
 
 def text_block_edges(split: Split) -> Integers:
     """Returns the edges of all the text view's blocks, far sooner than `blocks_from` finds them."""
-    is_edge = np.concatenate(([True], np.frombuffer(split.data, np.uint8) == ord("\n")))
+    is_edge: Mask = np.concatenate(([True], np.frombuffer(split.data, np.uint8) == ord("\n")))
     is_edge[-1] = True
     lines = is_edge.nonzero()[0]
     for long in (np.diff(lines) > 2 * _PART_BYTES).nonzero()[0]:

@@ -237,7 +237,8 @@ def suspects(model: SurveyedModel, ids: Integers) -> Mask:
     is_suspect = (values <= values[listed[-1]]) & ~np.isin(survey.categories, (SPECIAL, PADDING))
     # Full stops and line ends have short rows because they are so common.
     is_suspect[[t for char in _EVERYDAY for t in model.ids_by_text.get(char, [])]] = False
-    return np.append(is_suspect, False).take(ids, mode="clip")
+    found: Mask = np.append(is_suspect, False).take(ids, mode="clip")
+    return found
 
 
 def scan_panel(model: SurveyedModel, split: Split) -> Panel:
