@@ -1,3 +1,4 @@
+import math
 import os
 import sys
 import threading
@@ -29,6 +30,8 @@ settings.load_profile("seeded")
 
 # These load the whole catalogue, which one process then does for all of them.
 _WITH_EVERY_TOKENIZER = ("algorithms", "features", "models", "render", "tokenizers")
+# A file's size stands for its time, but these take far longer than theirs would say.
+_LONG_FILES = ("test_every_page", "test_vocabulary", "test_classroom", "test_covered_answers")
 
 
 def _folder(item):
@@ -37,13 +40,14 @@ def _folder(item):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Long groups go first, so that processes end together. A file's size stands for its time."""
+    """Long groups go first, so that processes end together."""
 
     def place(item):
         if _folder(item) in _WITH_EVERY_TOKENIZER:
             return 0, 0, item.path
+        size = math.inf if item.path.stem in _LONG_FILES else item.path.stat().st_size
         # Browser tests must be last, since Playwright's event loop would block `asyncio.run`.
-        return 2 if _folder(item) == "browser" else 1, -item.path.stat().st_size, item.path
+        return 2 if _folder(item) == "browser" else 1, -size, item.path
 
     items.sort(key=place)
     for item in items:

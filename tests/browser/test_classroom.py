@@ -53,7 +53,7 @@ def test_presenter_mode_is_large_and_steps_by_keyboard(visit):
 
 
 @pytest.fixture
-def proxied(tmp_path):
+def proxied(tmp_path, empty_machine):
     """The manual's own configuration, with the first of its two replicas running."""
     if (nginx := shutil.which("nginx", path="/usr/sbin:/usr/local/bin:/opt/homebrew/bin")) is None:
         pytest.skip("nginx is not installed")
@@ -62,7 +62,8 @@ def proxied(tmp_path):
     port = free_port()
     url = f"http://127.0.0.1:{port}/tokviz"
     flags = ["--guests", "--base-path", "/tokviz", "--public-url", url, "--lessons", str(tmp_path)]
-    with running_server([*TOKVIZ[:-1], *flags, "--port"]) as server:
+    # A server for guests loads every tokenizer that it can get, and this test needs few.
+    with running_server([*TOKVIZ[:-1], *flags, "--offline", "--port"]) as server:
         manual = (REPOSITORY / "docs" / "hosting.md").read_text(encoding="utf-8")
         block = re.search(r"(?s)```nginx\n(.*?)```", manual)[1]
         for old, new in (

@@ -9,8 +9,8 @@ from tests.support import REPOSITORY
 
 
 @pytest.mark.parametrize("path", ["train", "?why=word&text=unbelievably"])
-def test_space_plays_after_present(visit, server, path):
-    app = visit("").follow(f"{server.url}/{path}")
+def test_space_plays_after_present(new_tab, server, path):
+    app = new_tab().follow(f"{server.url}/{path}")
     for button in ("Present", "Present the step before"):
         app.click(button)
         app.page.keyboard.press("Space")
