@@ -5,6 +5,7 @@ import platform
 from benchmarks import (
     chat,
     chunking,
+    claude,
     comparing,
     crowd,
     embeddings,
@@ -38,6 +39,7 @@ _IN_PYTHON = {
     "flores": flores.run,
     "glitch": embeddings.run,
     "request": chat.run_command,
+    "claude": claude.run,
     "chunks": chunking.run,
     "room": room.run,
     "crowd": crowd.run,

@@ -30,7 +30,3 @@ def run() -> None:
     for label, (text, seen, most) in cases.items():
         seconds = median(_cpu_seconds(text, seen=seen) for _ in range(5))
         report(label, f"{seconds:.4f} s", f"{most} s", met=seconds <= most)
-
-
-if __name__ == "__main__":
-    run()

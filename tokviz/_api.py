@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 from tokviz.errors import InputError
 from tokviz.render import document, records
-from tokviz.tokenizers.catalogue import DEFAULT
+from tokviz.tokenizers.catalogue import DEFAULT, assumption
 from tokviz.tokenizers.engine import Engine, caveat_field, no_ids
 from tokviz.tokenizers.ids import decode_ids
-from tokviz.tokenizers.loading import load_named_or_path
+from tokviz.tokenizers.loading import as_path, load_named_or_path
 from tokviz.tokenizers.split import Options, Split, Token, split_text
 from tokviz.tokenizers.summary import Summary, summarize
 
@@ -110,8 +110,9 @@ class Tokenization:
 class Tokenizer:
     """A real tokenizer, from `tokviz.load`."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, assumed: str = "") -> None:
         self._engine = engine
+        self._assumed = assumed
 
     @property
     def name(self) -> str:
@@ -130,7 +131,7 @@ class Tokenizer:
     @property
     def caveat(self) -> str:
         """What a reader of its counts should be told, or an empty string."""
-        return self._engine.caveat
+        return f"{self._engine.caveat} {self._assumed}".strip()
 
     def tokenize(
         self, text: str, *, add_special: bool = False, parse_special: bool = False
@@ -153,5 +154,6 @@ class Tokenizer:
 
 
 def load(name: str | os.PathLike[str] = DEFAULT) -> Tokenizer:
-    """Load a catalogue tokenizer, an OpenAI model's, a Hub `owner/name`, or a file or folder."""
-    return Tokenizer(load_named_or_path(name if isinstance(name, str) else Path(name)))
+    """Load a catalogue tokenizer, a model's, a Hub `owner/name`, or a file or folder."""
+    given = name if isinstance(name, str) else Path(name)
+    return Tokenizer(load_named_or_path(given), "" if as_path(given) else assumption(str(given)))

@@ -46,7 +46,7 @@ def test_a_second_fetch_completes_an_interrupted_one(contents, mirror, tmp_path)
     mirror.requests.clear()
     elsewhere = {"TOKVIZ_CACHE_DIR": str(tmp_path / "another cache")}
     assert tokviz("fetch", kit, "--model", "me/chat", **elsewhere).returncode == 0
-    asked = {path for path, _ in mirror.requests if "gpt-oss" not in path}
+    asked = {path for path, _ in mirror.requests}
     assert asked == {"/o200k_base.tiktoken", "/p50k_base.tiktoken"}
     assert all(file.is_intact(kit / file.relative_path) for file in FILES)
     assert not leftover.exists()

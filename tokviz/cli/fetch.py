@@ -110,12 +110,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     bundle = OfflineBundle(arguments.folder)
     failures, left_out = 0, []
-    for title, fetch, is_needed in _steps(bundle, arguments):
+    for title, fetch in _steps(bundle, arguments):
         try:
             fetch()
         except TokvizError as error:
             terminal.status("")
-            has_failed = is_needed and not isinstance(error, _NoTemplateError)
+            has_failed = not isinstance(error, _NoTemplateError)
             failures += has_failed
             left_out.append(title)
             print(
@@ -160,31 +160,25 @@ def command_lines(*arguments: str) -> list[str]:
 
 def _steps(
     bundle: OfflineBundle, arguments: argparse.Namespace
-) -> Iterator[tuple[str, Callable[[], None], bool]]:
-    """Each step is a title, the work, and whether the folder is incomplete without it."""
+) -> Iterator[tuple[str, Callable[[], None]]]:
+    """Each step is a title and the work."""
     from tokviz.models.weights import BUILT_IN
 
     named = {name: catalogue.find(name) for name in arguments.model}
     entries = {entry.name: entry for entry in (*catalogue.listed(), *named.values()) if entry}
     for entry in entries.values():
         if entry.files:
-            yield entry.name, partial(bundle.add, *entry.files), True
-        if (config := entry.chat_file) and config.sha256:
-            yield f"{entry.name}'s chat template", partial(bundle.add, config), True
-        elif config:  # Its repository is not pinned, and some mirrors lack it.
-            yield (
-                f"{entry.name}'s chat template",
-                partial(_template, bundle, config.repo or ""),
-                False,
-            )
+            yield entry.name, partial(bundle.add, *entry.files)
+        if entry.chat_file:
+            yield f"{entry.name}'s chat template", partial(bundle.add, entry.chat_file)
     for name in (name for name, entry in named.items() if not entry):
-        yield brief(name), partial(_tokenizer, bundle, name), True
+        yield brief(name), partial(_tokenizer, bundle, name)
         if HUB_REPO.fullmatch(name):
-            yield f"{brief(name)}'s chat template", partial(_template, bundle, name), True
+            yield f"{brief(name)}'s chat template", partial(_template, bundle, name)
     if arguments.flores:
-        yield "FLORES-200", bundle.add_flores, True
+        yield "FLORES-200", bundle.add_flores
     for name in dict.fromkeys([*BUILT_IN, *arguments.model]) if arguments.embeddings else ():
-        yield f"{brief(name)}'s embeddings", partial(_embeddings, bundle, name), True
+        yield f"{brief(name)}'s embeddings", partial(_embeddings, bundle, name)
 
 
 def _complete(check: Callable[[], object], gather: Callable[[], object]) -> None:

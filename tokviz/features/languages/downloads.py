@@ -21,6 +21,7 @@ from tokviz.render.tables import Records, Value, workbook
 from tokviz.render.templates import fill_template
 from tokviz.runtime.session import Session
 from tokviz.runtime.tokenizer_store import LoadedTokenizer
+from tokviz.tokenizers.catalogue import tokenizer_caveats
 from tokviz.translations.parallel import phrasebook
 
 _CHARTED_IN: dict[View, View] = {"table": "premium", "models": "bill"}
@@ -129,7 +130,8 @@ def _premium_records(
             else selection.ranked(name)
         )
     ]
-    return Records(title, (*CORE_FIELDS, "reference", *_MORE_FIELDS, "speakers"), rows)
+    records = Records(title, (*CORE_FIELDS, "reference", *_MORE_FIELDS, "speakers"), rows)
+    return records.with_caveats(["".join(tokenizer_caveats([str(row[0])])) for row in rows])
 
 
 def _bill_records(pricing: Pricing) -> Records:
@@ -154,7 +156,7 @@ def _bill_records(pricing: Pricing) -> Records:
         for bill in quote.bills
         for line in bill.lines
     ]
-    return Records("Bill", fields, rows)
+    return Records("Bill", fields, rows).with_caveats([quote.model.text_caveat] * len(rows))
 
 
 def _model_records(pricing: Pricing) -> Records:
@@ -174,7 +176,9 @@ def _model_records(pricing: Pricing) -> Records:
         ]
         for rank, quote in enumerate(pricing.ranked, 1)
     ]
-    return Records("Models", fields, rows)
+    return Records("Models", fields, rows).with_caveats(
+        [quote.model.text_caveat for quote in pricing.ranked]
+    )
 
 
 def _worth_showing(views: Views) -> list[View]:
