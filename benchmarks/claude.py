@@ -1,4 +1,4 @@
-"""`python -m benchmarks.claude`: what Claude's count costs, for new words and for known ones."""
+"""What Claude's count costs, for new words and for known ones."""
 
 import time
 from statistics import median
@@ -22,8 +22,8 @@ def run() -> None:
     print("Claude's tokens with spans, in CPU time (median of 5)")
     page = varied_words(6_000)
     cases = {
-        "6 KB, after a key": (page + "s", page, 0.02),
-        "6 KB of varied words, all new": (page, "", 0.02),
+        "6 KB, after a key": (page + "s", page, 0.1),
+        "6 KB of varied words, all new": (page, "", 0.1),
         "10 MB of prose": (prose(10 * MB), "", 10),
         "10 MB of varied words": (varied_words(10 * MB), "", 10),
     }

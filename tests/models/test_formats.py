@@ -87,6 +87,7 @@ def test_llama3_equals_metas_encoder(messages):
     assert ids_of(prompt("llama3", messages, generation=False)) == expected[:-4]
 
 
+@pytest.mark.torch
 def test_llama4_equals_metas_encoder():
     pytest.importorskip("torch", reason="the verify extra is not installed")
     # Only pictures need torchvision.

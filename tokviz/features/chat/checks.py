@@ -26,6 +26,8 @@ _LOOKS_LIKE_A_MARKER = re.compile(
 _PROSE = regex.compile(r"\p{L}+[,:]?(?: \p{L}+[,:]?){2}|[\p{Han}\p{Hiragana}\p{Thai}]{6}")
 _ROLE_LINE = re.compile(r"^\s*(?:system|developer)\b\s*")
 _MOST_MARKERS = 1_000
+# A larger prompt is not encoded a second time only to say how long it would then be.
+_ENCODED_AGAIN_BYTES = 1_000_000
 _VERDICTS = {"found": "⚠ Found", "risk": "△ A risk", "clear": "✓ Clear"}
 
 
@@ -72,10 +74,12 @@ def _doubled_start(prompt: Prompt) -> tuple[Verdict, str]:
         return "found", f"The prompt begins with {name} twice. Remove one from the template."
     if opening[:1] != [start]:
         return "clear", f"The prompt does not begin with {name}, so encoding adds only one."
+    doubled = f"Encoded again as text, the prompt begins with {name} twice"
+    if len(split.data) > _ENCODED_AGAIN_BYTES:
+        return "risk", f"{doubled}. Send the ids, or pass add_special_tokens=False."
     again = split_text(engine, split.text, Options(add_special=True, parse_special=True))
     is_otherwise_same = again.spans.ids[1:].tolist() == split.spans.ids.tolist()
     size = f"{plural(len(again), 'token')}, not {len(split):,}"
-    doubled = f"Encoded again as text, the prompt begins with {name} twice"
     if is_otherwise_same:
         return "risk", f"{doubled} and is {size}. Send the ids, or pass add_special_tokens=False."
     return "risk", f"{doubled}. Other tokens change too, which makes {size}. Send the ids."
