@@ -2,8 +2,9 @@ import json
 
 from PIL import Image
 
+from tests.commands import tokviz_here as tokviz
 from tests.conversations import CASES, QUESTION, SYSTEM, picture
-from tests.support import tokviz, toy_tokenizer_json
+from tests.support import toy_tokenizer_json
 
 REQUEST = json.dumps([SYSTEM, QUESTION])
 

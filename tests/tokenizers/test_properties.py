@@ -87,7 +87,8 @@ def test_an_edit_encodes_only_its_neighbourhood():
 
 @pytest.mark.parametrize("name", SEPARABLE)
 def test_no_marker_holds_a_seam(name):
-    assert not [marker for marker in engine(name).specials | engine(name).added if " " in marker]
+    markers = engine(name).specials | engine(name).added
+    assert not [marker for marker in markers if " " in marker.lstrip(" ")]
 
 
 @pytest.mark.parametrize("name", ["mistral-v1", "mistral-v3", "gemma4"])

@@ -188,7 +188,8 @@ def near_models(name: str, most: int = 3) -> list[str]:
     name = base_model(name.lower()[:100].rpartition("/")[2])
     name = found[2] if (found := _BEDROCK.fullmatch(name)) else name
     folded = fold_name(_SNAPSHOT.sub("", name))
-    holding = [known for known in reversed(_keys()) if len(folded) > 2 and folded in known]
+    is_word = len(folded) > 2 and folded.isalpha()
+    holding = [known for known in reversed(_keys()) if is_word and folded in known]
     holding.sort(key=lambda known: not rows()[_keys()[known]].get("is_ranked", True))
     begun = [known for known in _keys() if len(known) > 3 and folded.startswith(known)]
     close = get_close_matches(folded, _keys(), n=4 * most, cutoff=0.7)
