@@ -20,7 +20,7 @@ export function imageButton(label, onChosen, look) {
 export class ImageSizes {
   #page;
   #container;
-  /** The images' numbers in the request. @type {number[]} */
+  /** Each image's number in the request, and its address. @type {[number, string][]} */
   #shown = [];
 
   /** @param {Controller} page */
@@ -30,66 +30,74 @@ export class ImageSizes {
   }
 
   /**
-   * @param {number[]} numbers
+   * @param {[number, string][]} images
    * @param {string} problem
    */
-  show(numbers, problem) {
-    const { options, notices } = this.#page;
+  show(images, problem) {
+    const page = this.#page;
     // Drawn again on each key, a field would lose the caret.
-    if (String(numbers) !== String(this.#shown))
-      this.#container.replaceChildren(...numbers.map((number, place) => this.#row(number, place)));
-    this.#shown = numbers;
-    this.#container.hidden = !numbers.length;
+    if (String(images) !== String(this.#shown))
+      this.#container.replaceChildren(...images.map((image) => this.#row(...image)));
+    this.#shown = images;
+    this.#container.hidden = !images.length;
+    // A link gives its sizes in order. From then on, each stays with its image's address.
+    if (!page.options.sizes) {
+      const linked = images.map(([, address], place) => [address, page.options.image[place]]);
+      page.keep({ sizes: Object.fromEntries(linked) });
+    }
+    const sizes = this.#sizes;
     this.#container.querySelectorAll("label input").forEach((field, place) => {
-      Object.assign(field, { value: options.image[place] ?? "" });
+      Object.assign(field, { value: sizes[place] });
     });
-    if (problem) notices.show("size", "warning", problem);
-    else notices.hide("size");
+    if (problem) page.notices.show("size", "warning", problem);
+    else page.notices.hide("size");
+    const isStale = sizes.some((size, place) => size !== (page.options.image[place] ?? ""));
+    if (isStale) page.change({ image: sizes });
+    else page.keep({ image: sizes.some(Boolean) ? sizes : [] });
   }
 
-  /** Takes the size of an image that is to be the request's last. @param {File} file */
-  async add(file) {
-    return this.#takeFile(this.#shown.length, file);
+  /** @returns {string[]} */
+  get #sizes() {
+    const { sizes } = this.#page.options;
+    return this.#shown.map(
+      ([, address]) => (Object.hasOwn(sizes, address) && sizes[address]) || "",
+    );
   }
 
   /**
    * @param {number} number
-   * @param {number} place
+   * @param {string} address
    */
-  #row(number, place) {
-    const field = element("input", {
-      placeholder: "width x height",
-      maxlength: "30",
-      autocomplete: "off",
-    });
-    field.oninput = () => this.#change(place, field.value.toWellFormed());
+  #row(number, address) {
+    const look = { placeholder: "width x height", maxlength: "30", autocomplete: "off" };
+    const field = element("input", look);
+    field.oninput = () => this.#change(address, field.value.toWellFormed());
     const label = element("label", { class: "tv-line tv-labelled" });
     label.append(element("span", {}, `Size of image ${number}`), field);
-    const fromFile = imageButton("From a file", (file) => this.#takeFile(place, file), "tv-quiet");
+    const fromFile = imageButton("From a file", (file) => this.takeFile(file, address), "tv-quiet");
     return element("div", { class: "tv-line" }, label, ...fromFile);
   }
 
   /**
-   * @param {number} place
+   * It gives false if the file is no image.
    * @param {File} file
+   * @param {string} address
    */
-  async #takeFile(place, file) {
+  async takeFile(file, address) {
     const image = await createImageBitmap(file).catch(() => null);
     const message = `${file.name} is not an image that the browser can read. Use PNG, JPEG, GIF or WebP.`;
     if (!image) this.#page.notices.show("problem", "error", message);
-    else this.#change(place, `${image.width}x${image.height}`);
+    else this.#change(address, `${image.width}x${image.height}`);
     image?.close();
     return Boolean(image);
   }
 
   /**
-   * @param {number} place
+   * @param {string} address
    * @param {string} size
    */
-  #change(place, size) {
-    const { image } = this.#page.options;
-    const length = Math.max(image.length, place + 1);
-    const sizes = Array.from({ length }, (_, n) => (n === place ? size : (image[n] ?? "")));
-    this.#page.change({ image: sizes }, {}, false);
+  #change(address, size) {
+    this.#page.keep({ sizes: { ...this.#page.options.sizes, [address]: size } });
+    this.#page.change({ image: this.#sizes }, {}, false);
   }
 }

@@ -87,7 +87,19 @@ export class MessageForm {
       ...imageButton("+ Add an image", (file) => this.#addImage(file), "tv-quiet tv-restore"),
       button(definitions, this.#openJson, "tv-quiet"),
     );
-    this.#container.replaceChildren(...this.#messages.map((m, n) => this.#row(m, n)), actions);
+    const rows = this.#messages.map((message, index) => this.#row(message, index));
+    this.#container.replaceChildren(...this.#instructions(), ...rows, actions);
+  }
+
+  /** Anthropic and Bedrock keep the system prompt beside the messages. */
+  #instructions() {
+    const { system } = this.#body;
+    if (!system) return [];
+    const name = "the system prompt";
+    const boxes = Array.isArray(system)
+      ? this.#contents({ content: system }, name)
+      : [this.#box(this.#body, "system", name)];
+    return [element("div", { class: "tv-message" }, element("strong", {}, "system"), ...boxes)];
   }
 
   #add() {

@@ -28,7 +28,7 @@ import { MessageForm } from "./messages.js";
  * @property {number} reserve What an empty field for the reserved output stands for.
  * @property {string | null} named The request's own model, if no column has it.
  * @property {boolean} isBatch
- * @property {number[]} unsized The images that the request gives only by their address.
+ * @property {[number, string][]} unsized The number and address of each image that has no size.
  * @property {string} sizeProblem
  * @property {string} priceSource
  */
@@ -83,7 +83,6 @@ class Chat {
     editor.offerExamples(ref(root, "examples"), config.examples, (example) => {
       const { tokenizers } = /** @type {Example & {tokenizers?: string[]}} */ (example);
       if (tokenizers) page.set({ tokenizer: tokenizers, model: [], template: "" });
-      page.set({ image: [] });
     });
     ref(root, "text", HTMLTextAreaElement).placeholder =
       "Paste a messages list or a whole request body, or drop a file here.";
@@ -91,7 +90,7 @@ class Chat {
       ref(root, "messages"),
       (text, losesText) => (losesText ? editor.replace(text) : editor.overwrite(text)),
       () => this.#openJson(),
-      (file) => this.#imageSizes.add(file),
+      (file) => this.#imageSizes.takeFile(file, file.name),
     );
   }
 
@@ -127,12 +126,11 @@ class Chat {
   }
 
   /** @type {View["showOptions"]} */
-  showOptions = ({ tokenizer, template, editor, text, view }, changes) => {
+  showOptions = ({ tokenizer, template, editor, text }, changes) => {
     const { root } = this.#page;
     this.#showPickers();
-    const isRanking = view === "switch";
-    ref(root, "adder").hidden = isRanking || tokenizer.length > 1;
-    ref(root, "second").hidden = ref(root, "remove").hidden = isRanking || tokenizer.length < 2;
+    ref(root, "adder").hidden = tokenizer.length > 1;
+    ref(root, "second").hidden = ref(root, "remove").hidden = tokenizer.length < 2;
     ref(root, "templateTab").hidden = template !== "pasted";
     for (const part of root.querySelectorAll("[data-editor]"))
       part.toggleAttribute("hidden", part.getAttribute("data-editor") !== editor);
@@ -165,7 +163,7 @@ class Chat {
     );
     const prices = byName(names, (_, place) => byName(RATES, (rate) => linked[rate][place] ?? ""));
     delete prices[this.#page.config.asRequested];
-    return { ...linked, ...byName(RATES, () => []), prices };
+    return { ...linked, ...byName(RATES, () => []), prices, sizes: null };
   };
 
   /** @param {number} place */
@@ -210,11 +208,11 @@ class Chat {
     const { root, notices, config } = this.#page;
     this.#showColumns(columns);
     this.#showPickers(); // What a name stands for comes with the reply.
-    this.#imageSizes.show(unsized, sizeProblem);
     this.#showPriceSource(priceSource);
     ref(root, "reserve", HTMLInputElement).placeholder = number(reserve);
     ref(root, "batch").hidden = isBatch;
     ref(root, "batchLine").hidden = !isBatch;
+    this.#imageSizes.show(unsized, sizeProblem);
     if (!named) return notices.hide("model");
     const follow = () =>
       this.#page.change(this.#withTokenizer(0, config.asRequested), { retry: true });
@@ -231,7 +229,7 @@ class Chat {
     const { root } = this.#page;
     this.#columns = columns;
     root.querySelectorAll("article").forEach((article, place) => {
-      article.hidden = !columns[place] || (place > 0 && this.#page.options.view === "switch");
+      article.hidden = !columns[place]?.panel && !columns[place]?.error;
       if (!article.hidden) this.#showColumn(article, columns[place], place);
     });
     const failures = columns.reduce((sum, column) => sum + (column.failures ?? 0), 0);
@@ -273,4 +271,5 @@ class Chat {
   }
 }
 
-export const mount = mounting(Chat, { editor: "messages" });
+// `sizes` has the images' sizes by their addresses, or is null until a link's have been matched.
+export const mount = mounting(Chat, { editor: "messages", sizes: {} });

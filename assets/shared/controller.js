@@ -203,6 +203,9 @@ export class Controller {
   #takeLink(entered) {
     const query = takeQuery(this.config.options);
     if (!query) return {};
+    const lacking =
+      "This link came without its text, which was too long. Until you paste that, the figures are for the text that is here.";
+    if (query.has("no_text")) this.notices.show("problem", "warning", lacking);
     const read = optionsFromLink(this.config.options, query);
     const linked = this.#view.fromLink?.(read, query) ?? read;
     for (const [option, editor] of this.#editors) {

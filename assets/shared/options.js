@@ -3,7 +3,7 @@
 /** @import {Field, Options} from "./protocol" */
 
 /** Any of these marks an address as a link, even on a page that has no use for it. */
-const LINK_MARKS = ["tokenizer", "text", "view", "add_special", "parse_special"];
+const LINK_MARKS = ["tokenizer", "text", "view", "add_special", "parse_special", "no_text"];
 
 /**
  * @template T
@@ -91,8 +91,9 @@ export function makeLink(fields, options, limit) {
       for (const each of [value].flat())
         url.searchParams.append(name, typeof each === "boolean" ? Number(each) : each);
   }
-  const bare = url.href;
+  const bare = new URL(url);
+  bare.searchParams.set("no_text", "1"); // Its reader is then told that the text is another.
   for (const [name, text] of texts) url.searchParams.set(name, text);
   const tooLong = url.href.length > limit;
-  return { href: tooLong ? bare : url.href, tooLong };
+  return { href: tooLong ? bare.href : url.href, tooLong };
 }

@@ -50,6 +50,11 @@ def test_broken_json_is_kept_and_pointed_at(visit):
         app.click("+ Add an image")
     chooser.value.set_files({"name": "b.png", "mimeType": "image/png", "buffer": photo})
     app.expect_finding("about 1,027 tokens")
+    shared = visit("chat").follow(app.share_link())
+    expect(shared.page.get_by_test_id("finding").first).to_contain_text("about 1,027 tokens")
+    app.click("JSON")
+    app.fill(Request=json.dumps({"model": "gpt-4-turbo", "messages": [picture("other.png")]}))
+    app.expect_finding("262 to 1,452 tokens")
 
 
 def test_switching_models_has_a_link_and_a_download(visit):
@@ -57,11 +62,11 @@ def test_switching_models_has_a_link_and_a_download(visit):
     app = visit("chat", view="switch")
     app.choose("Sonnet 4.5")
     app.fill(Calls="2m")
-    app.expect_finding("On Claude Sonnet 4.5, 2,000,000 calls cost about $15,132")
+    app.expect_finding("On Claude Sonnet 4.5, 2,000,000 calls cost about $15,126")
     shared = visit("chat").follow(app.share_link())
     expect(shared.page.get_by_test_id("finding").first).to_have_text(app.finding.inner_text())
     rows = csv.DictReader(io.StringIO(app.download("CSV").decode("utf-8-sig")))
-    assert [row["cost"] for row in rows if row["current"] == "true"] == ["15132"]
+    assert [row["cost"] for row in rows if row["current"] == "true"] == ["15126"]
 
 
 def test_the_budget_prices_a_call_and_says_what_is_cut(visit):

@@ -118,7 +118,7 @@ def test_extend_lists_what_works_and_takes_own_terms(visit, server):
     assert offered == [
         entry.name
         for entry in catalogue.listed()
-        if entry.is_subword and "SentencePiece" not in entry.algorithm
+        if entry.is_subword and entry.has_ids and "SentencePiece" not in entry.algorithm
     ]
     app.page.keyboard.press("Escape")
     app.page.get_by_label("Your own terms").press("ControlOrMeta+End")

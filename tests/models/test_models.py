@@ -48,6 +48,7 @@ from tokviz.tokenizers.loading import as_path
         ("groq/openai/gpt-oss-120b", "gpt-oss-120b on Groq", "o200k_harmony", 0.33),
         ("qwen/qwen3-32b", "Qwen3 32B on Groq", "qwen3", 0.29),
         ("deepseek-ai/DeepSeek-V3", "DeepSeek V3 on Together", "deepseek-v3", 1.25),
+        ("vertex_ai/gemini-2.5-pro", "Gemini 2.5 Pro on Vertex AI", "gemma4", None),
         ("llama3.1:8b", "llama3.1:8b", "llama3", None),
     ],
 )

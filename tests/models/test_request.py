@@ -182,7 +182,18 @@ def test_a_line_of_a_batch(wrapped, body):
 
 def test_the_rest_of_a_batch_is_named():
     batch = {"requests": [{"custom_id": "1", "params": ANTHROPIC}] * 3}
+    lines = "\r\n".join(map(json.dumps, batch["requests"])) + "\r\n\r\n"
     assert read(batch).uncounted == ("the batch’s 2 other requests",)
+    assert read_request(lines) == read(batch)
+
+
+def test_a_body_for_claude_on_bedrock_is_counted_as_claude():
+    found = counted({"anthropic_version": "bedrock-2023-05-31", "messages": [say("user", "Hi")]})
+    assert (found.prompt.split.engine.name, found.count.tokens, found.model) == (
+        "claude-v3",
+        8,
+        None,
+    )
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,8 @@ class Model:
     least_cached: int = 0
     assumed: str = ""
     """This says what stands in for a part of the model that is not known."""
+    note: str = ""
+    """This goes wherever its price is shown."""
     is_ranked: bool = False
 
     @property
@@ -119,6 +121,7 @@ def _from_row(key: str, row: dict[str, Any]) -> Model:
         limits=Limits(**{f.name: row[f.name] for f in fields(Limits) if row.get(f.name)}),
         least_cached=row.get("least_cached", 0),
         assumed=row.get("assumed", ""),
+        note=row.get("note", ""),
         is_ranked=row.get("is_ranked", True),
     )
 
@@ -184,10 +187,13 @@ def _as_named(name: str, named: ModelName) -> Model:
 
 
 def _variant(row: Model, key: str, title: str, prices: tuple[str, str] | None) -> Model:
-    return replace(row, key=key, title=brief(title, 70), prices=prices, is_ranked=False)
+    return replace(row, key=key, title=brief(title, 70), prices=prices, note="", is_ranked=False)
 
 
 def _prices_as_named(row: Model, named: ModelName) -> tuple[str, str] | None:
+    # The list then has the price of the model that answers, which holds only on the maker's API.
+    if named.host == "google" and rows()[named.key].get("is_rerouted"):
+        return None
     own_host = row.prices[0] if row.prices else ""
     is_open = own_host in ("", *_OPEN_HOSTS)
     hosts = [named.host] if named.host else [own_host, *(_OPEN_HOSTS if is_open else ())]

@@ -43,6 +43,8 @@ class Call(NamedTuple):
     """Each of these takes the whole `output`."""
     longest_input: int | None = None
     """Where a call holds several inputs, the limits hold for the longest."""
+    reserved: int | None = None
+    """The request asks for this much room for a reply, if that is not `output`."""
 
 
 _Rate = Decimal | TieredPrices | None
@@ -174,6 +176,7 @@ def tariff(
     today = datetime.now(UTC).date()
     price, varies = _dearest_of_day(listing, today, context)
     notes = ["Its price changes with the hour, and the highest is used."] if varies else []
+    notes += [model.note] if model.note else []
     return Tariff(
         price,
         replace(model.limits, window=model.limits.window or listing.context_window),

@@ -46,14 +46,14 @@ class Quote:
     def overflow(self) -> Overflow | None:
         """This is the limit that some call is over, in any of the cases."""
         calls = (call for case in self.cases for _, call in case)
-        limits = self.tariff.limits
-        found = (limits.overflow(call.longest_input or call.input, call.output) for call in calls)
+        sizes = ((each.longest_input or each.input, each.reserved or each.output) for each in calls)
+        found = (self.tariff.limits.overflow(*size) for size in sizes)
         return max(filter(None, found), key=lambda each: each.excess, default=None)
 
     def change_from(self, current: "Quote") -> Change:
-        """The tokens' part is what this model's counts would cost at the current model's prices."""
-        at_old_prices = Quote(self.model, current.tariff, self.cases).cost
-        return Change(at_old_prices - current.cost, self.cost - at_old_prices)
+        """The price's part is what the current model's tokens would cost at this model's prices."""
+        at_new_prices = Quote(self.model, self.tariff, current.cases).cost
+        return Change(self.cost - at_new_prices, at_new_prices - current.cost)
 
 
 _Q = TypeVar("_Q", bound=Quote)
@@ -63,15 +63,15 @@ def cost_of(traffic: Traffic, tariff: Tariff) -> Decimal:
     return sum((count * tariff.cost(call) for count, call in traffic), Decimal(0))
 
 
-def candidates(current: Model | None, *, for_embeddings: bool = False) -> list[Model]:
-    """Lists the priced models that could take the same work, with the current one among them."""
+def candidates(*chosen: Model, for_embeddings: bool = False) -> list[Model]:
+    """Lists the priced models that could take the same work, with the chosen ones among them."""
     found = [
         model
         for model in models().values()
         if (model.framing.format == "bare" if for_embeddings else model.is_ranked)
         and is_priced(model)
     ]
-    return found if current is None or current in found else [*found, current]
+    return list({model.key: model for model in (*found, *chosen)}.values())
 
 
 def ranked(quotes: Iterable[_Q]) -> list[_Q]:

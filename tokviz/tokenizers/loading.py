@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 from tokviz._limits import MAX_TOKENIZER_BYTES
@@ -93,9 +94,10 @@ def _holds_tokenizer(folder: Path) -> bool:
 def _suggestion(name: str) -> str:
     nearest = catalogue.nearest(name)
     near = [nearest] if nearest else []
-    if "/" not in name and nearest not in near_models(name):
+    is_misspelt_tokenizer = nearest and get_close_matches(name[:100], near, cutoff=0.7)
+    if "/" not in name and not is_misspelt_tokenizer:
         near = [*near_models(name, 2), *near]
-    return f" Did you mean {joined(near, 'or')}?" if near else ""
+    return f" Did you mean {joined([*dict.fromkeys(near)], 'or')}?" if near else ""
 
 
 def _read(path: Path) -> bytes:

@@ -27,7 +27,7 @@ _BEDROCK = re.compile(
 )
 _CLOUD_PATH = re.compile(r"(?:projects/[^/]+/locations/[^/]+/)?publishers/\w+/models/")
 _FIREWORKS_PATH = "accounts/fireworks/models/"
-_OWN_FIELDS = ("names", "price", "pattern", "repos", "tuned", "is_usual", "is_ranked")
+_OWN_FIELDS = ("names", "price", "pattern", "repos", "tuned", "note", "is_usual", "is_ranked")
 _MOST_CHARS = 300
 
 

@@ -14,7 +14,7 @@ from tokviz.runtime.session import _FailedTokenizers
 
 @pytest.fixture(autouse=True)
 def every_tokenizer():
-    for model in candidates(None):
+    for model in candidates():
         need(model.tokenizers[0])
 
 
@@ -31,7 +31,7 @@ def panel(body, **options):
 def test_every_model_is_ranked_by_its_own_count():
     body = {"model": "gpt-4o", "messages": TOOL_TURNS, "tools": [TOOL]}
     rows = ranking(body, calls="1m", reserve="0")
-    assert len(rows) == len(candidates(None))
+    assert len(rows) == len(candidates())
     for name, row in rows.items():
         count = counted(body, name).count
         assert (int(row["input_tokens"]), row["certainty"]) == (count.tokens, count.certainty)
@@ -40,8 +40,9 @@ def test_every_model_is_ranked_by_its_own_count():
     assert (costs, len(costs) > 50) == (sorted(costs), True)
     now, claude = rows["gpt-4o"], rows["claude-opus-4-7"]
     more = int(claude["input_tokens"]) - int(now["input_tokens"])
-    assert Decimal(claude["change_from_tokens"]) == more * Decimal("2.5")
-    assert Decimal(claude["change_from_price"]) == int(claude["input_tokens"]) * Decimal("2.5")
+    # Its input costs $5 a million, and GPT-4o's $2.50.
+    assert Decimal(claude["change_from_tokens"]) == more * 5
+    assert Decimal(claude["change_from_price"]) == int(now["input_tokens"]) * Decimal("2.5")
     assert Decimal(claude["change"]) == Decimal(claude["cost"]) - Decimal(now["cost"])
 
 
@@ -98,3 +99,12 @@ def test_a_tokenizer_that_cannot_be_had_leaves_its_models_named(monkeypatch):
     (column,) = reply["columns"]
     assert column["panel"]["caveats"][-1] == "Not ranked: Qwen3 32B on Groq. It is offline."
     assert column["canRetry"]
+
+
+def test_a_second_model_is_ranked_and_leads_the_finding():
+    body = {"model": "gpt-4o", "n": 2, "max_tokens": 4_096, "messages": [say("user", "Hi")]}
+    options = {"tokenizer": ["request", "claude-3-haiku-20240307"]}
+    assert ". Claude Haiku 3 would cost about $" in panel(body, **options)["finding"]
+    # Its reply would be longer than 4,096 tokens, but the request asks for no more than that.
+    rows = ranking(body, **options)
+    assert (rows["claude-3-haiku"]["fits"], rows["gpt-4o"]["output_tokens"]) == ("true", "8192")

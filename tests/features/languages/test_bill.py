@@ -173,7 +173,8 @@ def test_the_ranking_counts_the_same_text_in_each_models_own_tokens():
     # Claude Sonnet 5 costs $2 and $10 a million, so 600 and 200 tokens of its own would be $3,200.
     assert float(quotes["claude-sonnet-5"].cost) == pytest.approx(3_200 * claude / ours)
     change = quotes["claude-sonnet-5"].change_from(quotes["gpt-4o"])
-    assert float(change.from_tokens) == pytest.approx(3_500 * (claude / ours - 1))
+    assert float(change.from_tokens) == pytest.approx(3_200 * (claude / ours - 1))
+    assert change.from_price == -300
     assert list(quotes) == sorted(quotes, key=lambda key: quotes[key].cost)
 
 

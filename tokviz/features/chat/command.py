@@ -5,6 +5,7 @@ import os
 import sys
 
 from tokviz._limits import MAX_TOKENIZER_BYTES
+from tokviz._wording import plural
 from tokviz.errors import InputError, TokenizerError, brief
 from tokviz.features.chat.checks import checks
 from tokviz.features.chat.summary import Summary
@@ -65,8 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _with_sizes(request: Request, given: list[str]) -> Request:
     if len(given) > (lacking := sum(image.size is None for image in request.images)):
         raise InputError(
-            f"--image is given {len(given):,} times, and the images that have no size of their own "
-            f"number {lacking:,}."
+            f"--image gives {plural(len(given), 'size')}, and the request has "
+            f"{plural(lacking, 'image')} with no size."
         )
     return request.with_sizes([*map(_size, given)])
 

@@ -17,7 +17,7 @@ from tokviz.features.chat.options import (
 from tokviz.features.chat.pricing import default_reserve
 from tokviz.features.chat.questions import Chat
 from tokviz.features.chat.selection import MONEY_VIEWS, Selection, selection
-from tokviz.features.chat.switching import Ranking, rank
+from tokviz.features.chat.switching import rank
 from tokviz.features.chat.switching_view import switching_panel, switching_records
 from tokviz.models.chat.template import TemplateLimitError
 from tokviz.models.listing import find_model
@@ -54,6 +54,9 @@ class _Reading(NamedTuple):
             raise first
         return first
 
+    def ranked_around(self) -> list[Selection]:
+        return [self.first(), *(e for e in self.selections[1:] if isinstance(e, Selection))]
+
 
 def _read(options: Options) -> _Reading:
     request = read_request(options.text)
@@ -65,7 +68,7 @@ def _read(options: Options) -> _Reading:
             selections.append(error)
     named = find_model(request.model or "", with_repos=True)
     shown = [each.choice.model for each in selections if isinstance(each, Selection)]
-    unsized = [image.number for image in request.images if image.size is None]
+    unsized = [[image.number, image.address] for image in request.images if image.size is None]
     about = {
         "reserve": default_reserve(request),
         "named": named.title if named and named not in shown else None,
@@ -104,7 +107,9 @@ async def answer(options: Options, session: Session) -> Reply:
                 column |= _names(each, options.view, tokenizer.title)
                 column |= await _column(options, session, tokenizer, each)
             elif not each.place:
-                ranking = await rank(options, each, reading.is_embedding, session)
+                ranking = await rank(
+                    options, reading.ranked_around(), reading.is_embedding, session
+                )
                 column["panel"] = vars(await session.in_thread(switching_panel, ranking))
                 column["canRetry"] = bool(ranking.failed)
         except TokvizError as error:
@@ -187,7 +192,7 @@ async def _prompt_file(options: Options, session: Session, *, as_json: bool) -> 
 
 async def _ranking_file(options: Options, session: Session) -> str:
     reading = await session.run(_read, options, size=len(options.text))
-    ranking: Ranking = await rank(options, reading.first(), reading.is_embedding, session)
+    ranking = await rank(options, reading.ranked_around(), reading.is_embedding, session)
     return (await session.in_thread(switching_records, ranking)).csv()
 
 

@@ -132,6 +132,8 @@ class Pricing:
             replies = self._request.replies
             each = "each reply" if replies == 1 else f"each of a call’s {replies:,} replies"
             terms.append(f"if {each} takes all {plural(reserved, 'reserved token')}")
+        if reserved and self._selection.place:
+            certainty += " The same reply may take more or fewer tokens here: see Switch models."
         return tiles_html(tiles) + _basis(f"{' '.join(', '.join(terms).split())}. {certainty}")
 
     def _cut_sentence(self) -> str:

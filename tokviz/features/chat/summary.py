@@ -84,6 +84,8 @@ class Summary:
         sent = count.most if self.request.is_chat else count.longest
         share = percent((sent + (0 if limits.is_output_apart else reserved)) / limits.window)
         window = f"of the window of {limits.window:,}"
+        if count.missing and count.has_upper_end:
+            return f"{count}, and at most {share} {window}"
         if count.missing:
             return f"the counted part takes {share} {window}, but the whole may be over it"
         about = "about " if count.error and share[0].isdigit() else ""
@@ -119,7 +121,7 @@ class Summary:
         """The terminal's account of the cost and the limits."""
         reserved = self.request.max_output or 0
         lines = [f"Reserved for the reply: {plural(reserved, 'token')}."] if reserved else []
-        if self._limits.window:
+        if self._limits.window or self.model:
             lines.append(f"Limits: {self.fit(self._limits, reserved)}.")
         if priced := self._priced():
             model, prices = priced

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
@@ -47,6 +48,8 @@ class Row(Quote):
 class Ranking:
     rows: list[Row]
     current: Row | None
+    compared: Row | None
+    """This is the model that the user is thinking of moving to, if they have picked one."""
     selection: Selection
     failed: dict[str, list[str]]
     """Each reason has the titles of the models that it keeps from being counted."""
@@ -54,6 +57,7 @@ class Ranking:
     """These parts are counted on no model."""
     calls: int
     reserved: int
+    replies: int
     hit_share: float
     is_sample_own: bool
     """If true, a reply's length follows the request's own text, and not English prose."""
@@ -93,9 +97,11 @@ def measure(tokenizer: LoadedTokenizer, models: list[Model], options: Options) -
 
 
 async def rank(
-    options: Options, selection: Selection, is_embedding: bool, session: Session
+    options: Options, selections: Sequence[Selection], is_embedding: bool, session: Session
 ) -> Ranking:
-    models = await session.in_thread(_candidates, selection.priced, is_embedding)
+    models = await session.in_thread(
+        _candidates, [each.priced for each in selections], is_embedding
+    )
     users: defaultdict[str, list[Model]] = defaultdict(list)
     for model in models:
         for name in model.tokenizers:
@@ -113,11 +119,11 @@ async def rank(
     # Downloads overlap, but a crowd of jobs would be sent to workers, which hold no tokenizer.
     one_job = asyncio.Lock()
     measures = dict(zip(users, await asyncio.gather(*map(measured, users)), strict=True))
-    return await session.in_thread(_ranking, models, measures, options, selection)
+    return await session.in_thread(_ranking, models, measures, options, selections)
 
 
-def _candidates(current: Model, is_embedding: bool) -> list[Model]:
-    return candidates(current, for_embeddings=is_embedding)
+def _candidates(chosen: list[Model], is_embedding: bool) -> list[Model]:
+    return candidates(*chosen, for_embeddings=is_embedding)
 
 
 def _count(model: Model, measures: dict[str, Measure]) -> Count | str:
@@ -131,14 +137,18 @@ def _count(model: Model, measures: dict[str, Measure]) -> Count | str:
 
 
 def _ranking(
-    models: list[Model], measures: dict[str, Measure], options: Options, selection: Selection
+    models: list[Model],
+    measures: dict[str, Measure],
+    options: Options,
+    selections: Sequence[Selection],
 ) -> Ranking:
-    request, current = sized_request(options), selection.priced
+    request, current = sized_request(options), selections[0].priced
+    places = {each.priced.key: each.place for each in reversed(selections)}
     calls, hits = options.call_count(), options.hit_share()
 
     def prices(model: Model) -> PriceForm:
         kept = options.prices.get(model.key, PriceForm())
-        return options.typed_prices(0, model.key) if model == current else kept
+        return options.typed_prices(places[model.key], model.key) if model.key in places else kept
 
     listed = {model.key: list_prices(model, options, request) for model in models}
     tariffs = {m.key: listed[m.key].edited(typed_rates(prices(m), m.title)) for m in models}
@@ -156,10 +166,14 @@ def _ranking(
             replies = [reserved * end(samples) / unit for end in (min, max)]
             if model == current:
                 replies = [reserved, reserved]
-            cases = [
-                [(Decimal(calls), call_of(count, tokens, request, model, round(reply), hits))]
+            # Every model is sent the same limit on the reply, and is held to that one.
+            ends = (
+                call_of(count, tokens, request, model, round(reply), hits)._replace(
+                    reserved=reserved
+                )
                 for tokens, reply in zip((count.least, count.most), replies, strict=True)
-            ]
+            )
+            cases = [[(Decimal(calls), call)] for call in ends]
             lacks = tuple(each for each in count.missing if each not in request.uncounted)
             is_edited = tariff.rates[:3] != listed[model.key].rates[:3]
             rows.append(Row(model, tariff, cases, count, sum(replies) / 2, lacks, is_edited))
@@ -168,11 +182,13 @@ def _ranking(
     return Ranking(
         rows,
         next((row for row in rows if row.model == current), None),
-        selection,
+        next((row for row in rows if places.get(row.model.key)), None),
+        selections[0],
         dict(failed),
         request.uncounted,
         calls,
         reserved,
+        request.replies,
         hits,
         bool(_own_sample(request)),
     )

@@ -1,14 +1,15 @@
 """From the ranking of models to the Switch view's panel, and to its table for a spreadsheet."""
 
 from decimal import Decimal
+from html import escape
 
 from tokviz._wording import listing, more_or_less, percent, plural, small_dollars
 from tokviz.features.chat.pricing import guess_note
 from tokviz.features.chat.switching import Ranking, Row, is_partial
 from tokviz.models.prices import price_source
 from tokviz.render.panel import Panel, terms_html
-from tokviz.render.ranking import Standing, change_cells, change_headings, model_cell
-from tokviz.render.tables import Cell, Records, Shown, Value, table_html
+from tokviz.render.ranking import CHANGE_KEY, Standing, change_cells, change_headings, model_cell
+from tokviz.render.tables import Cell, Markup, Records, Shown, Value, table_html
 from tokviz.tokenizers.catalogue import tokenizer_caveats
 
 _FIELDS = (
@@ -50,23 +51,32 @@ def _finding(ranking: Ranking) -> str:
     opening = f"On {current.model.title}, {calls} cost{'s' * (ranking.calls == 1)} {_cost(current)}"
     if current.overflow:
         opening = f"On {current.model.title}, a call is over {current.overflow}"
-    if best is current or (_is_ranked(current) and best.cost >= current.cost):
+    other = ranking.compared or best
+    if other.overflow:
+        return f"{opening}. On {other.model.title}, a call is over {other.overflow}"
+    if not ranking.compared and (
+        best is current or (_is_ranked(current) and best.cost >= current.cost)
+    ):
         return f"{opening}. No model is cheaper"
-    change = f", {more_or_less(best.cost, current.cost)}" if _is_ranked(current) else ""
-    return f"{opening}. {best.model.title} would cost {_cost(best)}{change}"
+    is_fair = _is_ranked(current) and _is_ranked(other)
+    change = f", {more_or_less(other.cost, current.cost)}" if is_fair else ""
+    return f"{opening}. {other.model.title} would cost {_cost(other)}{change}"
 
 
 def _basis(ranking: Ranking) -> str:
     sentences = ["By price alone: answer quality and hidden reasoning tokens are not measured."]
     if ranking.reserved:
         like = "this request’s text" if ranking.is_sample_own else "English prose"
+        each = (
+            "A reply" if ranking.replies == 1 else f"Each of a call’s {ranking.replies:,} replies"
+        )
         sentences.append(
-            f"A reply of {plural(ranking.reserved, 'token')} on your model grows or shrinks on the "
-            f"others as {like} does."
+            f"{each} takes all {plural(ranking.reserved, 'reserved token')} on your model, and "
+            f"grows or shrinks on the others as {like} does."
         )
     if ranking.hit_share:
         sentences.append(f"{percent(ranking.hit_share)} of calls find their start in the cache.")
-    return " ".join(sentences)
+    return " ".join([*sentences, CHANGE_KEY] if ranking.current else sentences)
 
 
 def _notes(row: Row) -> list[str]:
@@ -86,22 +96,20 @@ def _html(ranking: Ranking) -> str:
     errors = list(dict.fromkeys(row.count.error for row in ranking.rows if row.count.error))
     headings = {
         "Model": "The cheapest first",
-        "Input tokens": "In one call, by the model’s own tokenizer and format",
+        "Tokens in": "In one call, by the model’s own tokenizer and format",
+        "Tokens out": "The same reply, in the model’s own tokens",
         "Cost": f"Of {plural(ranking.calls, 'call')}",
     }
     if ranking.current:
         headings |= change_headings(ranking.current)
-    headings["How sure"] = "A letter leads to an estimate’s error, under the table"
+    headings["How sure"] = "Each estimate’s error is in a note under the table"
     rows = [_cells(row, rank, ranking, errors) for rank, row in enumerate(ranking.rows, start=1)]
-    key = {f"Estimate {_letter(place)}": error for place, error in enumerate(errors)}
+    key = {f"Note {number}": error for number, error in enumerate(errors, start=1)}
     used = dict.fromkeys(row.model.tokenizers[0] for row in ranking.rows)
     if caveats := tokenizer_caveats(list(used)):
         key["Tokenizers"] = " ".join(caveats)
+    key["Other models"] = "Retired models, snapshots and other hosts are ranked when you pick them."
     return f'<div class="tv-quotes">{table_html(headings, rows)}</div>{terms_html(key)}'
-
-
-def _letter(place: int) -> str:
-    return chr(ord("A") + place)
 
 
 def _cells(row: Row, rank: int, ranking: Ranking, errors: list[str]) -> list[Cell]:
@@ -109,20 +117,25 @@ def _cells(row: Row, rank: int, ranking: Ranking, errors: list[str]) -> list[Cel
     name = f"{rank}. {row.model.title}" if _is_ranked(row) else row.model.title
     costs = dict.fromkeys(map(small_dollars, (row.costs[0], row.costs[-1])))
     cells: list[Cell] = [
-        model_cell(name, _notes(row), _standing(row, current)),
+        model_cell(name, _notes(row), _standing(row, ranking)),
         " to ".join(dict.fromkeys(f"{end:,}" for end in (count.least, count.most))),
+        f"{round(row.reply) * ranking.replies:,}",
         Shown(" to ".join(costs), "tv-strong"),
     ]
     if current:
         cells += change_cells(row, current) if _is_ranked(row) else ["", "", ""]
-    letter = f" {_letter(errors.index(count.error))}" if count.error else ""
-    if not count.has_upper_end:
-        return [*cells, f"At least{letter and f' ({letter.strip()})'}"]
-    return [*cells, f"Estimate{letter}" if count.error or count.missing else "Exact"]
+    word = "Estimate" if count.error or count.missing else "Exact"
+    html = word if count.has_upper_end else "At least"
+    if count.error:
+        note = f"<sup>{errors.index(count.error) + 1}</sup>"
+        html = f'<span title="{escape(count.error)}">{html}{note}</span>'
+    return [*cells, Markup(html)]
 
 
-def _standing(row: Row, current: Row | None) -> Standing:
-    return "current" if row is current else "ranked" if _is_ranked(row) else "out"
+def _standing(row: Row, ranking: Ranking) -> Standing:
+    if row is ranking.current or row is ranking.compared:
+        return "current" if row is ranking.current else "compared"
+    return "ranked" if _is_ranked(row) else "out"
 
 
 def switching_records(ranking: Ranking) -> Records:
@@ -138,7 +151,7 @@ def _record(row: Row, rank: int, ranking: Ranking) -> list[Value]:
     is_sure_to_fit = bool(row.tariff.limits.window) and not count.missing
     return [
         *(rank if _is_ranked(row) else None, row.model.name, row.model.title, row is current),
-        *(count.tokens, count.least, count.most, round(row.reply), ranking.calls),
+        *(count.tokens, count.least, count.most, round(row.reply) * ranking.replies, ranking.calls),
         *map(_exact, (row.cost, row.costs[0], row.costs[-1])),
         *(map(_exact, (change.total, *change)) if change else (None, None, None)),
         False if row.overflow else is_sure_to_fit or None,

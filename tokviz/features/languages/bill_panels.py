@@ -21,7 +21,7 @@ from tokviz.features.languages.study import Selection
 from tokviz.models.chat.accuracy import proxy_error
 from tokviz.render import charts
 from tokviz.render.panel import Panel, terms_html, tiles_html
-from tokviz.render.ranking import change_cells, change_headings, model_cell
+from tokviz.render.ranking import CHANGE_KEY, change_cells, change_headings, model_cell
 from tokviz.render.tables import Cell, Markup, Shown, table_html
 
 _N = TypeVar("_N", Decimal, float)
@@ -197,8 +197,9 @@ def _models_panel(pricing: Pricing, mix: str) -> Panel:
             f"Not ranked, as their tokenizers are not measured: {plural(unmeasured, 'model')}."
         )
     basis = (
-        f"By price alone, not quality. Your sizes are in the tokens of {pricing.model.title}, and "
-        f"each other model counts the same text its own way, over {selection.evidence()}."
+        "By price alone: answer quality and hidden reasoning tokens are not measured. Your sizes "
+        f"are in the tokens of {pricing.model.title}, and are converted to each other model’s over "
+        f"{selection.evidence()}. If you pick another model, they are taken as its own."
     )
     if not ranked:
         return Panel(f"No model can be ranked for {mix}", basis, caveats=caveats)
@@ -219,7 +220,7 @@ def _ranking_html(pricing: Pricing) -> str:
         "A month": "At list prices, unless you changed them",
         "Surcharge": f"Beyond the same requests in {pricing.selection.reference.name}",
         **(change_headings(chosen) if chosen else {}),
-        "How sure": "Whether the model’s own tokenizer counted the text",
+        "Counted by": "An estimate’s reason is under the table",
     }
     rows: list[list[Cell]] = [
         [
@@ -227,14 +228,15 @@ def _ranking_html(pricing: Pricing) -> str:
             Shown(_total(quote), "tv-strong"),
             _surcharge_share(quote),
             *(change_cells(quote, chosen) if chosen else ()),
-            "Estimate" if quote.model.text_caveat else "Exact",
+            "An estimate" if quote.model.text_caveat else "Its tokenizer",
         ]
         for rank, quote in enumerate(pricing.ranked, start=1)
     ]
     reasons: dict[str, list[str]] = {}
     for model in (quote.model for quote in pricing.ranked if quote.model.text_caveat):
         reasons.setdefault(model.text_caveat, []).append(model.title)
-    key = terms_html({listing(titles): reason for reason, titles in reasons.items()})
+    terms = {listing(titles): reason for reason, titles in reasons.items()}
+    key = terms_html({"The change": CHANGE_KEY, **terms} if chosen else terms)
     return f'<div class="tv-quotes">{table_html(headings, rows)}</div>{key}'
 
 

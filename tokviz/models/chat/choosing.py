@@ -61,8 +61,9 @@ def _as_requested(request: Request, named: Model | None, fallback: str) -> Choic
     # Bedrock also takes the id of a profile, which has no maker in it and names no model.
     is_profile = request.api == "bedrock" and "." not in (request.model or "").rpartition("/")[2]
     if request.model and not is_profile:
-        raise InputError(f"{unknown_model(request.model)} Or choose a tokenizer to count with.")
+        raise InputError(f"{unknown_model(request.model)} To count it anyway, choose a tokenizer.")
     tokenizer = "gemma4" if request.api == "gemini" else fallback
+    tokenizer = "claude-v3" if request.is_for_claude else tokenizer
     subject = f"The modelId “{brief(request.model, 40)}”" if request.model else "The request"
     return Choice(tokenizer, note=f"{subject} names no model, so it is counted with {tokenizer}.")
 

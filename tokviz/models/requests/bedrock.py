@@ -67,7 +67,9 @@ def _read_block(kind: str, value: Any, content: Content, draft: Draft) -> None:
         case "guardContent", {"text": {"text": text}}:
             content.add_text(text)
         case "image", dict():
-            draft.add_image(content, table(value.get("source"), "source").get("bytes"))
+            source = table(value.get("source"), "source")
+            address = table(source.get("s3Location"), "s3Location").get("uri")
+            draft.add_image(content, source.get("bytes"), address)
         case "toolUse", dict():
             content.add_call(value.get("toolUseId"), value.get("name"), value.get("input"))
         case "toolResult", dict():

@@ -11,6 +11,7 @@ from tokviz.models.requests.image_size import size_of_data
 from tokviz.models.requests.request import Api, CacheMark, Call, Image, Json, Message, Request
 
 EXPECTED = 'Give a list such as [{"role": "user", "content": "Hi"}], or a whole request body.'
+_ADDRESS_CHARS = 300
 _MEDIA = {
     "audio": "audio",
     "video": "a video",
@@ -92,12 +93,15 @@ class Draft:
             if key not in known and value not in (None, "", [], {}):
                 self.leave_out(f"the field “{brief(key, 30)}”{place and f' in {place}'}")
 
-    def add_image(self, content: Content, data: object, detail: object = None) -> None:
+    def add_image(
+        self, content: Content, data: object, address: object, detail: object = None
+    ) -> None:
         """`data` is the image in Base64, or None if the request holds only its address."""
         self._images += 1
         if self._images > MAX_REQUEST_IMAGES:
             raise InputError(f"The request has over {MAX_REQUEST_IMAGES:,} images, the limit.")
-        content.images.append(Image(self._images, size_of_data(data), str(detail or "auto")))
+        name = str(address or data)[-_ADDRESS_CHARS:]
+        content.images.append(Image(self._images, size_of_data(data), str(detail or "auto"), name))
 
     def add_tool(self, function: object) -> None:
         if not isinstance(function, dict) or not isinstance(function.get("name"), str):

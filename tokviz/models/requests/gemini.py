@@ -101,7 +101,7 @@ def _read_part(part: Json, content: Content, draft: Draft, detail: object) -> No
             if media_type == "image":
                 own = table(part.get("mediaResolution"), "mediaResolution").get("level")
                 level = str(own or detail or "auto").lower().removeprefix("media_resolution_")
-                draft.add_image(content, media.get("data"), level)
+                draft.add_image(content, media.get("data"), media.get("fileUri"), level)
             else:
                 known = media_type if media_type in ("audio", "video") else "file"
                 draft.leave_out_part(known, content)

@@ -44,6 +44,7 @@ _TOOL_EXTRAS |= {"eager_input_streaming", "allowed_callers"}
 def read(body: Json, *, is_for_embeddings: bool) -> Draft:
     is_anthropics = "anthropic_version" in body or "system" in body
     draft = Draft("anthropic" if is_anthropics else "openai")
+    draft.settings["is_for_claude"] = "anthropic_version" in body
     if "messages" in body:
         _read_conversation(body["messages"], body, draft)
     elif is_for_embeddings or _is_embedding(body):

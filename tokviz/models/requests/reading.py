@@ -1,5 +1,6 @@
 """Takes the JSON of a request, finds which maker's API it is for, and returns a `Request`."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -24,9 +25,20 @@ def read_request(source: str) -> Request:
     if not source.strip():
         raise InputError(f"The request is empty. {EXPECTED}")
     try:
-        return read_body(parsed(source))
+        return read_body(_batch_file(source) or parsed(source))
     except RecursionError as error:
         raise InputError("The JSON is nested too deeply.") from error
+
+
+def _batch_file(source: str) -> Json | None:
+    """Returns the lines of a batch file as one batch, of which only the first is parsed."""
+    first, _, rest = source.strip().partition("\n")
+    if rest and first.rstrip().endswith("}"):
+        with suppress(InputError):
+            line = parsed(first)
+            if isinstance(line, dict) and not _BATCH_IDS.isdisjoint(line):
+                return {"requests": [line, *filter(str.strip, rest.split("\n"))]}
+    return None
 
 
 def read_body(body: Any) -> Request:

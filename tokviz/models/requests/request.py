@@ -37,6 +37,8 @@ class Image:
     size: Size | None
     """Its width and height in pixels, if the request holds its bytes or the user has told them."""
     detail: str = "auto"
+    address: str = field(default="", compare=False)
+    """This tells an image that has no size from any other."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,8 @@ class Request:
     messages: tuple[Message, ...]
     api: Api = "openai"
     model: str | None = None
+    is_for_claude: bool = False
+    """Its body is one that only Claude takes, though it may name no model."""
     is_chat: bool = True
     """If false, each message is one bare input to embed or to complete."""
     is_embedding: bool = False

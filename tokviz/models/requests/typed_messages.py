@@ -111,9 +111,10 @@ def _read_part(part: Json, content: Content, draft: Draft) -> None:
             image = part.get("image_url")
             image = image if isinstance(image, dict) else {"url": image}
             data = url if (url := str(image.get("url"))).startswith("data:") else None
-            draft.add_image(content, data, image.get("detail") or part.get("detail"))
+            address = part.get("file_id") or url
+            draft.add_image(content, data, address, image.get("detail") or part.get("detail"))
         case "image":
-            draft.add_image(content, source.get("data"))
+            draft.add_image(content, source.get("data"), source.get("url") or source.get("file_id"))
         case "tool_use":
             content.add_call(part.get("id"), part.get("name"), part.get("input"))
         case "tool_result":
