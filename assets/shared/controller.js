@@ -205,7 +205,7 @@ export class Controller {
     if (!query) return {};
     const lacking =
       "This link came without its text, which was too long. Until you paste that, the figures are for the text that is here.";
-    if (query.has("no_text")) this.notices.show("problem", "warning", lacking);
+    if (query.has("partial")) this.notices.show("problem", "warning", lacking);
     const read = optionsFromLink(this.config.options, query);
     const linked = this.#view.fromLink?.(read, query) ?? read;
     for (const [option, editor] of this.#editors) {

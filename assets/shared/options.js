@@ -3,7 +3,7 @@
 /** @import {Field, Options} from "./protocol" */
 
 /** Any of these marks an address as a link, even on a page that has no use for it. */
-const LINK_MARKS = ["tokenizer", "text", "view", "add_special", "parse_special", "no_text"];
+const LINK_MARKS = ["tokenizer", "text", "view", "add_special", "parse_special", "partial"];
 
 /**
  * @template T
@@ -92,7 +92,7 @@ export function makeLink(fields, options, limit) {
         url.searchParams.append(name, typeof each === "boolean" ? Number(each) : each);
   }
   const bare = new URL(url);
-  bare.searchParams.set("no_text", "1"); // Its reader is then told that the text is another.
+  bare.searchParams.set("partial", "1"); // Its reader is then told that the text is another.
   for (const [name, text] of texts) url.searchParams.set(name, text);
   const tooLong = url.href.length > limit;
   return { href: tooLong ? bare.href : url.href, tooLong };

@@ -321,7 +321,7 @@ export class Picker {
         ? "A Hub owner/name. Only its embeddings are downloaded, once you have seen their size."
         : name.includes("/") && !this.#of
           ? "A model with its provider’s prefix, or a Hub repository, of which only the tokenizer is downloaded."
-          : "A model’s name as its API has it: dated, prefixed or fine-tuned.";
+          : "Not in the list by this name. A dated, prefixed or fine-tuned model’s name still works.";
     const label = element("strong", {}, `${this.#of === "prices" ? "Use" : "Load"} “${name}”`);
     return this.#option(name, element("div", {}, label, element("small", {}, hint)));
   }
