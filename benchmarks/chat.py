@@ -59,12 +59,12 @@ def _type_in_last_message(page: Page, model: str, keys: str) -> float:
 def run(browser: Browser) -> None:
     with running_server() as server:
         page = open_page(browser, f"{server.url}/chat")
-        page.get_by_role("tab", name="JSON").click()
+        page.get_by_role("button", name="JSON", exact=True).click()
         print("Keystroke to paint on Chat, 6 KB with 20 tools (median)")
         for model in (*_MODELS, *_MORE_MODELS):
             lap = _type_in_last_message(page, model, TYPED)
             report(model, f"{lap:.0f} ms", "100 ms", met=lap <= 100)
-        page.get_by_role("tab", name="Switch models").click()
+        page.get_by_role("button", name="Switch models", exact=True).click()
         lap = _type_in_last_message(page, _MODELS[0], TYPED[:_RANKED_KEYS])
         rows = page.locator(".tv-quotes tbody tr").count()
         report(f"Ranked over {rows} models", f"{lap:.0f} ms", "1 s", met=lap <= 1_000)
