@@ -73,6 +73,10 @@ class Engine(ABC):
         """Whether a space after this character is a seam, if the engine is `separable`."""
         return char.isalnum()
 
+    def encode_parts(self, parts: Sequence[bytes], *, parse_special: bool) -> list[Spans]:
+        """Encodes each part alone. An engine that can do so on several cores overrides this."""
+        return [self.encode(part.decode(), part, parse_special=parse_special) for part in parts]
+
     def encode_bare(self, text: str) -> Sized:
         """Makes the library's own call for ids alone, which is timed when speeds are compared."""
         return self.encode(text, text.encode(), parse_special=False)

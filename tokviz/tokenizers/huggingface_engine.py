@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
-from tokenizers import Tokenizer, models
+from tokenizers import Encoding, Tokenizer, models
 
 from tokviz.errors import TokenizerError
 from tokviz.tokenizers.alignment import (
@@ -80,12 +80,20 @@ class HuggingFaceEngine(Engine):
         self._tokenizer.post_processor = None
 
     def encode(self, text: str, data: bytes, *, parse_special: bool) -> Spans:
+        return self.encode_parts([data], parse_special=parse_special)[0]
+
+    def encode_parts(self, parts: Sequence[bytes], *, parse_special: bool) -> list[Spans]:
+        texts = [part.decode() for part in parts]
         with self._lock:
             self._tokenizer.encode_special_tokens = not parse_special
-            if len(data) <= _SHORT_TEXT_BYTES:
-                encoding = self._tokenizer.encode(text, add_special_tokens=False)
+            if sum(map(len, parts)) <= _SHORT_TEXT_BYTES:
+                encodings = [self._tokenizer.encode(t, add_special_tokens=False) for t in texts]
             else:  # Unlike `encode`, the batch call releases the GIL, but wakes other threads.
-                (encoding,) = self._tokenizer.encode_batch([text], add_special_tokens=False)
+                encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)
+        encoded = zip(texts, parts, encodings, strict=True)
+        return [self._spans(*each, parse_special) for each in encoded]
+
+    def _spans(self, text: str, data: bytes, encoding: Encoding, parse_special: bool) -> Spans:
         ids = np.array(encoding.ids, np.int64)
         surfaces = Surfaces(ids, self.surface)
         spans = self._place_by_content(text, data, ids, surfaces)

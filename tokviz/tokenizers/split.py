@@ -33,6 +33,7 @@ Kind = Literal["text", "special", "unknown"]
 _BATCH = 5_000
 # A text is encoded in parts of this size, as `tokenizers` takes 150 bytes of memory per byte.
 _PART_BYTES = 50_000
+_PARTS_AT_ONCE = 4
 # Without a seam among this many spaces, the search gives up, which is always safe.
 _SPACES_TRIED = 64
 
@@ -76,7 +77,7 @@ class Split:
         spans = self.spans
         columns = (spans.ids, spans.starts, spans.ends, spans.flags)
         return [
-            Token(i, self.piece(i), start, end, _kind(f), bool(f & INSERTED), bool(f & SHARED))
+            Token(i, self.piece(i), start, end, kind_of(f), bool(f & INSERTED), bool(f & SHARED))
             for i, start, end, f in zip(*(c[first:stop].tolist() for c in columns), strict=True)
         ]
 
@@ -110,7 +111,7 @@ class Split:
         return gaps(self.spans, len(self.data))
 
 
-def _kind(flags: int) -> Kind:
+def kind_of(flags: int) -> Kind:
     return "special" if flags & SPECIAL else "unknown" if flags & UNKNOWN else "text"
 
 
@@ -162,19 +163,29 @@ class Edit:
         return Split(earlier.engine, self.text, data, spans, earlier.options)
 
 
+def _part_ranges(engine: Engine, data: bytes, stretch: range) -> list[range]:
+    ranges: list[range] = []
+    start = stretch.start
+    while start < stretch.stop or not ranges:
+        stop = seam_after(engine, data, start + _PART_BYTES) if engine.separable else stretch.stop
+        ranges.append(range(start, min(stop, stretch.stop)))
+        start = stop
+    return ranges
+
+
 def _encode(engine: Engine, data: bytes, stretch: range, options: Options) -> Spans:
     parts: list[Spans] = []
-    start = stretch.start
-    while start < stretch.stop or not parts:
-        stop = seam_after(engine, data, start + _PART_BYTES) if engine.separable else stretch.stop
+    ranges = _part_ranges(engine, data, stretch)
+    for place in range(0, len(ranges), _PARTS_AT_ONCE):
+        group = ranges[place : place + _PARTS_AT_ONCE]
         # SentencePiece marks the start of a text, so a later part is given a word to follow.
-        lead = b"a" if start else b""
-        raw = lead + data[start : min(stop, stretch.stop)]
+        raws = [(b"a" if part.start else b"") + data[part.start : part.stop] for part in group]
         with splitting_errors(engine):
-            spans = engine.encode(raw.decode(), raw, parse_special=options.parse_special)
-        first = bisect_left(spans.starts.data, len(lead))
-        parts.append(spans.part(slice(first, None), start - len(lead)))
-        start = stop
+            encoded = engine.encode_parts(raws, parse_special=options.parse_special)
+        for part, raw, spans in zip(group, raws, encoded, strict=True):
+            lead = len(raw) - len(part)
+            first = bisect_left(spans.starts.data, lead)
+            parts.append(spans.part(slice(first, None), part.start - lead))
     # `spans` is the whole text's where it is repeated, since such a tokenizer is not separable.
     if options.add_special and stretch.stop == len(data) and (ids := engine.ids_after(spans.ids)):
         parts.append(inserted_specials(ids, len(data)))
