@@ -1,7 +1,8 @@
 // The Chat page: a request, under one model or two, or ranked over them all.
 
 import { mounting } from "../shared/controller.js";
-import { button, element, number, ref, setHtml, setText } from "../shared/dom.js";
+import { button, element, number, ref, setText } from "../shared/dom.js";
+import { patchHtml } from "../shared/patch.js";
 import { setUpPriceSource } from "../shared/price-source.js";
 import { ImageSizes } from "./image-sizes.js";
 import { MessageForm } from "./messages.js";
@@ -246,7 +247,7 @@ class Chat {
     const subject = panel && page.options.view === "switch" ? "" : `${title}: `;
     setText(ref(article, "finding"), subject + (panel?.finding ?? "no figure for now"));
     setText(ref(article, "basis"), panel?.basis ?? "");
-    setHtml(ref(article, "html"), panel?.html ?? "");
+    patchHtml(ref(article, "html"), panel?.html ?? "");
     const notices = (panel?.caveats ?? []).map((line) =>
       element("p", { class: "tv-notice", "data-tone": "warning" }, line),
     );

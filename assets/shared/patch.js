@@ -1,7 +1,7 @@
-// Brings a pane's blocks up to date while touching as few elements as it can.
-// Their HTML comes from tokviz/render/markup.py, which has escaped the user's text.
+// Brings a pane's blocks, or other HTML, up to date while touching as few elements as it can.
+// The HTML comes from tokviz/render/, which has escaped the user's text.
 
-import { element } from "./dom.js";
+import { element, fromServer } from "./dom.js";
 
 /** @import {WindowAnswer} from "./protocol" */
 /** @typedef {{start: number, end: number, key: string, parts: string[], node: HTMLElement}} Block */
@@ -84,4 +84,28 @@ function renumber(child, before, after) {
   child.classList.replace(old[1], wanted[1]);
   child.setAttribute("data-t", wanted[3]);
   return true;
+}
+
+/**
+ * Like `setHtml`, but what has not changed is kept, with its layout, scroll position and focus.
+ * @param {HTMLElement} target
+ * @param {string} html
+ */
+export const patchHtml = (target, html) => patchChildren(target, fromServer("div", html));
+
+/**
+ * @param {Node} target
+ * @param {Node} wanted It gives up the children that `target` lacks.
+ */
+function patchChildren(target, wanted) {
+  const [old, children] = [[...target.childNodes], [...wanted.childNodes]];
+  children.forEach((child, place) => {
+    const shown = old[place];
+    if (!shown) target.appendChild(child);
+    else if (shown.isEqualNode(child)) return;
+    else if (shown.hasChildNodes() && shown.cloneNode().isEqualNode(child.cloneNode()))
+      patchChildren(shown, child);
+    else shown.replaceWith(child);
+  });
+  for (const surplus of old.slice(children.length)) surplus.remove();
 }

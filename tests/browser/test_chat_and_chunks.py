@@ -27,6 +27,19 @@ def test_editing_messages_and_comparing_two_models(visit):
     expect(shared.page.get_by_test_id("finding")).to_have_text(findings.all_inner_texts())
 
 
+def test_the_prompt_stays_where_it_was_scrolled_while_typing(visit):
+    request = [{"role": "user", "content": "word " * 600}, QUESTION]
+    app = visit("chat", text=json.dumps(request), tokenizer="llama3")
+    prompt = app.page.get_by_test_id("prompt")
+    prompt.evaluate("node => node.scrollTo(0, 120)")
+    app.page.get_by_label("Text of message 2").press("End")
+    app.page.keyboard.type(" Why so?")
+    expect(prompt.locator(".tv-own").last).to_have_text(QUESTION["content"] + " Why so?")
+    assert prompt.evaluate("node => node.scrollTop") == 120
+    app.click("Remove message 1")
+    expect(prompt.locator(".tv-own")).to_have_count(1)
+
+
 def test_broken_json_is_kept_and_pointed_at(visit):
     app = visit("chat")
     app.click("JSON")

@@ -5,13 +5,13 @@ A view is a list of parts, one element each, so that the browser can replace onl
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 
 from tokviz.render.cells import COLOURS, Cell, cells, dropped_cells, to_text
 from tokviz.render.invisibles import as_plain_text, runs
-from tokviz.tokenizers.spans import INSERTED, SPECIAL, UNKNOWN
-from tokviz.tokenizers.split import Split, Token
+from tokviz.tokenizers.spans import INSERTED, SHARED, SPECIAL, UNKNOWN
+from tokviz.tokenizers.split import Split, Token, kind_of
 
 # An unknown token or a "word" can span a megabyte, so all views but the text cut it short.
 _SHOWN_CHARS = 120
@@ -138,12 +138,20 @@ def cell_styling(split: Split, cell: Cell) -> tuple[str, str]:
 
 
 def _title(split: Split, cell: Cell) -> str:
-    return "\n".join(
-        f"{token.id if token.id >= 0 and split.engine.has_ids else 'No published id'}  "
-        f"{as_plain_text(token.piece[:_SHOWN_CHARS])}  "
-        f"bytes {token.start}–{token.end}  {kind_label(token)}"
-        for token in split.tokens(cell.first, cell.first + min(cell.size, 32))
-    )
+    """Chat draws thousands of these at each key, so no `Token` is made for them."""
+    spans, lines = split.spans, []
+    for index in range(cell.first, cell.first + min(cell.size, 32)):
+        token_id = spans.ids.data[index]
+        lines.append(
+            f"{token_id if token_id >= 0 and split.engine.has_ids else 'No published id'}  "
+            f"{_plain_piece(split.piece(token_id)[:_SHOWN_CHARS])}  "
+            f"bytes {spans.starts.data[index]}–{spans.ends.data[index]}  "
+            f"{kind_label(spans.flags.data[index])}"
+        )
+    return "\n".join(lines)
+
+
+_plain_piece = lru_cache(maxsize=50_000)(as_plain_text)
 
 
 def id_label(split: Split, token_id: int) -> str:
@@ -182,7 +190,7 @@ def table_rows(split: Split, first: int, stop: int) -> list[str]:
             f'<span class="{colour}">{piece_html(split, index)}</span>',
             f"<bdi>{line_html(source_text(split, token))}</bdi>",
             f"{token.start}–{token.end}",
-            kind_label(token),
+            kind_label(flags[index]),
         )
         row = "".join(f'<span role="cell">{value}</span>' for value in values)
         rows.append(f'<div class="tv-row" role="row" data-t="{index}">{row}</div>')
@@ -228,6 +236,8 @@ def hex_bytes(split: Split, token: Token) -> str:
     return shown.hex(" ").upper() + (" …" if token.end - token.start > _SHOWN_BYTES else "")
 
 
-def kind_label(token: Token) -> str:
-    marks = {token.kind: token.kind != "text", "inserted": token.inserted, "shared": token.shared}
+@cache
+def kind_label(flags: int) -> str:
+    kind = kind_of(flags)
+    marks = {kind: kind != "text", "inserted": flags & INSERTED, "shared": flags & SHARED}
     return ", ".join(mark for mark, applies in marks.items() if applies) or "text"
