@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence, Sized
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, groupby
 from typing import Any
 
@@ -87,6 +88,15 @@ class SentencePieceEngine(Engine):
             parts.append(marker)
             position = end
         return concatenate([*parts, self._encode_plain(data[position:], position)])
+
+    def encode_parts(self, parts: Sequence[bytes], *, parse_special: bool) -> list[Spans]:
+        def encoded(part: bytes) -> Spans:
+            return self.encode(part.decode(), part, parse_special=parse_special)
+
+        if len(parts) == 1:  # A key's few words take less time than starting a thread.
+            return [encoded(parts[0])]
+        with ThreadPoolExecutor() as threads:
+            return list(threads.map(encoded, parts))
 
     def _encode_plain(self, data: bytes, base: int) -> Spans:
         result = self._processor.Encode(data, return_type="offset_mapping")
