@@ -1,6 +1,8 @@
 """Loads tokenizers as the server starts, so that nobody waits at their first key."""
 
+import ctypes
 import gc
+import platform
 from contextlib import suppress
 
 from tokviz._threads import in_waiting_thread
@@ -36,4 +38,6 @@ async def preload_for_guests(store: TokenizerStore) -> None:
             await in_waiting_thread(own_format, tokenizer.engine, tokenizer.recipe.key)
     gc.collect()
     gc.freeze()
+    if platform.libc_ver()[0] == "glibc":  # It would keep the 300 MB that parsing the files took.
+        ctypes.CDLL(None).malloc_trim(0)
     say(f"Ready for the room, with {loaded} of {plural(len(names), 'tokenizer')}.")
