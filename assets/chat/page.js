@@ -233,6 +233,9 @@ class Chat {
       article.hidden = !columns[place]?.panel && !columns[place]?.error;
       if (!article.hidden) this.#showColumn(article, columns[place], place);
     });
+    // With `:has` in its place, every token would be styled again at each key.
+    const isPaired = !root.querySelector("article[hidden]");
+    ref(root, "columns").classList.toggle("tv-paired", isPaired);
     const failures = columns.reduce((sum, column) => sum + (column.failures ?? 0), 0);
     setText(ref(root, "failures"), failures ? String(failures) : "");
   }
