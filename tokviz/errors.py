@@ -47,3 +47,8 @@ def brief(value: object, limit: int = 120) -> str:
     line = " ".join(str(value)[: limit * 4].split())
     line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def quoted(value: object) -> str:
+    """Quotes a short value that was refused. Its spaces are shown, as they may be the cause."""
+    return f"“{brief(str(value)[:40].replace(' ', '·'), 30)}”"

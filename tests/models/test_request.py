@@ -243,6 +243,8 @@ def test_a_value_of_any_wrong_type_is_counted_or_refused_by_name(body):
         ("", "empty"),
         ("[]", "no messages"),
         ("7", "no list of messages"),
+        ('[{"role": "user ", "content": ""}]', "Message 1 has the role “user·”"),
+        ('{"input": "Hi", "max_output_tokens": "n/a"}', "must be a whole number, not “n/a”"),
         ('[{"role": "robot", "content": ""}]', "Message 1 has the role “robot”"),
         ('[{"role": ["user"], "content": ""}]', "Message 1 has the role"),
         ('[{"role": "user", "text": "Hi"}]', 'no "content"'),
@@ -261,3 +263,12 @@ def test_a_bad_request_is_told_why(source, message):
 def test_a_reasoning_item_is_named_and_the_rest_is_read():
     request = read_request(json.dumps({"input": [QUESTION, {"type": "reasoning", "summary": []}]}))
     assert (len(request.messages), request.uncounted) == (1, ("the items of type “reasoning”",))
+
+
+@pytest.mark.parametrize(
+    ("written", "count"), [(4000.0, 4000), ("4000", 4000), (-1, None), ("inf", None)]
+)
+def test_a_count_as_exports_and_hosts_write_it(written, count):
+    body = {"messages": [{"role": "user", "content": "Hi"}], "max_tokens": written, "n": 2.0}
+    request = read_request(json.dumps(body))
+    assert (request.max_output, request.replies) == (count, 2)

@@ -41,7 +41,7 @@ def read(body: Json) -> Draft:
     _read_tools(table(body.get("toolConfig"), "toolConfig"), draft)
     _read_schema(table(body.get("outputConfig"), "outputConfig"), draft)
     inference = table(body.get("inferenceConfig"), "inferenceConfig")
-    draft.set_count("max_output", inference.get("maxTokens"))
+    draft.set_count("max_output", inference, "maxTokens")
     if tier := table(body.get("serviceTier"), "serviceTier").get("type"):
         draft.settings["service"] = (("service_tier", str(tier)),)
     extra = "additionalModelRequestFields"

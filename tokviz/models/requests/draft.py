@@ -1,12 +1,13 @@
 """Gathers what a maker's reader finds in a body, and turns it into a `Request`."""
 
 import json
+import re
 from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any
 
 from tokviz._limits import MAX_MESSAGES, MAX_REQUEST_IMAGES
-from tokviz.errors import InputError, brief
+from tokviz.errors import InputError, brief, quoted
 from tokviz.models.requests.image_size import size_of_data
 from tokviz.models.requests.request import Api, CacheMark, Call, Image, Json, Message, Request
 
@@ -114,10 +115,15 @@ class Draft:
     def set_schema(self, schema: object, **labels: object) -> None:
         self.settings["schema"] = {"schema": schema} | {k: str(v) for k, v in labels.items() if v}
 
-    def set_count(self, name: str, value: object, least: int = 0) -> None:
-        """The first value that is a whole number is kept."""
-        if type(value) is int and value >= least:
-            self.settings.setdefault(name, value)
+    def set_count(self, name: str, fields: Json, key: str, least: int = 0) -> None:
+        """The first count is kept. Exports also write one as `4000.0` or `"4000"`."""
+        value = fields.get(key)
+        if value is None or value == "inf":  # This is how some hosts say that there is no limit.
+            return
+        if not re.fullmatch(r"-?[0-9]{1,15}(\.0)?", str(value)):
+            raise InputError(f'"{key}" must be a whole number, not {quoted(value)}.')
+        if (count := int(float(value))) >= least:
+            self.settings.setdefault(name, count)
 
     def set_thinking(self, setting: object) -> None:
         self.settings["thinks"] = isinstance(setting, dict) and setting.get("type") == "enabled"

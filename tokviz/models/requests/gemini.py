@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from tokviz.errors import InputError, brief
+from tokviz.errors import InputError, brief, quoted
 from tokviz.models.requests.draft import Content, Draft, as_text, message_list, table, tables
 from tokviz.models.requests.request import Json
 
@@ -57,8 +57,8 @@ def read(body: Json) -> Draft:
         draft.leave_out("the stored content in cachedContent")
     if tier := fields.get("serviceTier"):
         draft.settings["service"] = (("service_tier", str(tier).lower()),)
-    draft.set_count("max_output", fields.get("maxOutputTokens"))
-    draft.set_count("replies", fields.get("candidateCount"), least=1)
+    draft.set_count("max_output", fields, "maxOutputTokens")
+    draft.set_count("replies", fields, "candidateCount", least=1)
     draft.name_unknown(fields, _READ | _WITHOUT_TOKENS)
     return draft
 
@@ -68,7 +68,7 @@ def _content(item: Any, number: int, draft: Draft, detail: object) -> Content:
     role = _ROLES.get(str(item.get("role") or "user").lower()) if number else "system"
     if role is None:
         raise InputError(
-            f"Message {number:,} has the role “{brief(item['role'], 30)}”. "
+            f"Message {number:,} has the role {quoted(item['role'])}. "
             "Gemini’s roles are user and model."
         )
     content = Content(role, number)

@@ -157,9 +157,9 @@ def _read_schema(body: Json, draft: Draft) -> None:
 
 def _read_settings(body: Json, draft: Draft) -> None:
     for key in _OUTPUT_LIMITS:
-        draft.set_count("max_output", body.get(key))
+        draft.set_count("max_output", body, key)
     draft.set_thinking(body.get("thinking"))
-    draft.set_count("replies", body.get("n"), least=1)
+    draft.set_count("replies", body, "n", least=1)
     for key, what in _STORED.items():
         if body.get(key) or (key == "web_search_options" and body.get(key) == {}):
             draft.leave_out(what)

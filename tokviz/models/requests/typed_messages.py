@@ -6,7 +6,7 @@ One reader takes both, since a plain conversation is the same in each and gatewa
 from typing import Any
 
 from tokviz._wording import joined
-from tokviz.errors import InputError, brief
+from tokviz.errors import InputError, brief, quoted
 from tokviz.models.requests.draft import Content, Draft, message_list, tables
 from tokviz.models.requests.request import INSTRUCTING, Json
 
@@ -58,7 +58,7 @@ def read_messages(items: Any, draft: Draft) -> None:
 def _message(item: Json, number: int, draft: Draft) -> Content:
     role = "tool" if item.get("role") == "function" else item.get("role")
     if role not in _ROLES:
-        problem = "no role" if role is None else f"the role “{brief(role, 30)}”"
+        problem = "no role" if role is None else f"the role {quoted(role)}"
         raise InputError(f"Message {number:,} has {problem}. The roles are {joined(_ROLES)}.")
     content = Content(role, number, is_in_parts=isinstance(item.get("content"), list))
     calls = item.get("tool_calls") or ([item["function_call"]] if item.get("function_call") else [])
