@@ -21,7 +21,7 @@ import yaml
 
 from tokviz._paths import ASSETS, read_toml
 from tokviz.errors import TokvizError
-from tokviz.models.chat.accuracy import kind_of
+from tokviz.models.chat.accuracy import kinds_of
 from tokviz.models.chat.choosing import format_for
 from tokviz.models.chat.prompt import build_prompt
 from tokviz.models.listing import Model, known_model
@@ -89,7 +89,7 @@ def errors(recorded: Iterable[Recorded], *, is_archive: bool = False) -> dict[st
         chat = format_for(_engine(model.tokenizers[0]), model.tokenizers[0], model, request)
         if chat and not (prompt := build_prompt(chat, request, generation=True)).uncounted:
             family = model.framing.format if chat.is_private else "open"
-            found[family][kind_of(request)].append(len(prompt) - tokens)
+            found[family][kinds_of(request)[0]].append(len(prompt) - tokens)
     return {name: {k: sorted(v) for k, v in kinds.items()} for name, kinds in found.items()}
 
 

@@ -46,6 +46,13 @@ def test_claude_has_the_tool_preamble_that_anthropic_documents(choice, preamble)
     assert found.count.certainty == "estimate"
 
 
+def test_an_estimate_gives_the_error_of_each_kind_of_part_that_it_has():
+    body = {"messages": [picture(image_url(64, 64))], "tools": [TOOL]}
+    error = counted(body, "claude-sonnet-4-5").count.error
+    assert "with images whose count Anthropic’s API recorded was 3 tokens off" in error
+    assert "the worst was 37 off" in error
+
+
 def test_gemma4_sums_the_texts_as_googles_sdk_does():
     texts = [SYSTEM["content"], "A coat?", "Yes.", "Thanks"]
     texts += ["get_weather", "The weather.", "city"]

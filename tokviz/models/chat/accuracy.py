@@ -18,13 +18,11 @@ def measured() -> dict[str, Any]:
     return dict(json.loads(read_asset("count_errors.json")))
 
 
-def kind_of(request: Request) -> str:
-    """A request goes by the part of it whose rule is the least sure."""
-    if request.images:
-        return "images"
-    if request.schema:
-        return "schema"
-    return "tools" if request.tools or any(each.calls for each in request.messages) else "text"
+def kinds_of(request: Request) -> list[str]:
+    """Returns the kinds of part that a request has, beginning with the rarest."""
+    has_tools = request.tools or any(each.calls for each in request.messages)
+    parts = {"images": request.images, "schema": request.schema, "tools": has_tools}
+    return [kind for kind, part in parts.items() if part] or ["text"]
 
 
 def errors(family: str, kind: str) -> list[int]:
@@ -48,11 +46,19 @@ def _spread(misses: list[int]) -> str:
 
 
 def measured_error(family: str, request: Request) -> str:
-    kind = kind_of(request)
-    if not (misses := errors(family, kind)):
+    """Each kind of part has its own rule, and so its own error."""
+    return " ".join(_error_of_kind(family, kind) for kind in kinds_of(request))
+
+
+def _error_of_kind(family: str, kind: str) -> str:
+    misses, api = errors(family, kind), f"{_APIS[family]} API"
+    if not misses:
         return f"Its error on a request with {_KINDS[kind]} has not been measured."
-    sample = f"{plural(len(misses), 'request')} with {_KINDS[kind]}"
-    return f"Of {sample} whose counts {_APIS[family]} API recorded, {_spread(misses)}."
+    if len(misses) == 1:
+        miss = plural(misses[0], "token")
+        return f"The one request with {_KINDS[kind]} whose count {api} recorded was {miss} off."
+    sample = f"{len(misses)} requests with {_KINDS[kind]}"
+    return f"Of {sample} whose counts {api} recorded, {_spread(misses)}."
 
 
 def proxy_error() -> str:

@@ -43,7 +43,7 @@ class ClaudeRule(RuleFormat):
         if request.tools:
             preamble = self.framing.tool_preamble[request.tool_choice == "required"]
             yield stand_in("tool preamble", preamble, TOOLS)
-            yield from (Piece(_definition(tool["function"]), TOOLS) for tool in request.tools)
+            yield Piece("\n".join(_definition(tool["function"]) for tool in request.tools), TOOLS)
             if request.required_tool:
                 yield Piece(request.required_tool, TOOLS)
         if request.thinks:
@@ -82,4 +82,4 @@ class ClaudeRule(RuleFormat):
 
 def _definition(function: Json) -> str:
     kept = {key: function[key] for key in ("description", "name", "parameters") if key in function}
-    return f"<function>{json.dumps(kept, ensure_ascii=False)}</function>\n"
+    return f"<function>{json.dumps(kept, ensure_ascii=False)}</function>"
