@@ -96,9 +96,9 @@ def _html(ranking: Ranking) -> str:
     errors = list(dict.fromkeys(row.count.error for row in ranking.rows if row.count.error))
     headings = {
         "Model": "The cheapest first",
+        "Cost": f"Of {plural(ranking.calls, 'call')}",
         "Tokens in": "In one call, by the model’s own tokenizer and format",
         "Tokens out": "The same reply, in the model’s own tokens",
-        "Cost": f"Of {plural(ranking.calls, 'call')}",
     }
     if ranking.current:
         headings |= change_headings(ranking.current)
@@ -118,9 +118,9 @@ def _cells(row: Row, rank: int, ranking: Ranking, errors: list[str]) -> list[Cel
     costs = dict.fromkeys(map(small_dollars, (row.costs[0], row.costs[-1])))
     cells: list[Cell] = [
         model_cell(name, _notes(row), _standing(row, ranking)),
+        Shown(" to ".join(costs), "tv-strong"),
         " to ".join(dict.fromkeys(f"{end:,}" for end in (count.least, count.most))),
         f"{round(row.reply) * ranking.replies:,}",
-        Shown(" to ".join(costs), "tv-strong"),
     ]
     if current:
         cells += change_cells(row, current) if _is_ranked(row) else ["", "", ""]

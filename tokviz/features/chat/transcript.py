@@ -104,7 +104,10 @@ def account_html(prompt: Prompt) -> str:
         for m in prompt.request.messages
     ]
     account = account_rows(prompt)
-    texts += [_PART_TEXTS.get(label, "") for label, _ in account[len(texts) :]]
+    part_texts = dict(_PART_TEXTS)
+    if any(image.size is None for image in prompt.request.images):
+        part_texts["Images"] = "the least that the maker’s rule gives, where a size is not known"
+    texts += [part_texts.get(label, "") for label, _ in account[len(texts) :]]
     entries = list(zip(account, texts, strict=True))
     if len(middle := entries[_LISTED_MESSAGES : len(prompt.request.messages) - 1]) > 1:
         merged = (plural(len(middle), "more message"), sum(size for (_, size), _ in middle))
