@@ -1,3 +1,4 @@
+import json
 import math
 import os
 import sys
@@ -142,3 +143,13 @@ def mirror(empty_machine, monkeypatch):
         threading.Thread(target=fake.serve_forever, args=(0.01,), daemon=True).start()
         yield fake
         fake.shutdown()
+
+
+@pytest.fixture
+def newer_prices(mirror):
+    from genai_prices.data_units import unit_data
+
+    model = {"id": "gpt-4o", "match": {"starts_with": "gpt-4"}, "prices": {"input_mtok": 7}}
+    provider = {"id": "openai", "name": "OpenAI", "api_pattern": "x", "models": [model]}
+    mirror.files["/prices"] = json.dumps({"units": unit_data, "providers": [provider]}).encode()
+    return mirror

@@ -5,7 +5,9 @@ import json
 
 from playwright.sync_api import expect
 
+from devtools.harness import running_server
 from tests.browser.keys import type_into
+from tests.browser.panel_page import PanelPage
 from tests.conversations import FOR_EVER, QUESTION, TOOL_TURNS, image_url, picture
 from tests.support import MARKUP, need, tokviz
 
@@ -38,6 +40,17 @@ def test_the_prompt_stays_where_it_was_scrolled_while_typing(visit):
     assert prompt.evaluate("node => node.scrollTop") == 120
     app.click("Remove message 1")
     expect(prompt.locator(".tv-own")).to_have_count(1)
+
+
+def test_one_click_updates_the_prices(newer_prices, new_tab):
+    with running_server() as server:
+        app = new_tab(PanelPage).follow(f"{server.url}/chat?tokenizer=gpt-4&view=budget")
+        price = app.page.get_by_label("$ per M in").first
+        expect(price).to_have_attribute("placeholder", "30")
+        assert newer_prices.requests == []
+        app.click("Update prices")
+        expect(price).to_have_attribute("placeholder", "7")
+        expect(app.page.locator(".tv-price-source")).to_contain_text("(today)")
 
 
 def test_broken_json_is_kept_and_pointed_at(visit):

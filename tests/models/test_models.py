@@ -161,16 +161,6 @@ def test_the_window_holds_for_each_input_to_embed():
     assert [fits([" a" * 5_000] * 2), fits([[7] * 9_000, "a"])] == [(10_000, True), (9_001, False)]
 
 
-@pytest.fixture
-def newer_prices(mirror):
-    from genai_prices.data_units import unit_data
-
-    model = {"id": "gpt-4o", "match": {"equals": "gpt-4o"}, "prices": {"input_mtok": 7}}
-    provider = {"id": "openai", "name": "OpenAI", "api_pattern": "x", "models": [model]}
-    mirror.files["/prices"] = json.dumps({"units": unit_data, "providers": [provider]}).encode()
-    return mirror
-
-
 def test_prices_are_updated_only_when_asked_and_then_last(newer_prices):
     assert (tariff(models()["gpt-4o"]).rates.input, newer_prices.requests) == (2.5, [])
     assert "with entries up to" in price_source()
