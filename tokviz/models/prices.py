@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from genai_prices import Usage
@@ -113,8 +114,18 @@ class Tariff:
     def is_cached(self, call: Call) -> bool:
         return call.prefix > 0 and call.prefix >= self.least_cached
 
+    @cached_property
+    def _known_costs(self) -> dict[Call, Decimal]:
+        """A ranking asks for the same call several times, and genai-prices is slow to price one."""
+        return {}
+
     def cost(self, call: Call) -> Decimal:
         """Returns dollars, as the average of cache hits and misses."""
+        if call not in self._known_costs:
+            self._known_costs[call] = self._average_cost(call)
+        return self._known_costs[call]
+
+    def _average_cost(self, call: Call) -> Decimal:
         if not self.is_cached(call):
             return self._cost(call)
         hits = Decimal(str(call.hit_share))
