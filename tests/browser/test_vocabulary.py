@@ -49,7 +49,9 @@ def test_an_upload_is_trained_on_downloaded_and_joins_the_picker(visit):
     app = visit("vocabulary", view="train", size=400)
     upload(app, {f"{n}.txt": f"{varied_words(20_000 + n)} {MARKUP}" for n in range(2)})
     expect(app.basis).to_contain_text("of your 2 files")
-    shown = app.figures.locator("tbody tr").first.locator("td").nth(1).inner_text()
+    own = app.figures.locator("tbody tr").first.locator("td")
+    expect(own.first).to_have_css("font-weight", "700")
+    shown = own.nth(1).inner_text()
     tokenizer = Tokenizer.from_buffer(app.download("tokenizer.json"))
     assert f"{len(tokenizer.encode(app.download('Held-out text').decode())):,}" == shown
     app.fill(Entries="300")
