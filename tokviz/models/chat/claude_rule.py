@@ -28,14 +28,10 @@ class ClaudeRule(RuleFormat):
 
     def __init__(self, engine: Engine, framing: Framing) -> None:
         version = framing.overheads.version
-        is_ready = isinstance(engine, ClaudeEngine) and engine.version == version
-        own = (
-            engine
-            if isinstance(engine, ClaudeEngine) and is_ready
-            else _in_version(engine.name, version)
-        )
-        super().__init__(own, framing)
-        self._frame = own.frame_tokens
+        if not (isinstance(engine, ClaudeEngine) and engine.version == version):
+            engine = _in_version(engine.name, version)
+        super().__init__(engine, framing)
+        self._frame = engine.frame_tokens
 
     def _pieces(self, request: Request, generation: bool) -> Iterator[Piece]:
         overheads = self.framing.overheads

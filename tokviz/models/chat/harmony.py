@@ -1,6 +1,5 @@
 """Takes a chat request, and returns gpt-oss's ids, through OpenAI's encoder in openai-harmony."""
 
-import json
 import os
 import threading
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from openai_harmony import Role
 from tokviz.errors import TokenizerError
 from tokviz.files.download import no_progress
 from tokviz.models.chat.formats import IdFormat, RefusalError
+from tokviz.models.chat.openai_tools import response_format
 from tokviz.models.requests.request import INSTRUCTING, Json, Message, Request
 from tokviz.tokenizers import catalogue
 from tokviz.tokenizers.engine import library_errors
@@ -67,7 +67,7 @@ def _turns(request: Request) -> Iterator[Turn]:
     yield Turn.from_role_and_content(Role.SYSTEM, system)
     has_instructions = request.messages[0].role in INSTRUCTING
     sections = ["".join(request.messages[0].parts)] if has_instructions else []
-    sections += [_response_format(request.schema)] if request.schema else []
+    sections += [response_format(request.schema)] if request.schema else []
     if sections or request.tools:
         developer = harmony.DeveloperContent(instructions="\n\n".join(sections) or None)
         if request.tools:
@@ -80,12 +80,6 @@ def _turns(request: Request) -> Iterator[Turn]:
 def _tool(function: Json) -> harmony.ToolDescription:
     description = function.get("description") or ""
     return harmony.ToolDescription.new(function["name"], description, function.get("parameters"))
-
-
-def _response_format(schema: Json) -> str:
-    comment = f"// {schema['description']}\n" if "description" in schema else ""
-    body = json.dumps(schema["schema"], ensure_ascii=False, separators=(",", ":"))
-    return f"# Response Formats\n\n## {schema.get('name', 'response')}\n\n{comment}{body}"
 
 
 def _said(message: Message, request: Request) -> Iterator[Turn]:

@@ -1,13 +1,12 @@
 """Takes a chat request, and estimates its tokens by OpenAI's rules, as its format is private."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from tokviz.models.chat.accuracy import measured_error
 from tokviz.models.chat.formats import RuleFormat
-from tokviz.models.chat.openai_tools import namespace
+from tokviz.models.chat.openai_tools import namespace, response_format
 from tokviz.models.chat.pieces import SCHEMA, TOOLS, Piece, stand_in
 from tokviz.models.requests.request import INSTRUCTING, Json, Message, Request
 
@@ -39,13 +38,12 @@ class OpenAiRule(RuleFormat):
     def _message(
         self, message: Message, index: int, request: Request, extras: list[Piece]
     ) -> Iterator[Piece]:
-        if message.role == "tool":
-            yield from (_START, Piece(request.tool_of(message) or "tool"))
-        elif message.parts or message.images or not message.calls:
-            yield from (_START, Piece(message.role))
-            if message.name:
+        is_result = message.role == "tool"
+        if is_result or message.parts or message.images or not message.calls:
+            speaker = (request.tool_of(message) or "tool") if is_result else message.role
+            yield from (_START, Piece(speaker))
+            if message.name and not is_result:
                 yield from (stand_in("name"), Piece(message.name))
-        if message.role == "tool" or message.parts or message.images or not message.calls:
             yield _SEPARATOR
             yield from self.image_pieces(message.images)
             yield from (*(Piece(text, index) for text in message.parts), *extras, _END)
@@ -65,10 +63,8 @@ class OpenAiRule(RuleFormat):
 
     def _schema(self, request: Request) -> Iterator[Piece]:
         if schema := request.schema:
-            comment = f"// {schema['description']}\n" if "description" in schema else ""
-            body = json.dumps(_printed(schema["schema"]), ensure_ascii=False, separators=(",", ":"))
-            heading = f"# Response Formats\n\n## {schema.get('name', 'response')}\n\n"
-            yield Piece(("\n\n" if request.tools else "") + heading + comment + body, SCHEMA)
+            text = response_format(schema | {"schema": _printed(schema["schema"])})
+            yield Piece(("\n\n" if request.tools else "") + text, SCHEMA)
 
     def _opening_of_reply(self, request: Request) -> Iterator[Piece]:
         yield from (_START, Piece("assistant"))

@@ -1,12 +1,13 @@
-"""Takes tool definitions, and returns the TypeScript in which OpenAI's models read them.
+"""Takes tool definitions or a response schema, and returns the text that OpenAI's models read.
 
-OpenAI publishes this form only for gpt-oss. The older one was worked out by Harry Marr
+OpenAI publishes its TypeScript only for gpt-oss. The older one was worked out by Harry Marr
 (openai-chat-tokens) and Pamela Fox (openai-messages-token-helper).
 """
 
 import json
 from typing import Any
 
+from tokviz.models.requests.draft import as_text
 from tokviz.models.requests.request import Json
 
 _PLAIN_TYPES = {"integer": "number", "number": "number", "string": "string", "boolean": "boolean"}
@@ -18,6 +19,12 @@ _MOST_REFERENCES = 2_000
 def namespace(tools: list[Json]) -> str:
     declared = "".join(_function(tool["function"]) for tool in tools)
     return f"namespace functions {{\n\n{declared}}} // namespace functions"
+
+
+def response_format(schema: Json) -> str:
+    comment = f"// {schema['description']}\n" if "description" in schema else ""
+    body = json.dumps(schema["schema"], ensure_ascii=False, separators=(",", ":"))
+    return f"# Response Formats\n\n## {schema.get('name', 'response')}\n\n{comment}{body}"
 
 
 def _comment(text: object) -> str:
@@ -45,7 +52,7 @@ class _Writer:
         for name, field in properties.items() if isinstance(properties, dict) else ():
             field = field if isinstance(field, dict) else {}  # noqa: PLW2901
             optional = "" if isinstance(required, list) and name in required else "?"
-            default = f" // default: {_literal(field['default'])}" if "default" in field else ""
+            default = f" // default: {as_text(field['default'])}" if "default" in field else ""
             typed = f"{name}{optional}: {self._type(field, depth)},{default}\n"
             lines.append(_comment(field.get("description")) + typed)
         return "".join(lines)
@@ -88,7 +95,3 @@ class _Writer:
         written = self._type(target, depth)
         self._open.pop()
         return written
-
-
-def _literal(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
