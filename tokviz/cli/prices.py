@@ -15,20 +15,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.update:
         price_list.update()
-    rows = [("MODEL", "TOKENIZER", "INPUT", "CACHED", "OUTPUT", "WINDOW")]
+    rows: list[tuple[str, ...]] = [("MODEL", "TOKENIZER", "INPUT", "CACHED", "OUTPUT", "WINDOW")]
     for model in models().values():
         *rates, window = tariff(model).rates
         dollars = ["" if rate is None else f"${rate:g}" for rate in rates]
         tokenizer = "proxies" if model.has_proxies else model.tokenizers[0]
-        rows.append(
-            (
-                model.key,
-                tokenizer,
-                dollars[0],
-                dollars[1],
-                dollars[2],
-                f"{window or 0:,}" if window else "",
-            )
-        )
+        rows.append((model.key, tokenizer, *dollars, f"{window:,}" if window else ""))
     print(*aligned_lines(rows, right=(2, 3, 4, 5)), sep="\n")
     print(f"\nDollars for a million tokens, from {price_source()}.")

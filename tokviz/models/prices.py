@@ -107,6 +107,9 @@ class Tariff:
             limits = replace(limits, window=changes.window, max_input=None)
         return replace(self, price=ModelPrice(**prices), limits=limits)
 
+    def has_prices_of(self, other: "Tariff") -> bool:
+        return self.rates._replace(window=None) == other.rates._replace(window=None)
+
     @property
     def cache_write(self) -> float | None:
         return _base(self.price.cache_write_mtok)

@@ -121,8 +121,10 @@ class Pricing:
             "One call": summary.cost(self._model, prices, reserved, hits),
             plural(calls, "call"): summary.cost(self._model, prices, reserved, hits, calls),
         }
-        is_listed = prices.rates[:3] == self._listed.rates[:3]
-        terms = [f"At {'' if is_listed else 'your '}{prices.service or 'list' * is_listed} prices"]
+        source = prices.service or "list"
+        if not prices.has_prices_of(self._listed):
+            source = f"your {prices.service}".strip()
+        terms = [f"At {source} prices"]
         terms.append(
             f"with {cached:,.0f} tokens read from the cache in {percent(hits)} of calls"
             if cached and hits
@@ -134,7 +136,7 @@ class Pricing:
             terms.append(f"if {each} takes all {plural(reserved, 'reserved token')}")
         if reserved and self._selection.place:
             certainty += " The same reply may take more or fewer tokens here: see Switch models."
-        return tiles_html(tiles) + _basis(f"{' '.join(', '.join(terms).split())}. {certainty}")
+        return tiles_html(tiles) + _basis(f"{', '.join(terms)}. {certainty}")
 
     def _cut_sentence(self) -> str:
         summary, limits, reserved = self._summary, self._prices.limits, self._reserved
@@ -150,9 +152,8 @@ class Pricing:
             )
         if not over:
             return f"Its whole length is not known.{_caps(limits)}"
-        shorten = "Shorten what is left" + (
-            ", or reserve less output." * (over.kind == "window") or "."
-        )
+        other_way = ", or reserve less output" if over.kind == "window" else ""
+        shorten = f"Shorten what is left{other_way}."
         if not self._request.is_chat:
             return "The limit holds for each input alone. Shorten the longest."
         if (cut := cut_to_fit(summary.prompt, room)) is None:

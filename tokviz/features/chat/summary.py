@@ -125,7 +125,8 @@ class Summary:
             lines.append(f"Limits: {self.fit(self._limits, reserved)}.")
         if priced := self._priced():
             model, prices = priced
-            lines += [f"Input cost: {self.cost(model, prices, 0)}, at {price_words(prices)}."]
+            source = f"{prices.service or 'list'} prices from {price_source()}"
+            lines.append(f"Input cost: {self.cost(model, prices, 0)}, at {source}.")
             lines += prices.remarks(self.call(model, self.count.tokens, 0))
         elif self.model:
             lines.append(f"No price is listed for {self.model.title}.")
@@ -154,7 +155,3 @@ class Summary:
             fits=self.fits(self._limits, self.request.max_output or 0),
             **{name: value for name, value in more.items() if value},
         )
-
-
-def price_words(prices: Tariff) -> str:
-    return f"{prices.service or 'list'} prices from {price_source()}"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from tokviz.errors import TokvizError
@@ -99,9 +99,8 @@ def measure(tokenizer: LoadedTokenizer, models: list[Model], options: Options) -
 async def rank(
     options: Options, selections: Sequence[Selection], is_embedding: bool, session: Session
 ) -> Ranking:
-    models = await session.in_thread(
-        _candidates, [each.priced for each in selections], is_embedding
-    )
+    chosen = [each.priced for each in selections]
+    models = await session.in_thread(partial(candidates, *chosen, for_embeddings=is_embedding))
     users: defaultdict[str, list[Model]] = defaultdict(list)
     for model in models:
         for name in model.tokenizers:
@@ -120,10 +119,6 @@ async def rank(
     one_job = asyncio.Lock()
     measures = dict(zip(users, await asyncio.gather(*map(measured, users)), strict=True))
     return await session.in_thread(_ranking, models, measures, options, selections)
-
-
-def _candidates(chosen: list[Model], is_embedding: bool) -> list[Model]:
-    return candidates(*chosen, for_embeddings=is_embedding)
 
 
 def _count(model: Model, measures: dict[str, Measure]) -> Count | str:
@@ -175,7 +170,7 @@ def _ranking(
             )
             cases = [[(Decimal(calls), call)] for call in ends]
             lacks = tuple(each for each in count.missing if each not in request.uncounted)
-            is_edited = tariff.rates[:3] != listed[model.key].rates[:3]
+            is_edited = not tariff.has_prices_of(listed[model.key])
             rows.append(Row(model, tariff, cases, count, sum(replies) / 2, lacks, is_edited))
     # A count that lacks a part would look cheap beside those that have it.
     rows = sorted(ranked(rows), key=lambda row: (bool(row.overflow), is_partial(row)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from tokviz._wording import joined, listing
 from tokviz.errors import InputError, brief
@@ -121,6 +121,8 @@ class Pricing:
         self._options = options
         self._typed_premiums = options.typed_premiums()
         self._tokenizer = store_key(options.tokenizer)
+        self.listed = cache(partial(tariff, is_batch=options.batch))
+        """Gives a model's list prices, which a ranking asks for several times."""
 
     # The language mix
 
@@ -242,9 +244,6 @@ class Pricing:
         """This is the chosen model's quote, if it has a bill."""
         return next((q for q in self.quotes if q.bills and q.model.key == self.model.key), None)
 
-    def listed(self, model: Model) -> Tariff:
-        return tariff(model, is_batch=self._options.batch)
-
     def _typed_key(self, model: Model) -> str:
         """What is typed for the chosen model is kept under the name that it was chosen by."""
         return self._options.model if model == self.model else model.key
@@ -276,7 +275,7 @@ class Pricing:
     def _quote(self, model: Model) -> Quote:
         listed, edited = self.listed(model), self._tariff(model)
         mix, work = self._portions(model), self.workload
-        own = ["prices"] if edited.rates[:3] != listed.rates[:3] else []
+        own = [] if edited.has_prices_of(listed) else ["prices"]
         own += ["premiums"] if any(portion.premium for portion in mix) else []
         title = f"{model.title} (your {joined(own)})" if model.maker and own else model.title
         bills, lacking = [], ""

@@ -92,7 +92,8 @@ def _bill_caveats(selection: Selection, quote: Quote) -> list[str]:
 
     found = []
     if caveat := quote.model.text_caveat:
-        found.append(f"{caveat} {_proxy_note(selection, quote) * quote.model.has_proxies}".strip())
+        is_range = quote.model.has_proxies
+        found.append(f"{caveat} {_proxy_note(selection, quote)}" if is_range else caveat)
     if too_long := names(lambda line: not line.fits):
         found.append(
             f"A request is over {quote.overflow} tokens ({too_long}), so the provider would refuse "
